@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.18)
+project(spanfold VERSION 0.1.0 LANGUAGES C)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+option(SPANFOLD_WERROR "Treat compiler warnings as errors" OFF)
+set(SPANFOLD_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+if(SPANFOLD_SANITIZE)
+    add_compile_options(-fsanitize=${SPANFOLD_SANITIZE} -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${SPANFOLD_SANITIZE})
+endif()
+
+set(STRICT_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla
+                    -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings
+                    $<$<BOOL:${SPANFOLD_WERROR}>:-Werror>)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LINKED REQUIRED IMPORTED_TARGET libisal libzstd libpcre2-8 libprotobuf-c)
+# Only their headers are used: xxHash is inlined, and libarchive is loaded on first use.
+pkg_check_modules(INCLUDED REQUIRED libxxhash libarchive)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+add_library(spanfold_core OBJECT ${library_sources})
+target_include_directories(spanfold_core PUBLIC include PRIVATE src ${INCLUDED_INCLUDE_DIRS})
+target_compile_definitions(spanfold_core PRIVATE SPF_VERSION="${PROJECT_VERSION}")
+target_compile_options(spanfold_core PRIVATE ${STRICT_WARNINGS})
+target_link_libraries(spanfold_core PUBLIC PkgConfig::LINKED Threads::Threads m ${CMAKE_DL_LIBS})
+include(cmake/Proto.cmake OPTIONAL)
+
+file(GLOB command_sources CONFIGURE_DEPENDS tools/command/*.c)
+if(command_sources)
+    add_executable(spanfold ${command_sources})
+    target_compile_options(spanfold PRIVATE ${STRICT_WARNINGS})
+    target_link_libraries(spanfold PRIVATE spanfold_core)
+endif()
+
+pkg_check_modules(TESTING IMPORTED_TARGET criterion zlib)
+if(TESTING_FOUND)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

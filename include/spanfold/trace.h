@@ -1,0 +1,93 @@
+/* Loading captures into a trace. */
+#ifndef SPANFOLD_TRACE_H
+#define SPANFOLD_TRACE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "spanfold/error.h"
+
+typedef struct spf_trace spf_trace;
+
+/* What the caller will use. Readers skip the rest, and its tables stay empty. */
+enum spf_need {
+    SPF_NEED_SPANS = 1 << 0,
+    SPF_NEED_COUNTERS = 1 << 1,
+    SPF_NEED_SCHED = 1 << 2,        /* context switches and wakeups */
+    SPF_NEED_EVENTS = 1 << 3,       /* raw events and log lines */
+    SPF_NEED_FLOWS = 1 << 4,        /* implies spans */
+    SPF_NEED_ARGS = 1 << 5,         /* of spans and events */
+    SPF_NEED_THREAD_NAMES = 1 << 6, /* also those that only kernel events give */
+    SPF_NEED_ATTACHMENTS = 1 << 7,  /* parts that only the input's own format can hold */
+    SPF_NEED_ALL = (1 << 8) - 1,
+    SPF_NEED_STATES = 1 << 8, /* thread states, which are worked out from scheduling */
+};
+
+/* The part of a trace to keep. All zero keeps everything. */
+typedef struct spf_filter {
+    int64_t start_ns; /* from the capture's start */
+    int64_t end_ns;
+    bool has_end;
+    bool clip; /* cut spans at the window's edges instead of keeping them whole */
+    const int64_t *pids;
+    size_t pid_count;
+    const char *process; /* PCRE2 patterns, which may match any part of a name */
+    const char *thread;
+    const char *name;
+} spf_filter;
+
+typedef enum spf_alignment {
+    SPF_ALIGN_AUTO,  /* by clock snapshots and sync marks, where the inputs have them */
+    SPF_ALIGN_START, /* every input starts when the first does */
+    SPF_ALIGN_NONE,  /* times stay as recorded */
+} spf_alignment;
+
+/* All zero gives the defaults, and no table. */
+typedef struct spf_load_options {
+    unsigned needs;   /* of spf_need */
+    unsigned threads; /* 0: one for each processor that this process may use */
+    uint64_t memory;  /* bytes of tables kept in memory before they go to a temporary file */
+    spf_filter filter;
+    spf_alignment alignment;
+    const int64_t *offsets_ns; /* NULL, or one for each input; added after alignment */
+    bool one_machine;          /* equal ids in different inputs mean the same process or thread */
+} spf_load_options;
+
+/* Reads the files, or standard input for "-", into one timeline. */
+spf_status spf_trace_load(const char *const *paths, size_t path_count,
+                          const spf_load_options *options, spf_trace **trace, spf_error *error);
+void spf_trace_free(spf_trace *trace);
+
+typedef enum spf_severity {
+    SPF_NOTE,    /* usual in a healthy capture */
+    SPF_WARNING, /* something was left out or changed on purpose */
+    SPF_DAMAGE,  /* the capture has lost or garbled data */
+} spf_severity;
+
+/* Something forgiven or left out, with the number of times. The trace owns the strings. */
+typedef struct spf_diagnostic {
+    const char *name;
+    const char *help;
+    const char *detail; /* such as a member's name; may be empty */
+    const char *place;  /* of the first, such as "boot.txt:812"; may be empty */
+    spf_severity severity;
+    uint64_t count;
+} spf_diagnostic;
+
+/* Analyses and writers add to the list, so read it last. */
+size_t spf_trace_diagnostic_count(const spf_trace *trace);
+spf_diagnostic spf_trace_diagnostic(const spf_trace *trace, size_t index);
+
+/* One stream of events: a file, an archive's member, or a block of an HTML report. */
+typedef struct spf_source_info {
+    const char *name;
+    const char *format;
+    const char *aligned_by; /* in words; empty for the source whose clock the trace uses */
+    int64_t offset_ns;      /* what was added to its times */
+} spf_source_info;
+
+size_t spf_trace_source_count(const spf_trace *trace);
+spf_source_info spf_trace_source(const spf_trace *trace, size_t index);
+
+#endif

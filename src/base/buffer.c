@@ -1,0 +1,65 @@
+#include "base/buffer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+bool spf_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
+{
+    size_t larger = SPF_MAX(wanted, SPF_MAX(*capacity * 2, (size_t)4));
+    void *memory;
+    memcpy(&memory, items, sizeof memory);
+    memory = reallocarray(memory, larger, item_size);
+    if (!memory)
+        return false;
+    memcpy(items, &memory, sizeof memory);
+    *capacity = larger;
+    return true;
+}
+
+bool spf_array_extend(void *items, size_t *count, size_t *capacity, size_t wanted, size_t item_size)
+{
+    if (wanted > *capacity && !spf_array_grow(items, capacity, wanted, item_size))
+        return false;
+    char *memory;
+    memcpy(&memory, items, sizeof memory);
+    memset(memory + *count * item_size, 0, (wanted - *count) * item_size);
+    *count = wanted;
+    return true;
+}
+
+char *spf_buffer_grow(spf_buffer *buffer, size_t extra)
+{
+    if (extra >= SIZE_MAX - buffer->length ||
+        !spf_array_grow(&buffer->data, &buffer->capacity, buffer->length + extra + 1, 1)) {
+        buffer->failed = true;
+        return NULL;
+    }
+    return buffer->data + buffer->length;
+}
+
+void spf_buffer_free(spf_buffer *buffer)
+{
+    free(buffer->data);
+    *buffer = (spf_buffer){0};
+}
+
+void spf_buffer_printf(spf_buffer *buffer, const char *format, ...)
+{
+    size_t wanted = 256;
+    char *at;
+    while ((at = spf_buffer_reserve(buffer, wanted))) {
+        va_list arguments;
+        va_start(arguments, format);
+        int length = vsnprintf(at, wanted + 1, format, arguments);
+        va_end(arguments);
+        if (length < 0) {
+            buffer->failed = true;
+            return;
+        }
+        if ((size_t)length <= wanted) {
+            buffer->length += (size_t)length;
+            return;
+        }
+        wanted = (size_t)length;
+    }
+}

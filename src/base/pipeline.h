@@ -1,0 +1,37 @@
+/* The one way that work is spread over threads: taken in order, done at once, finished in order. */
+#ifndef SPF_BASE_PIPELINE_H
+#define SPF_BASE_PIPELINE_H
+
+#include <stdbool.h>
+
+#include "base/error.h"
+
+#define SPF_MAX_THREADS 64
+
+/*
+ * An item lives in a slot, a number below spf_pipeline_slots(threads), from `take` to `finish`.
+ * Keep its buffers and caches in an array by slot. `take` for one item may run beside `finish` for
+ * an earlier one. `work` and `finish` may be NULL. The first failure, in item order, ends the run.
+ */
+typedef struct spf_pipeline {
+    void *context;
+    unsigned threads;
+    /* Fills the slot with the next item, which may be an empty one, and says if it is the last. */
+    spf_status (*take)(void *context, unsigned slot, bool *is_last, spf_error *error);
+    spf_status (*work)(void *context, unsigned slot, spf_error *error);
+    spf_status (*finish)(void *context, unsigned slot, spf_error *error);
+} spf_pipeline;
+
+/* The spare slots let a thread go on while an earlier item is still being worked on. */
+static inline unsigned spf_pipeline_slots(unsigned threads)
+{
+    return threads == 1 ? 1 : threads + 2;
+}
+
+/* Threads start only once there is a second item, so a small job pays for none. */
+spf_status spf_pipeline_run(const spf_pipeline *pipeline, spf_error *error);
+
+/* `requested` within limits, or for 0 the number of processors that this process may use. */
+unsigned spf_thread_count(unsigned requested);
+
+#endif

@@ -1,0 +1,216 @@
+#include "base/pool.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "base/utf8.h"
+
+#define SHARD_BITS 6
+#define SHARD_COUNT (1U << SHARD_BITS)
+#define PAGE_SIZE ((size_t)1 << SPF_POOL_PAGE_BITS)
+
+typedef struct bucket {
+    uint32_t hash;
+    uint32_t id; /* 0 if empty */
+} bucket;
+
+typedef struct spf_pool_shard {
+    _Alignas(64) pthread_mutex_t lock;
+    bucket *buckets;
+    size_t count;
+    size_t capacity;
+} shard;
+
+static const spf_string *empty_string(void)
+{
+    static const union {
+        spf_string string;
+        char bytes[sizeof(spf_string) + 8];
+    } empty = {.bytes = {0}};
+    return &empty.string;
+}
+
+unsigned spf_traits_of(spf_text text)
+{
+    /* Without branches or tables, so that the compiler turns it into vector code. */
+    uint8_t traits = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        uint8_t c = (uint8_t)text.data[i];
+        traits |= (uint8_t)((c < ' ' ? SPF_HAS_CONTROL : 0) | (c == 0x7F ? SPF_HAS_CONTROL : 0) |
+                            (c == '"' ? SPF_HAS_QUOTE : 0) | (c == '\\' ? SPF_HAS_BACKSLASH : 0) |
+                            (c == ',' ? SPF_HAS_COMMA : 0) | (c == '|' ? SPF_HAS_BAR : 0) |
+                            (c == '<' ? SPF_HAS_ANGLE : 0) | (c == ';' ? SPF_HAS_SEMICOLON : 0) |
+                            (c & SPF_HAS_NON_ASCII));
+    }
+    return traits;
+}
+
+static bool publish(spf_pool *pool, uint32_t id, const spf_string *string)
+{
+    const spf_string **_Atomic *place = &pool->pages[id >> SPF_POOL_PAGE_BITS];
+    const spf_string **page = *place;
+    if (!page) {
+        const spf_string **fresh = malloc(PAGE_SIZE * sizeof(spf_string *));
+        if (!fresh)
+            return false;
+        if (atomic_compare_exchange_strong(place, &page, fresh))
+            page = fresh;
+        else
+            free(fresh);
+    }
+    page[id & (PAGE_SIZE - 1)] = string;
+    return true;
+}
+
+spf_pool *spf_pool_create(spf_store *store, bool holds_text)
+{
+    spf_pool *pool = calloc(1, sizeof *pool);
+    if (!pool)
+        return NULL;
+    pool->store = store;
+    pool->holds_text = holds_text;
+    pool->count = 1;
+    pool->shards = aligned_alloc(_Alignof(shard), SHARD_COUNT * sizeof(shard));
+    for (size_t i = 0; pool->shards && i < SHARD_COUNT; i++)
+        pool->shards[i] = (shard){.lock = PTHREAD_MUTEX_INITIALIZER};
+    if (!pool->shards || !publish(pool, 0, empty_string())) {
+        spf_pool_destroy(pool);
+        return NULL;
+    }
+    return pool;
+}
+
+void spf_pool_destroy(spf_pool *pool)
+{
+    if (!pool)
+        return;
+    for (size_t i = 0; pool->shards && i < SHARD_COUNT; i++)
+        free(pool->shards[i].buckets);
+    for (size_t i = 0; i <= pool->count >> SPF_POOL_PAGE_BITS; i++)
+        free(pool->pages[i]);
+    free(pool->shards);
+    free(pool);
+}
+
+void spf_interner_start(spf_interner *interner, spf_pool *pool)
+{
+    interner->pool = pool;
+    interner->arena.store = pool->store;
+}
+
+static bool grow(shard *full)
+{
+    size_t capacity = full->capacity ? full->capacity * 2 : 16;
+    bucket *buckets = calloc(capacity, sizeof *buckets);
+    if (!buckets)
+        return false;
+    for (size_t i = 0; i < full->capacity; i++) {
+        if (!full->buckets[i].id)
+            continue;
+        size_t at = full->buckets[i].hash & (capacity - 1);
+        while (buckets[at].id)
+            at = (at + 1) & (capacity - 1);
+        buckets[at] = full->buckets[i];
+    }
+    free(full->buckets);
+    full->buckets = buckets;
+    full->capacity = capacity;
+    return true;
+}
+
+static const spf_string *copy_in(spf_interner *interner, spf_text text, uint32_t hash,
+                                 unsigned traits)
+{
+    spf_pool *pool = interner->pool;
+    if (text.length > UINT32_MAX || pool->count >= UINT32_MAX - SHARD_COUNT)
+        return NULL;
+    size_t size = (sizeof(spf_string) + text.length + 8) & ~(size_t)7;
+    spf_string *string = (void *)spf_arena_take(&interner->arena, size);
+    if (!string)
+        return NULL;
+    *string = (spf_string){pool->count++, (uint32_t)text.length, hash, traits};
+    *(char *)mempcpy(string->data, text.data, text.length) = '\0';
+    return publish(pool, string->id, string) ? string : NULL;
+}
+
+static const spf_string *find_or_add_locked(spf_interner *interner, shard *home, spf_text text,
+                                            uint32_t hash, unsigned traits)
+{
+    if (home->count * 8 >= home->capacity * 5 && !grow(home))
+        return NULL;
+    size_t mask = home->capacity - 1;
+    size_t at = hash & mask;
+    for (; home->buckets[at].id; at = (at + 1) & mask) {
+        if (home->buckets[at].hash != hash)
+            continue;
+        const spf_string *known = spf_pool_get(interner->pool, home->buckets[at].id);
+        if (spf_text_equals(spf_string_text(known), text))
+            return known;
+    }
+    const spf_string *added = copy_in(interner, text, hash, traits);
+    if (added) {
+        home->buckets[at] = (bucket){hash, added->id};
+        home->count++;
+    }
+    return added;
+}
+
+static uint32_t hash_of(spf_text text)
+{
+    return (uint32_t)XXH3_64bits(text.data, text.length);
+}
+
+static const spf_string *find_or_add(spf_interner *interner, spf_text text, uint32_t hash,
+                                     unsigned traits)
+{
+    shard *home = &interner->pool->shards[hash >> (32 - SHARD_BITS)];
+    pthread_mutex_lock(&home->lock);
+    const spf_string *string = find_or_add_locked(interner, home, text, hash, traits);
+    pthread_mutex_unlock(&home->lock);
+    return string;
+}
+
+static const spf_string *find_or_add_repaired(spf_interner *interner, spf_text text,
+                                              unsigned traits)
+{
+    char *repaired = reallocarray(NULL, text.length, 3);
+    if (!repaired)
+        return NULL;
+    text = (spf_text){repaired, spf_utf8_repair(text, repaired)};
+    const spf_string *string = find_or_add(interner, text, hash_of(text), traits);
+    free(repaired);
+    return string;
+}
+
+static __attribute__((noinline)) uint32_t intern_unseen(spf_interner *interner, spf_text text,
+                                                        uint32_t hash)
+{
+    unsigned traits = interner->pool->holds_text ? spf_traits_of(text) : 0;
+    bool is_bad = (traits & SPF_HAS_NON_ASCII) && spf_utf8_valid_length(text) < text.length;
+    const spf_string *string = is_bad ? find_or_add_repaired(interner, text, traits)
+                                      : find_or_add(interner, text, hash, traits);
+    if (!string) {
+        spf_store_fail_memory(interner->pool->store);
+        return 0;
+    }
+    /* Two ways, so that a pair of busy names that collide do not keep evicting each other. */
+    const spf_string **ways = &interner->recent[hash & (SPF_INTERNER_CACHE - 2)];
+    ways[1] = ways[0];
+    ways[0] = string;
+    return string->id;
+}
+
+uint32_t spf_intern(spf_interner *interner, spf_text text)
+{
+    if (text.length == 0)
+        return 0;
+    uint32_t hash = hash_of(text);
+    const spf_string **ways = &interner->recent[hash & (SPF_INTERNER_CACHE - 2)];
+    for (size_t i = 0; i < 2; i++)
+        if (ways[i] && ways[i]->hash == hash && spf_text_equals(spf_string_text(ways[i]), text))
+            return ways[i]->id;
+    return intern_unseen(interner, text, hash);
+}

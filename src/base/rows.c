@@ -1,0 +1,36 @@
+#include "base/rows.h"
+
+bool spf_rows_add_segment(spf_rows *rows)
+{
+    size_t count = rows->segments.count;
+    if (!SPF_RESERVE(rows->segments, count + 1) || !SPF_RESERVE(rows->starts, count + 1)) {
+        spf_store_fail_memory(rows->store);
+        return false;
+    }
+    spf_segment *fresh = spf_store_take(rows->store);
+    if (!fresh)
+        return false;
+    if (count > 0)
+        spf_store_seal(rows->store, SPF_LAST(rows->segments));
+    rows->segments.items[rows->segments.count++] = fresh;
+    rows->starts.items[rows->starts.count++] = fresh->data;
+    return true;
+}
+
+void spf_rows_truncate(spf_rows *rows, size_t count, size_t row_size)
+{
+    size_t per_segment = SPF_SEGMENT_SIZE / row_size;
+    size_t kept = (count + per_segment - 1) / per_segment;
+    while (rows->segments.count > kept)
+        spf_store_give_back(rows->store, rows->segments.items[--rows->segments.count]);
+    rows->starts.count = kept;
+    rows->count = count;
+}
+
+void spf_rows_free(spf_rows *rows)
+{
+    spf_rows_truncate(rows, 0, 1);
+    free(rows->segments.items);
+    free(rows->starts.items);
+    *rows = (spf_rows){.store = rows->store};
+}

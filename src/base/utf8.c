@@ -1,0 +1,67 @@
+#include "base/utf8.h"
+
+#include <stdint.h>
+
+/* 0 if the bytes start no character, by table 3-7 of the Unicode standard. */
+static size_t character_length(const uint8_t *bytes, size_t available)
+{
+    uint8_t lead = bytes[0];
+    if (lead < 0x80)
+        return 1;
+    size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
+    if (lead < 0xC2 || lead > 0xF4 || length > available)
+        return 0;
+    uint8_t lowest = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
+    uint8_t highest = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
+    if (bytes[1] < lowest || bytes[1] > highest)
+        return 0;
+    for (size_t i = 2; i < length; i++)
+        if ((bytes[i] & 0xC0) != 0x80)
+            return 0;
+    return length;
+}
+
+size_t spf_utf8_valid_length(spf_text text)
+{
+    const uint8_t *bytes = (const uint8_t *)text.data;
+    size_t at = 0;
+    while (at < text.length) {
+        uint64_t word = UINT64_MAX;
+        if (text.length - at >= sizeof word)
+            memcpy(&word, bytes + at, sizeof word);
+        size_t step = word & 0x8080808080808080 ? character_length(bytes + at, text.length - at)
+                                                : sizeof word;
+        if (step == 0)
+            break;
+        at += step;
+    }
+    return at;
+}
+
+size_t spf_utf8_repair(spf_text text, char *out)
+{
+    static const char replacement[3] = {'\xEF', '\xBF', '\xBD'};
+    char *at = out;
+    for (;;) {
+        size_t valid = spf_utf8_valid_length(text);
+        at = mempcpy(at, text.data, valid);
+        if (valid == text.length)
+            return (size_t)(at - out);
+        at = mempcpy(at, replacement, sizeof replacement);
+        text = spf_text_after(text, valid + 1);
+    }
+}
+
+void spf_make_printable(char *string)
+{
+    uint8_t *at = (uint8_t *)string;
+    const uint8_t *end = at + strlen(string);
+    while (at < end) {
+        size_t length = character_length(at, (size_t)(end - at));
+        bool is_control = at[0] < 0x20 || at[0] == 0x7F || (at[0] == 0xC2 && at[1] < 0xA0);
+        if (length == 0 || is_control)
+            *at++ = '?';
+        else
+            at += length;
+    }
+}

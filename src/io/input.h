@@ -1,0 +1,56 @@
+/* A stream of bytes that can be looked into before it is consumed. One thread uses it at a time. */
+#ifndef SPF_IO_INPUT_H
+#define SPF_IO_INPUT_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+typedef struct spf_input spf_input;
+
+/* Where an input's bytes come from. */
+typedef struct spf_byte_source {
+    void *context;
+    /*
+     * Gives from 1 to `capacity` bytes, or none at the end. SPF_ERR_FORMAT means that the data is
+     * cut or corrupt here: the input ends, with the message as its damage. It may come with the
+     * last good bytes, counted in *length.
+     */
+    spf_status (*read)(void *context, char *out, size_t capacity, size_t *length, spf_error *error);
+    void (*close)(void *context); /* may be NULL */
+} spf_byte_source;
+
+/* "-" is standard input. */
+spf_status spf_input_open(const char *path, spf_input **input, spf_error *error);
+
+/* The name is copied. The source is closed with the input, or at once if this fails. */
+spf_status spf_input_create(const char *name, spf_byte_source source, spf_input **input,
+                            spf_error *error);
+void spf_input_close(spf_input *input);
+
+/* For messages: the path, or "bundle.zip:member.txt". */
+const char *spf_input_name(const spf_input *input);
+
+/*
+ * The next bytes, without consuming them: at least `wanted` unless the input ends or fails first,
+ * and maybe more. They last until the next peek or read, and have SPF_SCAN_PADDING after them.
+ */
+spf_text spf_input_peek(spf_input *input, size_t wanted);
+
+/* Consumes bytes that the last peek gave. */
+void spf_input_skip(spf_input *input, size_t count);
+
+/* Consumes `capacity` bytes, or fewer only at the end or on failure. Large reads copy once. */
+size_t spf_input_read(spf_input *input, char *out, size_t capacity);
+
+/* How many bytes have been consumed. */
+uint64_t spf_input_offset(const spf_input *input);
+
+/* Once the bytes have run out: whether that was a failure, which makes the whole job fail. */
+spf_status spf_input_status(const spf_input *input, spf_error *error);
+
+/* Once the bytes have run out: NULL, or in words why the data ended early. */
+const char *spf_input_damage(const spf_input *input);
+
+#endif

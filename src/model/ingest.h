@@ -1,0 +1,35 @@
+/* A trace while it is being read: sources and their records go in, and tables come out. */
+#ifndef SPF_MODEL_INGEST_H
+#define SPF_MODEL_INGEST_H
+
+#include "base/map.h"
+#include "model/runs.h"
+
+#define SPF_MAX_SOURCES 65535
+#define SPF_MAX_CPUS 8192
+
+typedef struct spf_ingest {
+    spf_trace *trace;
+    const spf_load_options *options;
+    spf_pool *keys;
+    spf_map aliases;
+    spf_runs runs;
+} spf_ingest;
+
+/* Call spf_ingest_free even if this fails. The options must last until then. */
+spf_status spf_ingest_start(spf_ingest *ingest, const spf_load_options *options, spf_error *error);
+
+/* The trace owns the source. The name is copied, and the format is not. */
+spf_status spf_ingest_add_source(spf_ingest *ingest, const char *name, const char *format,
+                                 uint32_t input, spf_source **source, spf_error *error);
+
+/* Aligns, merges, resolves and filters. Every sink must have been destroyed. */
+spf_status spf_ingest_finish(spf_ingest *ingest, spf_trace **trace, spf_error *error);
+void spf_ingest_free(spf_ingest *ingest);
+
+static inline const spf_key_spec *spf_key_spec_of(const spf_ingest *ingest, spf_key key)
+{
+    return (const void *)spf_pool_get(ingest->keys, key)->data;
+}
+
+#endif

@@ -1,0 +1,102 @@
+/*
+ * Where a reader puts what it decodes. One thread uses a sink at a time, and many sinks work at
+ * once. Records may come in any order; those of equal time keep the order of commits, then of
+ * emits. No call here fails: a failure is noted in the store, and ends the load.
+ */
+#ifndef SPF_MODEL_SINK_H
+#define SPF_MODEL_SINK_H
+
+#include "model/ingest.h"
+
+typedef struct spf_alias {
+    spf_key alias;
+    spf_key target;
+} spf_alias;
+
+typedef struct spf_sink {
+    spf_ingest *ingest;
+    spf_source *source;
+    unsigned needs;
+    spf_args_builder args;
+    spf_interner names;
+    spf_interner keys;
+
+    /* Since the last commit. */
+    SPF_ARRAY(spf_record) records;
+    spf_run_packer packer;
+    int64_t first_ts;
+    int64_t last_ts;
+    unsigned cpu_count;
+    spf_tallies diagnostics;
+    SPF_ARRAY(spf_clock_reading) clocks;
+    SPF_ARRAY(spf_attachment) attachments;
+    SPF_ARRAY(spf_alias) aliases;
+} spf_sink;
+
+/* NULL on failure. */
+spf_sink *spf_sink_create(spf_ingest *ingest, spf_source *source);
+void spf_sink_destroy(spf_sink *sink);
+
+static inline bool spf_sink_wants(const spf_sink *sink, unsigned any_of)
+{
+    return (sink->needs & any_of) != 0;
+}
+
+static inline spf_name spf_sink_name(spf_sink *sink, spf_text text)
+{
+    return spf_intern(&sink->names, text);
+}
+
+/* Interning hashes the whole spec, so a hot path does well to remember its keys. */
+spf_key spf_sink_key(spf_sink *sink, spf_key_spec spec);
+
+/* The common keys. Names and pids may be 0 and SPF_NO_ID. */
+spf_key spf_process_key(spf_sink *sink, int64_t pid, spf_name name, spf_name_rank rank);
+spf_key spf_thread_key(spf_sink *sink, int64_t pid, int64_t tid, spf_name name, spf_name_rank rank);
+spf_key spf_track_key(spf_sink *sink, spf_key owner, spf_name name);
+spf_key spf_counter_key(spf_sink *sink, spf_key owner, spf_name name);
+
+/*
+ * Says what a key of type SPF_KEY_ALIAS stands for, in all records, earlier ones too. The first
+ * answer holds. An alias that gets none is a global track. Tracks nest at most 100 deep.
+ */
+void spf_sink_alias(spf_sink *sink, spf_key alias, spf_key target);
+
+/* For an event that is skipped as not needed: the trace's time range must not depend on needs. */
+static inline void spf_sink_note_time(spf_sink *sink, int64_t ts)
+{
+    sink->first_ts = SPF_MIN(sink->first_ts, ts);
+    sink->last_ts = SPF_MAX(sink->last_ts, ts);
+}
+
+static inline void spf_sink_note_cpu(spf_sink *sink, unsigned cpu)
+{
+    sink->cpu_count = SPF_MAX(sink->cpu_count, cpu + 1);
+}
+
+bool spf_sink_make_room(spf_sink *sink);
+
+/* A record past SPF_TIME_LIMIT, or with a negative duration, is counted as damage and dropped. */
+static inline void spf_emit(spf_sink *sink, spf_record record)
+{
+    if (sink->records.count < sink->records.capacity || spf_sink_make_room(sink))
+        sink->records.items[sink->records.count++] = record;
+}
+
+/* A line number counts from the last commit, and the sink supplies the file. */
+void spf_sink_report(spf_sink *sink, const spf_diagnostic_kind *kind, spf_text detail,
+                     uint64_t count, spf_place place);
+
+void spf_sink_clock(spf_sink *sink, spf_clock_reading reading);
+void spf_sink_attach(spf_sink *sink, spf_attachment_kind kind, spf_args args);
+
+/* Sorts and packs the records so far. It is the costly half of a commit, and runs in parallel. */
+void spf_sink_seal(spf_sink *sink);
+
+/* Hands everything over. Call it from one thread at a time, in file order. */
+void spf_sink_commit(spf_sink *sink, uint64_t lines_before);
+
+/* Forgets everything since the last commit, as after decoding from a wrongly guessed start. */
+void spf_sink_discard(spf_sink *sink);
+
+#endif

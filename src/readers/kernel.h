@@ -1,0 +1,85 @@
+/*
+ * What the kernel's events mean, whether they come as text, protobuf or trace.dat. Each function
+ * emits only what the sink wants.
+ */
+#ifndef SPF_READERS_KERNEL_H
+#define SPF_READERS_KERNEL_H
+
+#include "model/sink.h"
+
+/* What every event has. `cpu` is below SPF_MAX_CPUS. */
+typedef struct spf_kernel_event {
+    spf_sink *sink;
+    int64_t ts;
+    spf_key task; /* from spf_task_key; for a wakeup, 0 means whoever runs on this CPU */
+    uint16_t cpu;
+    spf_place place; /* for diagnostics */
+} spf_kernel_event;
+
+/* `pid` may be SPF_NO_ID, and `comm` 0. */
+spf_key spf_task_key(spf_sink *sink, int64_t pid, int64_t tid, spf_name comm);
+
+/* The text written to trace_marker: an atrace marker, a clock sync, or free text. */
+void spf_kernel_marker(const spf_kernel_event *event, spf_text text);
+
+/* A driver's marker, already in fields. `type` is 'B', 'E', 'I' or 'C'; `pid` may be 0. */
+void spf_kernel_typed_marker(const spf_kernel_event *event, char type, int64_t pid, spf_text name,
+                             int64_t value);
+
+/* `prev` is 0 in the compact form, for whoever runs on this CPU; its priority is then unused. */
+void spf_kernel_switch(const spf_kernel_event *event, spf_key prev, int prev_priority,
+                       spf_task_state prev_state, spf_key next, int next_priority);
+void spf_kernel_wakeup(const spf_kernel_event *event, spf_wakeup_kind kind, spf_key woken,
+                       int priority, unsigned target_cpu);
+
+/* These three have no table of their own, so emit the raw event too. */
+void spf_kernel_blocked(const spf_kernel_event *event, spf_key blocked, bool io_wait,
+                        spf_name function);
+void spf_kernel_new_task(const spf_kernel_event *event, int64_t tid, spf_name comm,
+                         uint64_t clone_flags);
+void spf_kernel_task_freed(const spf_kernel_event *event, int64_t tid);
+
+/* For the roles that have a CPU, and for those that have a label. */
+void spf_kernel_cpu_counter(const spf_kernel_event *event, spf_track_role role, unsigned cpu,
+                            int64_t value);
+void spf_kernel_labelled_counter(const spf_kernel_event *event, spf_track_role role, spf_text label,
+                                 int64_t value);
+
+/* `mm_id` is 0 if the kernel gave none. */
+void spf_kernel_rss(const spf_kernel_event *event, int64_t member, int64_t bytes, uint32_t mm_id,
+                    bool is_current);
+
+void spf_kernel_work_start(const spf_kernel_event *event, spf_name function);
+void spf_kernel_work_end(const spf_kernel_event *event);
+
+typedef struct spf_binder_transaction {
+    int64_t id;
+    int64_t node;
+    int64_t to_pid;
+    int64_t to_tid;
+    bool is_reply;
+    uint32_t flags;
+    uint32_t code;
+} spf_binder_transaction;
+
+typedef enum spf_binder_lock_step {
+    SPF_BINDER_LOCK,
+    SPF_BINDER_LOCKED,
+    SPF_BINDER_UNLOCK,
+} spf_binder_lock_step;
+
+void spf_kernel_binder_send(const spf_kernel_event *event, const spf_binder_transaction *sent);
+void spf_kernel_binder_receive(const spf_kernel_event *event, int64_t id);
+void spf_kernel_binder_buffer(const spf_kernel_event *event, uint64_t data_size,
+                              uint64_t offsets_size);
+void spf_kernel_binder_lock(const spf_kernel_event *event, spf_binder_lock_step step);
+/* A failed call has no reply, so this is what ends its span. Emit the raw event too. */
+void spf_kernel_binder_return(const spf_kernel_event *event, uint32_t command);
+
+/* Build `args` only if the sink wants both events and args. */
+void spf_kernel_raw(const spf_kernel_event *event, spf_name name, spf_args args);
+
+/* A gap in a CPU's events. `count` is 0 if unknown. */
+void spf_kernel_lost(spf_sink *sink, unsigned cpu, uint64_t count, spf_place place);
+
+#endif

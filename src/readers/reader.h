@@ -1,0 +1,52 @@
+/* How an input format plugs in. */
+#ifndef SPF_READERS_READER_H
+#define SPF_READERS_READER_H
+
+#include "io/input.h"
+#include "model/sink.h"
+
+/* A probe sees this much of the stream, or all of a shorter one. */
+#define SPF_PROBE_SIZE ((size_t)64 * 1024)
+
+enum spf_bid {
+    SPF_BID_NONE = 0,
+    SPF_BID_GUESS = 10,     /* nothing rules it out */
+    SPF_BID_PLAUSIBLE = 40, /* some of it reads as this format */
+    SPF_BID_CONTAINER = 70, /* it starts as this format, which may quote another */
+    SPF_BID_SIGNATURE = 100,
+};
+
+/* One stream being read. To read a part with another reader, copy this and change `input`. */
+typedef struct spf_reading {
+    spf_input *input;
+    spf_ingest *ingest;
+    spf_source *source;
+    unsigned threads;
+    uint64_t lines_before; /* in the file that messages name, if the stream is a part of one */
+    unsigned nesting;
+    /*
+     * Unwraps an embedded stream and reads it in whatever format it has, as a new source on the
+     * same machine. One in no known format is skipped, and reported by its name.
+     */
+    spf_status (*read_embedded)(const struct spf_reading *outer, spf_input *input,
+                                uint64_t lines_before, spf_error *error);
+} spf_reading;
+
+typedef struct spf_reader {
+    const char *name;
+    const char *description; /* one line, for `formats` */
+    /* The highest bid gets the stream. `head` has SPF_SCAN_PADDING after it. */
+    int (*probe)(spf_text head);
+    /* Damage is reported to a sink and read past. The caller checks the input's status. */
+    spf_status (*read)(const spf_reading *reading, spf_error *error);
+} spf_reader;
+
+extern const spf_reader spf_ftrace_reader;
+extern const spf_reader spf_systrace_reader;
+extern const spf_reader spf_chrome_reader;
+extern const spf_reader spf_perfetto_reader;
+
+/* NULL past the last. */
+const spf_reader *spf_reader_at(size_t index);
+
+#endif

@@ -1,0 +1,18 @@
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.c)
+add_executable(spanfold_tests EXCLUDE_FROM_ALL ${test_sources})
+set_target_properties(spanfold_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(spanfold_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(spanfold_tests PRIVATE PROJECT_ROOT="${PROJECT_SOURCE_DIR}"
+                                                  COMMAND_PATH="${PROJECT_BINARY_DIR}/spanfold")
+# Tests need to be quick to build more than quick to run.
+target_compile_options(spanfold_tests PRIVATE -Wall -O0)
+target_link_libraries(spanfold_tests PRIVATE spanfold_core PkgConfig::TESTING)
+if(TARGET spanfold)
+    add_dependencies(spanfold_tests spanfold)
+endif()
+
+add_test(NAME build_tests
+         COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target spanfold_tests)
+add_test(NAME spanfold_tests COMMAND spanfold_tests)
+set_tests_properties(build_tests PROPERTIES FIXTURES_SETUP built)
+set_tests_properties(spanfold_tests PROPERTIES FIXTURES_REQUIRED built)
