@@ -1,0 +1,118 @@
+/* The result table that analyzers yield and table writers take. */
+#ifndef SPF_MODEL_TABLE_H
+#define SPF_MODEL_TABLE_H
+
+#include "model/args.h"
+#include "spanfold/table.h"
+
+#define SPF_MAX_COLUMNS 40
+
+/* What a column means, which decides how it is shown to people. Files get exact values. */
+typedef enum spf_column_type {
+    SPF_COLUMN_TEXT,
+    SPF_COLUMN_INTEGER,
+    SPF_COLUMN_DURATION, /* integer nanoseconds; the name ends in "_ns" */
+    SPF_COLUMN_TIME,     /* the same, on the trace's clock */
+    SPF_COLUMN_REAL,     /* its cells may also be integers, which stay exact */
+    SPF_COLUMN_PERCENT,  /* 12.5 is an eighth; the name ends in "_percent" */
+    SPF_COLUMN_JSON,     /* args, or text that is valid JSON */
+} spf_column_type;
+
+typedef struct spf_column {
+    const char *name;
+    spf_column_type type;
+} spf_column;
+
+typedef enum spf_cell_kind {
+    SPF_CELL_EMPTY, /* unknown: nothing in CSV, null in JSON */
+    SPF_CELL_INTEGER,
+    SPF_CELL_REAL,
+    SPF_CELL_TEXT, /* valid UTF-8 */
+    SPF_CELL_ARGS,
+} spf_cell_kind;
+
+typedef struct spf_cell {
+    spf_cell_kind kind;
+    unsigned traits; /* of the text */
+    union {
+        int64_t integer;
+        double real;
+        spf_text text;
+        spf_args args;
+    };
+} spf_cell;
+
+#define SPF_EMPTY_CELL ((spf_cell){.kind = SPF_CELL_EMPTY})
+
+static inline spf_cell spf_integer_cell(int64_t value)
+{
+    return (spf_cell){.kind = SPF_CELL_INTEGER, .integer = value};
+}
+
+/* Empty if the value is the one that stands for none, such as SPF_OPEN or SPF_NO_ID. */
+static inline spf_cell spf_integer_cell_unless(int64_t value, int64_t none)
+{
+    return (spf_cell){.kind = value == none ? SPF_CELL_EMPTY : SPF_CELL_INTEGER, .integer = value};
+}
+
+static inline spf_cell spf_real_cell(double value)
+{
+    return (spf_cell){.kind = SPF_CELL_REAL, .real = value};
+}
+
+static inline spf_cell spf_text_cell(spf_text text)
+{
+    return (spf_cell){.kind = SPF_CELL_TEXT, .traits = spf_traits_of(text), .text = text};
+}
+
+/* Empty for name 0. */
+static inline spf_cell spf_name_cell(const spf_pool *strings, spf_name name)
+{
+    const spf_string *string = spf_pool_get(strings, name);
+    return (spf_cell){.kind = name ? SPF_CELL_TEXT : SPF_CELL_EMPTY,
+                      .traits = string->traits,
+                      .text = spf_string_text(string)};
+}
+
+static inline spf_cell spf_args_cell(spf_args args)
+{
+    return (spf_cell){.kind = SPF_CELL_ARGS, .args = args};
+}
+
+/* A table with state of its own is a struct from malloc that has this as its first member. */
+struct spf_table {
+    spf_column columns[SPF_MAX_COLUMNS];
+    size_t column_count;
+    size_t row_count; /* with those that read_row leaves out */
+    /*
+     * Fills a cell for each column, or returns false for a row that is left out. Threads call it
+     * at once, for rows in any order. Text lasts as long as the table.
+     */
+    bool (*read_row)(const spf_table *table, size_t row, spf_cell *cells);
+    void (*release)(spf_table *table); /* frees all but the struct itself; may be NULL */
+    const spf_pool *strings;           /* for cells of args */
+    spf_store *store;                  /* if rows come from one, so that writers can relieve it */
+};
+
+static inline void spf_table_add_columns(spf_table *table, const spf_column *columns, size_t count)
+{
+    memcpy(table->columns + table->column_count, columns, count * sizeof *columns);
+    table->column_count += count;
+}
+
+/* Builds a small table that holds its own cells. It starts as {.columns, .column_count}. */
+typedef struct spf_table_builder {
+    const spf_column *columns; /* copied at the end, but not their names */
+    size_t column_count;
+    SPF_ARRAY(spf_cell) cells;
+    spf_buffer text;
+    bool failed;
+} spf_table_builder;
+
+/* A cell for each column. Text is copied, and repaired to valid UTF-8. */
+void spf_table_add_row(spf_table_builder *builder, const spf_cell *cells);
+
+/* Reports any failure of the calls before it. The builder is used up either way. */
+spf_status spf_table_finish(spf_table_builder *builder, spf_table **table, spf_error *error);
+
+#endif
