@@ -1,0 +1,192 @@
+#include "writers/export_ids.h"
+
+#pragma weak spf_trace_report
+
+/* Above the largest id that Linux hands out, so that a fresh one is easy to tell. */
+#define FIRST_FRESH_ID 5000000
+
+static const spf_diagnostic_kind id_changed = {
+    "id_changed", SPF_NOTE,
+    "A process or thread got another id in the output, because the format cannot hold its own or "
+    "another one has it too."};
+
+/* The second half of a key in `taken`. Any other value is a pid, for a tid within that process. */
+#define ANY_ID ((uint64_t)INT64_MIN + 1)
+#define A_PID ((uint64_t)INT64_MIN + 2)
+#define A_TID ((uint64_t)INT64_MIN + 3)
+#define A_KERNEL_TID ((uint64_t)INT64_MIN + 4)
+
+/* Of those that want the same id, the one whose id is seen most gets it. */
+enum use {
+    UNUSED,
+    HAS_TRACKS,
+    IN_KERNEL
+};
+
+typedef struct assigner {
+    spf_export_ids *ids;
+    const spf_trace *trace;
+    spf_id_rules rules;
+    uint8_t *process_uses;
+    uint8_t *thread_uses;
+    uint64_t changed;
+    bool failed;
+} assigner;
+
+static bool is_taken(const spf_export_ids *ids, int64_t id, uint64_t scope)
+{
+    return spf_map_get(&ids->taken, (uint64_t)id, scope) != 0;
+}
+
+static void take(assigner *a, int64_t id, uint64_t scope)
+{
+    a->failed |= !spf_map_set(&a->ids->taken, (uint64_t)id, scope, 1);
+}
+
+int64_t spf_export_ids_fresh(spf_export_ids *ids)
+{
+    while (is_taken(ids, ++ids->last_fresh, ANY_ID))
+        continue;
+    return ids->last_fresh;
+}
+
+static bool fits(const assigner *a, int64_t id)
+{
+    return id != SPF_NO_ID && id >= a->rules.lowest && id <= a->rules.highest;
+}
+
+static void find_kernel_threads(assigner *a)
+{
+    uint8_t *uses = a->thread_uses;
+    spf_cursor cursor = {.rows = &a->trace->sched};
+    for (const spf_sched *slice; (slice = SPF_NEXT(const spf_sched, &cursor));)
+        uses[slice->thread] = uses[slice->prev_thread] = IN_KERNEL;
+    cursor = (spf_cursor){.rows = &a->trace->wakeups};
+    for (const spf_wakeup *wakeup; (wakeup = SPF_NEXT(const spf_wakeup, &cursor));)
+        uses[wakeup->thread] = uses[wakeup->waker] = IN_KERNEL;
+    cursor = (spf_cursor){.rows = &a->trace->events};
+    for (const spf_event *event; (event = SPF_NEXT(const spf_event, &cursor));)
+        if (event->domain == SPF_EVENT_KERNEL)
+            uses[event->thread] = IN_KERNEL;
+}
+
+/* Keeps fresh ids clear of the real ones, and says if two threads have the same tid. */
+static bool note_real_ids(assigner *a)
+{
+    bool tid_repeats = false;
+    for (size_t i = 1; i < a->trace->threads.count; i++) {
+        int64_t tid = a->trace->threads.items[i].tid;
+        tid_repeats |= is_taken(a->ids, tid, ANY_ID);
+        take(a, tid, ANY_ID);
+    }
+    for (size_t i = 1; i < a->trace->processes.count; i++)
+        take(a, a->trace->processes.items[i].pid, ANY_ID);
+    return tid_repeats;
+}
+
+static void find_uses(assigner *a, bool tid_repeats)
+{
+    const spf_trace *trace = a->trace;
+    for (size_t i = 1; i < trace->tracks.count; i++) {
+        a->process_uses[trace->tracks.items[i].process] = HAS_TRACKS;
+        a->thread_uses[trace->tracks.items[i].thread] = HAS_TRACKS;
+    }
+    if (tid_repeats)
+        find_kernel_threads(a);
+    for (size_t i = 1; i < trace->threads.count; i++) {
+        const spf_thread *thread = &trace->threads.items[i];
+        uint8_t *use = &a->process_uses[thread->process];
+        *use = SPF_MAX(*use, a->thread_uses[i]);
+        if (thread->is_idle && trace->processes.items[thread->process].pid == 0)
+            a->ids->pids[thread->process] = 0;
+    }
+}
+
+static int64_t claim_pid(assigner *a, int64_t wanted)
+{
+    if (!fits(a, wanted) || is_taken(a->ids, wanted, A_PID))
+        return spf_export_ids_fresh(a->ids);
+    take(a, wanted, A_PID);
+    return wanted;
+}
+
+static void assign_pid(assigner *a, size_t process)
+{
+    int64_t real = a->trace->processes.items[process].pid;
+    a->ids->pids[process] = claim_pid(a, real);
+    a->changed += a->process_uses[process] && real != SPF_NO_ID && real != a->ids->pids[process];
+}
+
+static bool claim_tid(assigner *a, int64_t tid, int64_t pid, bool must_be_alone)
+{
+    if (!fits(a, tid) || is_taken(a->ids, tid, A_KERNEL_TID) ||
+        is_taken(a->ids, tid, must_be_alone ? A_TID : (uint64_t)pid))
+        return false;
+    take(a, tid, A_TID);
+    take(a, tid, must_be_alone ? A_KERNEL_TID : (uint64_t)pid);
+    return true;
+}
+
+static void assign_tid(assigner *a, size_t index)
+{
+    const spf_thread *thread = &a->trace->threads.items[index];
+    if (thread->is_idle)
+        return;
+    int64_t pid = thread->process ? a->ids->pids[thread->process] : SPF_NO_ID;
+    bool must_be_alone =
+        a->rules.distinct_tids || a->thread_uses[index] == IN_KERNEL || !thread->process;
+    /* A main thread is known by having its process's id, so it follows that where it must move. */
+    bool is_main = thread->process && thread->tid == a->trace->processes.items[thread->process].pid;
+    int64_t tid = is_main ? pid : thread->tid;
+    if (!claim_tid(a, tid, pid, must_be_alone))
+        tid = spf_export_ids_fresh(a->ids);
+    if (!thread->process && a->rules.needs_pid)
+        pid = claim_pid(a, tid);
+    a->ids->threads[index] = (spf_thread_ids){pid, tid};
+    a->changed += a->thread_uses[index] && thread->tid != SPF_NO_ID && thread->tid != tid;
+}
+
+static void assign(assigner *a)
+{
+    const spf_trace *trace = a->trace;
+    for (size_t i = 0; i < trace->processes.count; i++)
+        a->ids->pids[i] = SPF_NO_ID;
+    find_uses(a, note_real_ids(a));
+    a->ids->pids[0] = spf_export_ids_fresh(a->ids);
+    for (int use = IN_KERNEL; use >= UNUSED; use--)
+        for (size_t i = 1; i < trace->processes.count; i++)
+            if (a->process_uses[i] == use && a->ids->pids[i] == SPF_NO_ID)
+                assign_pid(a, i);
+    for (int use = IN_KERNEL; use >= UNUSED; use--)
+        for (size_t i = 1; i < trace->threads.count; i++)
+            if (a->thread_uses[i] == use)
+                assign_tid(a, i);
+}
+
+spf_status spf_export_ids_assign(spf_export_ids *ids, spf_trace *trace, spf_id_rules rules,
+                                 spf_error *error)
+{
+    *ids = (spf_export_ids){.pids = calloc(trace->processes.count, sizeof *ids->pids),
+                            .threads = calloc(trace->threads.count, sizeof *ids->threads),
+                            .last_fresh = FIRST_FRESH_ID - 1};
+    assigner a = {.ids = ids,
+                  .trace = trace,
+                  .rules = rules,
+                  .process_uses = calloc(trace->processes.count, 1),
+                  .thread_uses = calloc(trace->threads.count, 1)};
+    a.failed = !ids->pids || !ids->threads || !a.process_uses || !a.thread_uses;
+    if (!a.failed)
+        assign(&a);
+    free(a.process_uses);
+    free(a.thread_uses);
+    if (a.changed)
+        spf_trace_report(trace, &id_changed, SPF_NO_DETAIL, a.changed, SPF_NOWHERE);
+    return a.failed ? spf_fail_memory(error) : SPF_OK;
+}
+
+void spf_export_ids_free(spf_export_ids *ids)
+{
+    free(ids->pids);
+    free(ids->threads);
+    spf_map_free(&ids->taken);
+}

@@ -1,0 +1,140 @@
+#include "writers/timeline.h"
+
+/* Every row type starts with its time. */
+typedef struct timed_table {
+    const spf_rows *rows;
+    size_t row_size;
+    size_t first;
+    spf_row_range *range;
+} timed_table;
+
+static int64_t time_at(const timed_table *table, size_t row)
+{
+    return *(const int64_t *)spf_rows_at(table->rows, row, table->row_size);
+}
+
+/* Takes at most `most` rows from before `limit`, and says if there were any. */
+static bool take_rows(const timed_table *table, size_t most, int64_t limit)
+{
+    size_t low = table->first;
+    size_t high = low + SPF_MIN(most, table->rows->count - low);
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (time_at(table, middle) < limit)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    *table->range = (spf_row_range){table->first, low};
+    return low > table->first;
+}
+
+/* Sets the ranges, and returns the time of the first row left over, or INT64_MAX. */
+static int64_t cut(const spf_timeline *timeline, spf_stretch *stretch)
+{
+    const spf_trace *trace = timeline->trace;
+    const spf_stretch *done = &timeline->done;
+    const timed_table tables[] = {
+        {&trace->spans, sizeof(spf_span), done->spans.end, &stretch->spans},
+        {&trace->counters, sizeof(spf_counter), done->counters.end, &stretch->counters},
+        {&trace->sched, sizeof(spf_sched), done->sched.end, &stretch->sched},
+        {&trace->wakeups, sizeof(spf_wakeup), done->wakeups.end, &stretch->wakeups},
+        {&trace->events, sizeof(spf_event), done->events.end, &stretch->events},
+    };
+    int64_t limit = INT64_MAX;
+    for (const timed_table *table = tables; table < tables + SPF_COUNT(tables); table++)
+        if (table->rows->count - table->first > timeline->rows)
+            limit = SPF_MIN(limit, time_at(table, table->first + timeline->rows));
+
+    bool took_any = false;
+    for (size_t i = 0; i < SPF_COUNT(tables); i++)
+        took_any |= take_rows(&tables[i], timeline->rows, limit);
+    if (!took_any && limit < INT64_MAX)
+        for (size_t i = 0; i < SPF_COUNT(tables); i++)
+            take_rows(&tables[i], timeline->rows, limit + 1);
+    return limit;
+}
+
+static void add_edge(spf_stretch *stretch, int64_t ts, const spf_span *span, uint64_t row,
+                     spf_edge_kind kind)
+{
+    spf_edge edge = {.ts = ts, .span = span, .row = row & (UINT64_MAX >> 2), .kind = kind & 3};
+    stretch->failed |= !SPF_PUSH(stretch->edges, edge);
+}
+
+static const spf_span *span_at(const spf_timeline *timeline, uint64_t row)
+{
+    return SPF_ROW(const spf_span, &timeline->trace->spans, row);
+}
+
+static void end_innermost(const spf_timeline *timeline, spf_span_stack *stack, spf_stretch *stretch)
+{
+    uint64_t row = stack->items[--stack->count];
+    const spf_span *span = span_at(timeline, row);
+    add_edge(stretch, span->ts + span->dur, span, row, SPF_EDGE_END);
+}
+
+static void end_before(spf_timeline *timeline, int64_t limit, spf_stretch *stretch)
+{
+    while (timeline->ends.count && timeline->ends.items[0].key < limit) {
+        uint64_t row = ~timeline->ends.items[0].value;
+        spf_heap_pop(timeline->ends.items, timeline->ends.count--);
+        spf_span_stack *stack = &timeline->stacks.items[span_at(timeline, row)->track];
+        /* It has gone already if another span began on its track just as it ended. */
+        if (stack->count && SPF_LAST(*stack) == row)
+            end_innermost(timeline, stack, stretch);
+    }
+}
+
+static void begin(spf_timeline *timeline, uint64_t row, spf_stretch *stretch)
+{
+    const spf_span *span = span_at(timeline, row);
+    end_before(timeline, span->ts, stretch);
+    spf_span_stack *stack = &timeline->stacks.items[span->track];
+    while (stack->count) {
+        const spf_span *innermost = span_at(timeline, SPF_LAST(*stack));
+        if (spf_span_end(innermost) > span->ts || spf_span_encloses(innermost, span))
+            break;
+        end_innermost(timeline, stack, stretch);
+    }
+    bool is_instant = span->flags & SPF_SPAN_INSTANT;
+    add_edge(stretch, span->ts, span, row, is_instant ? SPF_EDGE_INSTANT : SPF_EDGE_BEGIN);
+    if (is_instant || span->dur == SPF_OPEN)
+        return;
+    /* The row is inverted so that, of spans that end together, the inner one comes first. */
+    if (SPF_RESERVE(timeline->ends, timeline->ends.count + 1) && SPF_PUSH(*stack, row))
+        spf_heap_push(timeline->ends.items, timeline->ends.count++,
+                      (spf_keyed){span->ts + span->dur, ~row});
+    else
+        stretch->failed = true;
+}
+
+bool spf_timeline_next(spf_timeline *timeline, spf_stretch *stretch)
+{
+    spf_store_relieve(timeline->trace->store);
+    int64_t limit = cut(timeline, stretch);
+    stretch->index = timeline->done.index;
+    stretch->edges.count = 0;
+    stretch->failed = !SPF_EXTEND(timeline->stacks, timeline->trace->tracks.count);
+    if (!timeline->without_edges && !stretch->failed) {
+        for (size_t row = stretch->spans.first; row < stretch->spans.end; row++)
+            begin(timeline, row, stretch);
+        end_before(timeline, limit, stretch);
+    }
+    timeline->done = *stretch;
+    timeline->done.index++;
+    return limit == INT64_MAX;
+}
+
+void spf_timeline_free(spf_timeline *timeline)
+{
+    for (size_t i = 0; i < timeline->stacks.count; i++)
+        free(timeline->stacks.items[i].items);
+    free(timeline->stacks.items);
+    free(timeline->ends.items);
+}
+
+void spf_stretch_free(spf_stretch *stretch)
+{
+    free(stretch->edges.items);
+}
