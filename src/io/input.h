@@ -15,7 +15,7 @@ typedef struct spf_byte_source {
     /*
      * Gives from 1 to `capacity` bytes, or none at the end. SPF_ERR_FORMAT means that the data is
      * cut or corrupt here: the input ends, with the message as its damage. It may come with the
-     * last good bytes, counted in *length.
+     * last good bytes, counted in *length, which starts at 0. `capacity` is at least 4 KB.
      */
     spf_status (*read)(void *context, char *out, size_t capacity, size_t *length, spf_error *error);
     void (*close)(void *context); /* may be NULL */
@@ -52,5 +52,8 @@ spf_status spf_input_status(const spf_input *input, spf_error *error);
 
 /* Once the bytes have run out: NULL, or in words why the data ended early. */
 const char *spf_input_damage(const spf_input *input);
+
+/* For a byte source whose own input has run out: that input's failure or damage, as its result. */
+spf_status spf_input_pass_on_ending(const spf_input *input, spf_error *error);
 
 #endif

@@ -1,0 +1,87 @@
+/*
+ * `atrace -z` prints progress text, "TRACE:", a newline and a zlib stream. An old `adb shell` puts
+ * one or two CRs before every LF, in the zlib stream too; the newline after "TRACE:" shows how
+ * many.
+ */
+#include <stdlib.h>
+
+#include "io/decoders.h"
+
+typedef struct atrace {
+    spf_input *outer;
+    size_t added_returns;
+} atrace;
+
+typedef struct preamble {
+    size_t length; /* 0 if there is none */
+    size_t added_returns;
+} preamble;
+
+static bool is_console_text(spf_text text)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        char c = text.data[i];
+        if ((unsigned char)c < ' ' && !spf_is_space(c) && c != '\a' && c != '\b' && c != '\033')
+            return false;
+    }
+    return true;
+}
+
+static preamble find_preamble(spf_text head)
+{
+    const spf_text marker = SPF_TEXT("TRACE:");
+    spf_text rest = head;
+    for (const char *found; (found = spf_text_find(rest, marker));) {
+        if (!is_console_text(spf_text_between(rest.data, found)))
+            break;
+        rest = spf_text_between(found + marker.length, spf_text_end(head));
+        size_t returns = 0;
+        while (returns < 2 && spf_take_prefix(&rest, SPF_TEXT("\r")))
+            returns++;
+        if (spf_take_prefix(&rest, SPF_TEXT("\n")) && spf_is_zlib(rest))
+            return (preamble){head.length - rest.length, returns};
+    }
+    return (preamble){0};
+}
+
+bool spf_is_compressed_atrace(spf_text head)
+{
+    return find_preamble(head).length > 0;
+}
+
+static spf_status read_unmangled(void *context, char *out, size_t capacity, size_t *length,
+                                 spf_error *error)
+{
+    const atrace *self = context;
+    spf_text newline = spf_text_after(SPF_TEXT("\r\r\n"), 2 - self->added_returns);
+    while (*length < capacity) {
+        spf_text ahead = spf_input_peek(self->outer, newline.length);
+        if (ahead.length == 0)
+            break;
+        if (spf_starts_with(ahead, newline)) {
+            out[(*length)++] = '\n';
+            spf_input_skip(self->outer, newline.length);
+            continue;
+        }
+        size_t count = SPF_MIN(ahead.length, capacity - *length);
+        const char *next = memchr(ahead.data + 1, newline.data[0], count - 1);
+        if (next)
+            count = (size_t)(next - ahead.data);
+        memcpy(out + *length, ahead.data, count);
+        *length += count;
+        spf_input_skip(self->outer, count);
+    }
+    return *length > 0 ? SPF_OK : spf_input_pass_on_ending(self->outer, error);
+}
+
+spf_status spf_decode_atrace(spf_input *outer, spf_byte_source *source, spf_error *error)
+{
+    atrace *self = malloc(sizeof *self);
+    if (!self)
+        return spf_fail_memory(error);
+    preamble found = find_preamble(spf_input_peek(outer, SPF_HEAD_SIZE));
+    spf_input_skip(outer, found.length);
+    *self = (atrace){outer, found.added_returns};
+    *source = (spf_byte_source){self, read_unmangled, free};
+    return SPF_OK;
+}

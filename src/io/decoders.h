@@ -1,0 +1,36 @@
+/* Byte sources that take one wrapping off an input. The input must outlive them. */
+#ifndef SPF_IO_DECODERS_H
+#define SPF_IO_DECODERS_H
+
+#include "io/input.h"
+
+/* Each `spf_is_` function looks at a stream's first bytes. */
+bool spf_is_gzip(spf_text head);
+spf_status spf_decode_gzip(spf_input *outer, spf_byte_source *source, spf_error *error);
+
+bool spf_is_zlib(spf_text head);
+spf_status spf_decode_zlib(spf_input *outer, spf_byte_source *source, spf_error *error);
+
+bool spf_is_zstd(spf_text head);
+spf_status spf_decode_zstd(spf_input *outer, spf_byte_source *source, spf_error *error);
+
+/* What `atrace -z` prints. Decoding yields the zlib stream in it. */
+bool spf_is_compressed_atrace(spf_text head);
+spf_status spf_decode_atrace(spf_input *outer, spf_byte_source *source, spf_error *error);
+
+bool spf_is_utf16(spf_text head);
+spf_status spf_decode_utf16(spf_input *outer, spf_byte_source *source, spf_error *error);
+
+/* How much of a stream they are shown. */
+#define SPF_HEAD_SIZE ((size_t)64 * 1024)
+
+/* The three ways for compressed data to stop. Each yields what a byte source's `read` returns. */
+spf_status spf_stop_cut_short(const spf_input *outer, const char *format, spf_error *error);
+spf_status spf_stop_corrupt(const char *format, const char *cause, spf_error *error);
+spf_status spf_stop_at_end(const spf_input *outer, bool has_more, const char *format,
+                           spf_error *error);
+
+/* Consumes zeros and white space, as tapes and consoles add. False if nothing else follows. */
+bool spf_skip_padding(spf_input *input);
+
+#endif

@@ -1,0 +1,122 @@
+/* gzip and zlib, through ISA-L. */
+#include <isa-l/igzip_lib.h>
+#include <stdlib.h>
+
+#include "io/decoders.h"
+
+enum {
+    /* ISA-L loses its place in a gzip header that comes in pieces. */
+    HEADER_ROOM = 8 * 1024,
+    LARGEST_STEP = 1 << 30, /* it counts in 32 bits */
+};
+
+typedef struct inflater {
+    spf_input *outer;
+    bool is_gzip;
+    int result; /* ISA-L's last */
+    struct inflate_state state;
+} inflater;
+
+bool spf_is_gzip(spf_text head)
+{
+    return spf_starts_with(head, SPF_TEXT("\x1f\x8b"));
+}
+
+/* Only the usual 32 KB window: headers that name a smaller one look too much like text. */
+bool spf_is_zlib(spf_text head)
+{
+    return head.length >= 2 && head.data[0] == 0x78 && memchr("\x01\x5e\x9c\xda", head.data[1], 4);
+}
+
+static const char *format_of(const inflater *self)
+{
+    return self->is_gzip ? "gzip" : "zlib";
+}
+
+static void start_member(inflater *self)
+{
+    isal_inflate_init(&self->state);
+    self->state.crc_flag = self->is_gzip ? ISAL_GZIP : ISAL_ZLIB;
+    spf_input_peek(self->outer, HEADER_ROOM);
+}
+
+static const char *describe(int result)
+{
+    switch (result) {
+    case ISAL_INCORRECT_CHECKSUM:
+        return "wrong checksum";
+    case ISAL_INVALID_WRAPPER:
+    case ISAL_UNSUPPORTED_METHOD:
+    case ISAL_NEED_DICT:
+        return "bad header";
+    default:
+        return "bad block";
+    }
+}
+
+/* When ISA-L meets a fault, good bytes may still wait in its window. */
+static size_t salvage(struct inflate_state *state, char *out, size_t capacity)
+{
+    size_t waiting = (size_t)SPF_MAX(state->tmp_out_valid - state->tmp_out_processed, 0);
+    size_t length = SPF_MIN(waiting, capacity);
+    memcpy(out, state->tmp_out_buffer + state->tmp_out_processed, length);
+    state->tmp_out_processed += (int32_t)length;
+    return length;
+}
+
+static size_t inflate_some(inflater *self, spf_text ahead, char *out, size_t capacity)
+{
+    struct inflate_state *state = &self->state;
+    state->next_in = (uint8_t *)ahead.data;
+    state->avail_in = (uint32_t)SPF_MIN(ahead.length, LARGEST_STEP);
+    state->next_out = (uint8_t *)out;
+    state->avail_out = (uint32_t)SPF_MIN(capacity, LARGEST_STEP);
+    self->result = isal_inflate(state);
+    spf_input_skip(self->outer, (size_t)((const char *)state->next_in - ahead.data));
+    return (size_t)((char *)state->next_out - out);
+}
+
+static spf_status read_inflated(void *context, char *out, size_t capacity, size_t *length,
+                                spf_error *error)
+{
+    inflater *self = context;
+    while (self->result == ISAL_DECOMP_OK) {
+        if (self->state.block_state == ISAL_BLOCK_FINISH) {
+            bool has_more = spf_skip_padding(self->outer);
+            if (!self->is_gzip || !spf_is_gzip(spf_input_peek(self->outer, 2)))
+                return spf_stop_at_end(self->outer, has_more, format_of(self), error);
+            start_member(self);
+        }
+        spf_text ahead = spf_input_peek(self->outer, 1);
+        *length = inflate_some(self, ahead, out, capacity);
+        if (*length > 0)
+            return SPF_OK;
+        if (ahead.length == 0 && self->state.block_state != ISAL_BLOCK_FINISH)
+            return spf_stop_cut_short(self->outer, format_of(self), error);
+    }
+    *length = salvage(&self->state, out, capacity);
+    return *length > 0 ? SPF_OK : spf_stop_corrupt(format_of(self), describe(self->result), error);
+}
+
+static spf_status open_inflater(spf_input *outer, bool is_gzip, spf_byte_source *source,
+                                spf_error *error)
+{
+    inflater *self = calloc(1, sizeof *self);
+    if (!self)
+        return spf_fail_memory(error);
+    self->outer = outer;
+    self->is_gzip = is_gzip;
+    start_member(self);
+    *source = (spf_byte_source){self, read_inflated, free};
+    return SPF_OK;
+}
+
+spf_status spf_decode_gzip(spf_input *outer, spf_byte_source *source, spf_error *error)
+{
+    return open_inflater(outer, true, source, error);
+}
+
+spf_status spf_decode_zlib(spf_input *outer, spf_byte_source *source, spf_error *error)
+{
+    return open_inflater(outer, false, source, error);
+}

@@ -1,0 +1,153 @@
+#include "io/output.h"
+
+#include "base/pipeline.h"
+#include "io/compressor.h"
+#include "io/destination.h"
+
+enum {
+    BLOCK_SIZE = 256 * 1024,
+    CACHE_LINE = 64,
+};
+
+/* Formatting updates `plain` all the time, so no two blocks share a cache line. */
+typedef struct block {
+    _Alignas(CACHE_LINE) spf_buffer plain;
+    spf_compressor compressor;
+} block;
+
+struct spf_output {
+    spf_destination *destination;
+    spf_compression compression;
+    unsigned threads;
+    bool has_begun;
+    spf_gzip_frame gzip;
+    const spf_blocks *body; /* while one is being written */
+    block blocks[];         /* by slot; between bodies, the first gathers small writes */
+};
+
+spf_status spf_output_open(const char *path, spf_compression compression, unsigned threads,
+                           spf_output **output, spf_error *error)
+{
+    *output = NULL;
+    threads = spf_thread_count(threads);
+    size_t size = sizeof(spf_output) + spf_pipeline_slots(threads) * sizeof(block);
+    spf_output *self = aligned_alloc(CACHE_LINE, size);
+    if (!self)
+        return spf_fail_memory(error);
+    memset(self, 0, size);
+    self->compression = compression;
+    self->threads = threads;
+    spf_status status = spf_destination_open(path, &self->destination, error);
+    if (status == SPF_OK)
+        *output = self;
+    else
+        free(self);
+    return status;
+}
+
+unsigned spf_output_slots(const spf_output *output)
+{
+    return spf_pipeline_slots(output->threads);
+}
+
+static spf_status compress_block(const spf_output *self, block *item, spf_error *error)
+{
+    if (self->compression == SPF_COMPRESS_GZIP)
+        spf_compress_deflate(&item->compressor, spf_buffer_text(&item->plain));
+    else if (self->compression == SPF_COMPRESS_ZSTD)
+        spf_compress_zstd(&item->compressor, spf_buffer_text(&item->plain));
+    return item->plain.failed || item->compressor.packed.failed ? spf_fail_memory(error) : SPF_OK;
+}
+
+static spf_status emit_block(spf_output *self, block *item, spf_error *error)
+{
+    spf_text bytes = spf_buffer_text(&item->plain);
+    item->plain.length = 0;
+    if (bytes.length == 0 && self->has_begun)
+        return SPF_OK;
+    if (self->compression == SPF_COMPRESS_GZIP) {
+        if (!self->has_begun)
+            SPF_TRY(spf_destination_write(self->destination, spf_gzip_header(), error));
+        spf_gzip_count(&self->gzip, bytes);
+    }
+    self->has_begun = true;
+    if (self->compression != SPF_COMPRESS_NONE)
+        bytes = spf_buffer_text(&item->compressor.packed);
+    return spf_destination_write(self->destination, bytes, error);
+}
+
+static spf_status flush_small_writes(spf_output *self, spf_error *error)
+{
+    SPF_TRY(compress_block(self, &self->blocks[0], error));
+    return emit_block(self, &self->blocks[0], error);
+}
+
+spf_status spf_output_write(spf_output *output, spf_text bytes, spf_error *error)
+{
+    spf_buffer *gathered = &output->blocks[0].plain;
+    while (bytes.length > 0) {
+        size_t count = SPF_MIN(bytes.length, BLOCK_SIZE - gathered->length);
+        spf_buffer_add(gathered, (spf_text){bytes.data, count});
+        bytes = spf_text_after(bytes, count);
+        if (gathered->length == BLOCK_SIZE || gathered->failed)
+            SPF_TRY(flush_small_writes(output, error));
+    }
+    return SPF_OK;
+}
+
+static spf_status plan_block(void *context, unsigned slot, bool *is_last, spf_error *error)
+{
+    (void)error;
+    const spf_output *self = context;
+    *is_last = self->body->plan(self->body->context, slot);
+    return SPF_OK;
+}
+
+static spf_status format_block(void *context, unsigned slot, spf_error *error)
+{
+    spf_output *self = context;
+    self->body->format(self->body->context, slot, &self->blocks[slot].plain);
+    return compress_block(self, &self->blocks[slot], error);
+}
+
+static spf_status write_block(void *context, unsigned slot, spf_error *error)
+{
+    spf_output *self = context;
+    return emit_block(self, &self->blocks[slot], error);
+}
+
+spf_status spf_output_write_blocks(spf_output *output, const spf_blocks *blocks, spf_error *error)
+{
+    if (output->blocks[0].plain.length > 0)
+        SPF_TRY(flush_small_writes(output, error));
+    output->body = blocks;
+    spf_pipeline pipeline = {output, output->threads, plan_block, format_block, write_block};
+    return spf_pipeline_run(&pipeline, error);
+}
+
+static spf_status complete(spf_output *self, spf_error *error)
+{
+    SPF_TRY(flush_small_writes(self, error));
+    if (self->compression == SPF_COMPRESS_GZIP)
+        SPF_TRY(spf_destination_write(self->destination, spf_gzip_trailer(&self->gzip), error));
+    return spf_destination_commit(self->destination, error);
+}
+
+spf_status spf_output_commit(spf_output *output, spf_error *error)
+{
+    spf_status status = complete(output, error);
+    spf_output_abandon(output);
+    return status;
+}
+
+void spf_output_abandon(spf_output *output)
+{
+    if (!output)
+        return;
+    for (unsigned slot = 0; slot < spf_output_slots(output); slot++) {
+        spf_buffer_free(&output->blocks[slot].plain);
+        spf_compressor_free(&output->blocks[slot].compressor);
+    }
+    spf_destination_close(output->destination);
+    free(output);
+}

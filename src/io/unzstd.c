@@ -1,0 +1,91 @@
+/* Zstandard. */
+#include <stdlib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+#include "io/decoders.h"
+
+enum {
+    MAGIC_SIZE = 4,
+    LARGEST_WINDOW_LOG = 31, /* as `zstd --long=31` writes */
+};
+
+typedef struct unzstd {
+    spf_input *outer;
+    ZSTD_DCtx *decoder;
+    size_t expected; /* the bytes that the decoder wants next; 0 between frames */
+    bool may_hold_output;
+} unzstd;
+
+bool spf_is_zstd(spf_text head)
+{
+    bool is_skippable_frame = head.length >= MAGIC_SIZE && (head.data[0] & 0xf0) == 0x50 &&
+                              memcmp(head.data + 1, "\x2a\x4d\x18", 3) == 0;
+    return is_skippable_frame || spf_starts_with(head, SPF_TEXT("\x28\xb5\x2f\xfd"));
+}
+
+/*
+ * A call that fails does not say what it wrote first. So one that drains the last block gets no
+ * input, and one that decodes gets less than two blocks.
+ */
+static spf_text next_input(const unzstd *self)
+{
+    if (self->may_hold_output)
+        return SPF_TEXT("");
+    spf_text ahead = spf_input_peek(self->outer, 1);
+    ahead.length = SPF_MIN(ahead.length, self->expected > 3 ? self->expected - 3 : 1);
+    return ahead;
+}
+
+static spf_status read_unzstd(void *context, char *out, size_t capacity, size_t *length,
+                              spf_error *error)
+{
+    unzstd *self = context;
+    ZSTD_outBuffer to = {.size = capacity};
+    to.dst = out;
+    while (to.pos == 0) {
+        if (self->expected == 0) {
+            bool has_more = spf_skip_padding(self->outer);
+            if (!spf_is_zstd(spf_input_peek(self->outer, MAGIC_SIZE)))
+                return spf_stop_at_end(self->outer, has_more, "zstd", error);
+        }
+        spf_text ahead = next_input(self);
+        if (ahead.length == 0 && !self->may_hold_output)
+            return spf_stop_cut_short(self->outer, "zstd", error);
+
+        ZSTD_inBuffer from = {ahead.data, ahead.length, 0};
+        size_t result = ZSTD_decompressStream(self->decoder, &to, &from);
+        if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+            return spf_fail_memory(error);
+        if (ZSTD_isError(result))
+            return spf_stop_corrupt("zstd", ZSTD_getErrorName(result), error);
+        spf_input_skip(self->outer, from.pos);
+        self->expected = result;
+        self->may_hold_output = result != 0 && to.pos == to.size;
+    }
+    *length = to.pos;
+    return SPF_OK;
+}
+
+static void close_unzstd(void *context)
+{
+    unzstd *self = context;
+    ZSTD_freeDCtx(self->decoder);
+    free(self);
+}
+
+spf_status spf_decode_zstd(spf_input *outer, spf_byte_source *source, spf_error *error)
+{
+    unzstd *self = calloc(1, sizeof *self);
+    if (!self)
+        return spf_fail_memory(error);
+    self->outer = outer;
+    self->decoder = ZSTD_createDCtx();
+    if (!self->decoder) {
+        free(self);
+        return spf_fail_memory(error);
+    }
+    ZSTD_DCtx_setParameter(self->decoder, ZSTD_d_windowLogMax, LARGEST_WINDOW_LOG);
+    *source = (spf_byte_source){self, read_unzstd, close_unzstd};
+    return SPF_OK;
+}
