@@ -15,12 +15,16 @@
 enum {
     MAX_LINKS = 40,
     PIPE_SIZE = 1024 * 1024,
+    LARGEST_RESERVATION = 16 * 1024 * 1024,
     NEW_FILE_MODE = 0666,
 };
 
 /* Helpers here return false with errno set. */
 struct spf_destination {
     int descriptor;
+    bool reserves_space;
+    off_t written;
+    off_t reserved;
     int folder;              /* the file's; -1 when writing straight through */
     char leaf[NAME_MAX + 1]; /* the file's name in that folder */
     char temporary[32];      /* its name until then; empty while it has none */
@@ -46,11 +50,16 @@ static bool enter(spf_destination *self, char *path)
     return self->folder >= 0;
 }
 
+static bool is_on(const spf_destination *self, long file_system)
+{
+    struct statfs facts;
+    return fstatfs(self->folder, &facts) == 0 && facts.f_type == file_system;
+}
+
 /* /dev/stdout and /dev/fd/3 lead here, and mean an open file, not its name. */
 static bool is_in_proc(const spf_destination *self)
 {
-    struct statfs facts;
-    return fstatfs(self->folder, &facts) == 0 && facts.f_type == PROC_SUPER_MAGIC;
+    return is_on(self, PROC_SUPER_MAGIC);
 }
 
 /* Unlike realpath, this also follows a link to a file that does not exist yet. */
@@ -129,6 +138,7 @@ static bool open_path(spf_destination *self, const char *path)
         return false;
     if (is_in_proc(self))
         return write_through(self, open(path, O_WRONLY | O_APPEND | O_CLOEXEC));
+    self->reserves_space = is_on(self, EXT4_SUPER_MAGIC);
     return exists ? create_replacement(self, &earlier) : create_unseen(self, NEW_FILE_MODE);
 }
 
@@ -153,8 +163,35 @@ spf_status spf_destination_open(const char *path, spf_destination **destination,
     return status;
 }
 
+bool spf_destination_is_terminal(const spf_destination *destination)
+{
+    return destination->folder < 0 && isatty(destination->descriptor);
+}
+
+/*
+ * ext4 writes a quarter faster to blocks that it has already allotted, and does not stop to flush
+ * them when the file replaces another. If there is no room ahead, the write itself may still fit.
+ */
+static void reserve_space(spf_destination *self, size_t length)
+{
+    off_t end = self->written + (off_t)length;
+    if (self->reserves_space && end > self->reserved) {
+        off_t start = self->reserved;
+        self->reserved = end + SPF_MIN(self->written, LARGEST_RESERVATION);
+        self->reserves_space =
+            fallocate(self->descriptor, FALLOC_FL_KEEP_SIZE, start, self->reserved - start) == 0;
+    }
+    self->written = end;
+}
+
+static bool release_spare_space(const spf_destination *self)
+{
+    return self->reserved <= self->written || ftruncate(self->descriptor, self->written) == 0;
+}
+
 spf_status spf_destination_write(spf_destination *destination, spf_text bytes, spf_error *error)
 {
+    reserve_space(destination, bytes.length);
     while (bytes.length > 0) {
         ssize_t count =
             TEMP_FAILURE_RETRY(write(destination->descriptor, bytes.data, bytes.length));
@@ -183,7 +220,8 @@ static bool close_descriptor(spf_destination *self)
 
 static bool put_in_place(spf_destination *self)
 {
-    return (self->temporary[0] || give_temporary_name(self)) && close_descriptor(self) &&
+    return release_spare_space(self) && (self->temporary[0] || give_temporary_name(self)) &&
+           close_descriptor(self) &&
            renameat(self->folder, self->temporary, self->folder, self->leaf) == 0;
 }
 

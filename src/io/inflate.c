@@ -25,7 +25,8 @@ bool spf_is_gzip(spf_text head)
 /* Only the usual 32 KB window: headers that name a smaller one look too much like text. */
 bool spf_is_zlib(spf_text head)
 {
-    return head.length >= 2 && head.data[0] == 0x78 && memchr("\x01\x5e\x9c\xda", head.data[1], 4);
+    static const uint8_t levels[] = {0x01, 0x5e, 0x9c, 0xda};
+    return head.length >= 2 && head.data[0] == 0x78 && memchr(levels, head.data[1], sizeof levels);
 }
 
 static const char *format_of(const inflater *self)

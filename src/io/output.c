@@ -20,6 +20,8 @@ struct spf_output {
     spf_compression compression;
     unsigned threads;
     bool has_begun;
+    bool is_terminal;
+    char held; /* from the terminal, until the byte after it is known */
     spf_gzip_frame gzip;
     const spf_blocks *body; /* while one is being written */
     block blocks[];         /* by slot; between bodies, the first gathers small writes */
@@ -38,11 +40,18 @@ spf_status spf_output_open(const char *path, spf_compression compression, unsign
     self->compression = compression;
     self->threads = threads;
     spf_status status = spf_destination_open(path, &self->destination, error);
-    if (status == SPF_OK)
-        *output = self;
-    else
+    if (status != SPF_OK) {
         free(self);
-    return status;
+        return status;
+    }
+    self->is_terminal = spf_destination_is_terminal(self->destination);
+    *output = self;
+    return SPF_OK;
+}
+
+bool spf_output_is_terminal(const spf_output *output)
+{
+    return output->is_terminal;
 }
 
 unsigned spf_output_slots(const spf_output *output)
@@ -59,6 +68,37 @@ static spf_status compress_block(const spf_output *self, block *item, spf_error 
     return item->plain.failed || item->compressor.packed.failed ? spf_fail_memory(error) : SPF_OK;
 }
 
+/* CR is harmless only before LF, and C2 leads the controls U+0080 to U+009F as well as letters. */
+static void show_byte(spf_output *self, char c, spf_buffer *shown)
+{
+    char held = self->held;
+    self->held = '\0';
+    if (held == '\xc2' && (c & 0xe0) == 0x80) {
+        spf_buffer_add_char(shown, '?');
+        return;
+    }
+    if (held)
+        spf_buffer_add(shown, held == '\r' && c != '\n' ? SPF_TEXT("?") : (spf_text){&held, 1});
+    if (c == '\r' || c == '\xc2')
+        self->held = c;
+    else if (((unsigned char)c < ' ' && c != '\n' && c != '\t') || c == '\x7f')
+        spf_buffer_add_char(shown, '?');
+    else
+        spf_buffer_add_char(shown, c);
+}
+
+static spf_status show_on_terminal(spf_output *self, spf_text text, spf_error *error)
+{
+    spf_buffer shown = {0};
+    for (size_t i = 0; i < text.length; i++)
+        show_byte(self, text.data[i], &shown);
+    spf_status status =
+        shown.failed ? spf_fail_memory(error)
+                     : spf_destination_write(self->destination, spf_buffer_text(&shown), error);
+    spf_buffer_free(&shown);
+    return status;
+}
+
 static spf_status emit_block(spf_output *self, block *item, spf_error *error)
 {
     spf_text bytes = spf_buffer_text(&item->plain);
@@ -73,6 +113,8 @@ static spf_status emit_block(spf_output *self, block *item, spf_error *error)
     self->has_begun = true;
     if (self->compression != SPF_COMPRESS_NONE)
         bytes = spf_buffer_text(&item->compressor.packed);
+    if (self->is_terminal)
+        return show_on_terminal(self, bytes, error);
     return spf_destination_write(self->destination, bytes, error);
 }
 
@@ -130,6 +172,8 @@ static spf_status complete(spf_output *self, spf_error *error)
     SPF_TRY(flush_small_writes(self, error));
     if (self->compression == SPF_COMPRESS_GZIP)
         SPF_TRY(spf_destination_write(self->destination, spf_gzip_trailer(&self->gzip), error));
+    if (self->held)
+        SPF_TRY(spf_destination_write(self->destination, SPF_TEXT("?"), error));
     return spf_destination_commit(self->destination, error);
 }
 

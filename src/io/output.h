@@ -16,6 +16,9 @@ typedef enum spf_compression {
 spf_status spf_output_open(const char *path, spf_compression compression, unsigned threads,
                            spf_output **output, spf_error *error);
 
+/* A terminal gets '?' for each control character but tab and newline, so text cannot drive it. */
+bool spf_output_is_terminal(const spf_output *output);
+
 /* Buffered, for headers and other small pieces. */
 spf_status spf_output_write(spf_output *output, spf_text bytes, spf_error *error);
 
