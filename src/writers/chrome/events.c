@@ -66,17 +66,20 @@ static inline char *begin_span_event(const spf_chrome_plan *plan, const spf_span
 /* Keys that this writer gives a meaning, and those on which Perfetto stalls unless numeric. */
 static bool must_stay_an_arg(spf_text key, const spf_arg *arg, bool is_async)
 {
-    static const char *const taken[] = {"args", "bind_id", "cat", "dur", "flow_in", "flow_out",
-                                        "id2",  "name",    "ph",  "pid", "s",       "tid", "ts"};
+    static const char *const taken[] = {"args",     "bind_id", "cat",  "dur", "flow_in",
+                                        "flow_out", "id2",     "name", "ph",  "pid",
+                                        "s",        "tid",     "ts"};
     if (spf_text_equals(key, SPF_TEXT("tts")) || spf_text_equals(key, SPF_TEXT("tdur")))
         return arg->type != SPF_ARG_INT && (arg->type != SPF_ARG_REAL || !isfinite(arg->real));
     for (size_t i = 0; i < SPF_COUNT(taken); i++)
         if (spf_text_equals(key, spf_text_of(taken[i])))
             return true;
-    return spf_starts_with(key, SPF_TEXT("spf_")) || (is_async && spf_text_equals(key, SPF_TEXT("id")));
+    return spf_starts_with(key, SPF_TEXT("spf_")) ||
+           (is_async && spf_text_equals(key, SPF_TEXT("id")));
 }
 
-static inline bool is_event_key(const spf_chrome_plan *plan, const spf_span *span, const spf_arg *arg)
+static inline bool is_event_key(const spf_chrome_plan *plan, const spf_span *span,
+                                const spf_arg *arg)
 {
     spf_text key = spf_trace_text(plan->trace, arg->key);
     return spf_take_prefix(&key, SPF_TEXT(SPF_EVENT_KEY_MARK)) &&
@@ -173,8 +176,8 @@ static void add_async_edge(const spf_chrome_plan *plan, const async_edge *async,
     char *at = begin_span_event(plan, edge->span, phases[edge->kind], edge->ts, out);
     if (!at)
         return;
-    at = spf_put_hex(spf_put_text(at, SPF_TEXT(",\"id2\":{\"local\":\"")), async->id);
-    spf_buffer_advance(out, spf_put_text(at, SPF_TEXT("\"}")));
+    at = spf_put_uint(spf_put_text(at, SPF_TEXT(",\"id2\":{\"local\":")), async->id);
+    spf_buffer_advance(out, spf_put_text(at, SPF_TEXT("}")));
     if (edge->kind == SPF_EDGE_END)
         spf_buffer_add_char(out, '}');
     else

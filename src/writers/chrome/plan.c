@@ -18,8 +18,9 @@ static spf_chrome_form span_form(const spf_trace *trace, const spf_span *span)
         return SPF_CHROME_ASYNC;
     if (track->kind == SPF_TRACK_THREAD)
         return SPF_CHROME_STACK;
-    bool is_scoped_instant = span->flags & SPF_SPAN_INSTANT && !track->thread && !track->parent &&
-                             spf_text_equals(spf_trace_text(trace, track->name), SPF_TEXT("Instants"));
+    bool is_scoped_instant =
+        span->flags & SPF_SPAN_INSTANT && !track->thread && !track->parent &&
+        spf_text_equals(spf_trace_text(trace, track->name), SPF_TEXT("Instants"));
     return is_scoped_instant ? SPF_CHROME_INSTANTS : SPF_CHROME_ASYNC;
 }
 
@@ -30,8 +31,7 @@ static bool survey_spans(spf_chrome_plan *plan, bool *has_nanoseconds)
     for (const spf_span *span; (span = SPF_NEXT(const spf_span, &cursor));) {
         spf_chrome_track *track = &plan->tracks[span->track];
         if (track->form != SPF_CHROME_STACK && track->form != SPF_CHROME_ASYNC)
-            track->form =
-                (uint8_t)span_form(plan->trace, span);
+            track->form = (uint8_t)span_form(plan->trace, span);
         if (!*has_nanoseconds)
             *has_nanoseconds = span->ts % 1000 || (span->dur > 0 && span->dur % 1000);
         if (span->dur != SPF_OPEN || track->form != SPF_CHROME_STACK)

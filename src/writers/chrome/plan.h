@@ -55,7 +55,8 @@ static inline spf_text spf_chrome_head_text(const spf_chrome_plan *plan, spf_chr
     return (spf_text){plan->heads.data + head.start, head.length};
 }
 
-static inline spf_chrome_head spf_chrome_owner_head(const spf_chrome_plan *plan, const spf_track *track)
+static inline spf_chrome_head spf_chrome_owner_head(const spf_chrome_plan *plan,
+                                                    const spf_track *track)
 {
     return track->thread ? plan->thread_heads[track->thread] : plan->process_heads[track->process];
 }

@@ -25,7 +25,8 @@ static spf_status flush(spf_buffer *text, spf_output *output, spf_error *error)
     return status;
 }
 
-static bool is_timeless_event(const spf_trace *trace, const spf_attachment *part, const spf_arg *arg)
+static bool is_timeless_event(const spf_trace *trace, const spf_attachment *part,
+                              const spf_arg *arg)
 {
     return part->kind == SPF_ATTACHED_CHROME_KEYS &&
            spf_text_equals(spf_trace_text(trace, arg->key), SPF_TEXT(SPF_TIMELESS_EVENT_KEY));
@@ -56,7 +57,8 @@ static spf_status write_start(const spf_chrome_plan *plan, spf_output *output, s
     spf_chrome_add_metadata(plan, &text);
     add_timeless_events(plan->trace, &text);
     if (text.length == first)
-        spf_buffer_add(&text, SPF_TEXT(",\n{\"ph\":\"M\",\"name\":\"spf_start\",\"spf_skip\":true}"));
+        spf_buffer_add(&text,
+                       SPF_TEXT(",\n{\"ph\":\"M\",\"name\":\"spf_start\",\"spf_skip\":true}"));
     if (!text.failed)
         text.data[first] = '[';
     return flush(&text, output, error);

@@ -50,7 +50,7 @@ typedef enum spf_ftrace_place {
     SPF_IN_MARKER_FIELD, /* no bar */
     SPF_IN_TASK_NAME,    /* nothing that looks like a field or like the rest of a line's head */
     SPF_IN_WORD,         /* no space or equals sign */
-    SPF_IN_COLUMN, /* no space */
+    SPF_IN_COLUMN,       /* no space */
 } spf_ftrace_place;
 
 /* Fills in the tasks. Free the style even if this fails. */

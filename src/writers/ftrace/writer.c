@@ -7,9 +7,9 @@
 #define BLOCK_START "  <script class=\"trace-data\" type=\"application/text\">\n"
 #define BLOCK_END "  </script>\n"
 
-#define PAGE_START                                                                            \
+#define PAGE_START                                                                             \
     "<!DOCTYPE html>\n<html>\n<head>\n<meta charset=\"utf-8\">\n<title>System trace</title>\n" \
-    "</head>\n<body>\n<p>This page holds a trace, but no viewer. Open it at "                 \
+    "</head>\n<body>\n<p>This page holds a trace, but no viewer. Open it at "                  \
     "<a href=\"https://ui.perfetto.dev\">ui.perfetto.dev</a>.</p>\n<!-- BEGIN TRACE -->\n"
 #define PAGE_END "<!-- END TRACE -->\n</body>\n</html>\n"
 
@@ -101,8 +101,7 @@ static spf_status write_lines(spf_trace *trace, bool as_page, spf_output *output
     int64_t first = spf_ftrace_first_time(trace);
     spf_export_ids ids;
     spf_id_rules rules = {.lowest = 1, .highest = INT32_MAX, .distinct_tids = true};
-    spf_ftrace_style style = {
-        .trace = trace, .ids = &ids, .shift = SPF_MIN(first, 0)};
+    spf_ftrace_style style = {.trace = trace, .ids = &ids, .shift = SPF_MIN(first, 0)};
     spf_status status = spf_export_ids_assign(&ids, trace, rules, error);
     if (status == SPF_OK)
         status = write_styled(trace, &style, as_page, output, error);
