@@ -1,0 +1,136 @@
+#include "writers/converted.h"
+
+#define MAIN "            main-7     (    7) [000] .... "
+#define WORKER "     pool worker-8     (    7) [000] .... "
+#define IDLE(cpu) "          <idle>-0     (-----) [" cpu "] .... "
+#define MARK ": tracing_mark_write: "
+
+static const char *without_header(const char *text)
+{
+    while (*text == '#')
+        text = strchr(text, '\n') + 1;
+    return text;
+}
+
+static conversion to_text(const char *lines)
+{
+    conversion out = convert_text(format("# tracer: nop\n%s", lines), "out.txt", "");
+    cr_expect(spf_starts_with(spf_text_of(out.text), SPF_TEXT("# tracer: nop\n")));
+    out.text = without_header(out.text);
+    return out;
+}
+
+static void expect_unchanged(const char *lines)
+{
+    expect_text(to_text(lines).text, lines);
+}
+
+/* clang-format off */
+Test(ftrace_writer, keeps_thread_markers_and_nanoseconds)
+{
+    expect_unchanged(MAIN "1.000001" MARK "B|7|outer|with|bars\n"
+                     WORKER "1.000001500" MARK "I|7|tick\n"
+                     MAIN "1.000002" MARK "B|7|empty\n"
+                     MAIN "1.000002" MARK "E|7\n"
+                     MAIN "1.000002" MARK "E|7\n"
+                     MAIN "1.000002" MARK "B|7|never ends\n"
+                     MAIN "1.000003" MARK "C|7|queue depth|-9223372036854775807\n");
+}
+
+Test(ftrace_writer, keeps_wakeups_on_their_side_of_a_switch)
+{
+    expect_unchanged(
+        MAIN "2.000000: sched_waking: comm=pool worker pid=8 prio=110 target_cpu=000\n"
+        MAIN "2.000000: sched_switch: prev_comm=main prev_pid=7 prev_prio=120 prev_state=R+ ==> "
+             "next_comm=pool worker next_pid=8 next_prio=110\n"
+        WORKER "2.000000: sched_wakeup: comm=main pid=7 prio=120 target_cpu=001\n"
+        WORKER "2.000005: sched_switch: prev_comm=pool worker prev_pid=8 prev_prio=110 "
+               "prev_state=D ==> next_comm=swapper/0 next_pid=0 next_prio=120\n");
+}
+
+Test(ftrace_writer, writes_kernel_counters_as_their_events)
+{
+    expect_unchanged(IDLE("001") "1.000001: cpu_frequency: state=300000 cpu_id=1\n"
+                     IDLE("002") "1.000002: cpu_idle: state=4294967295 cpu_id=2\n"
+                     IDLE("000") "1.000003: clock_set_rate: bus state=5000000000 cpu_id=0\n"
+                     IDLE("000") "1.000004: clock_enable: bus state=1 cpu_id=0\n"
+                     IDLE("000") "1.000005: clock_disable: bus state=0 cpu_id=0\n"
+                     IDLE("000") "1.000006: thermal_temperature: thermal_zone=skin temp=-5\n"
+                     IDLE("000") "1.000007: cdev_update: type=fan target=2\n"
+                     IDLE("003") "1.000008: cpu_frequency_limits: min=1 cpu_id=3\n");
+}
+
+Test(ftrace_writer, keeps_raw_events_and_work_items)
+{
+    expect_unchanged(MAIN "1.000001: irq_handler_entry: irq=5 name=timer\n"
+                     MAIN "1.000002: ext4_sync: dev 8,1 ino 12 wait=1\n"
+                     MAIN "1.000003" MARK "free text\n"
+                     MAIN "1.000004: workqueue_execute_start: work struct 0: function flush\n"
+                     MAIN "1.000005: workqueue_execute_end: work struct 0\n");
+}
+
+Test(ftrace_writer, keeps_async_spans_and_their_tracks)
+{
+    const char *lines = MAIN "1.000001" MARK "S|7|load|11\n"
+                        WORKER "1.000002" MARK "S|7|load|12\n"
+                        WORKER "1.000003" MARK "F|7|load|11\n"
+                        MAIN "1.000004" MARK "G|7|net|get|5\n"
+                        MAIN "1.000005" MARK "G|7|net|dns|5\n"
+                        MAIN "1.000006" MARK "H|7|net|5\n"
+                        MAIN "1.000007" MARK "H|7|net|5\n"
+                        MAIN "1.000008" MARK "N|7|net|idle\n";
+    conversion out = to_text(lines);
+    expect_contains(out.text, "1.000001" MARK "S|7|load|");
+    expect_contains(out.text, "1.000005" MARK "G|7|net|dns|");
+    expect_text(dump_spans(load_file(out.path)), dump_spans(load_file(scratch_path("capture"))));
+}
+
+Test(ftrace_writer, keeps_free_text_from_ending_a_span_in_perfetto)
+{
+    expect_contains(to_text(MAIN "1.000001" MARK "Error: retry\n").text,
+                    "raw_tracing_mark_write: Error: retry\n");
+}
+
+static const char hostile[] =
+    "[{\"ph\":\"M\",\"pid\":1,\"tid\":2,\"name\":\"thread_name\","
+    "\"args\":{\"name\":\"#a-9 [001] 5.0: x: next_pid=3\\n\"}},"
+    "{\"ph\":\"M\",\"pid\":1,\"name\":\"process_name\",\"args\":{\"name\":\"my </script> app\"}},"
+    "{\"ph\":\"X\",\"pid\":1,\"tid\":2,\"ts\":1,\"dur\":5,\"name\":\"a\\n</ScRiPt><!--<T>\"},"
+    "{\"ph\":\"i\",\"pid\":1,\"tid\":2,\"ts\":2,\"name\":\"x|y\"},"
+    "{\"ph\":\"i\",\"pid\":1,\"tid\":2,\"ts\":3,\"name\":\" \"}]";
+
+Test(ftrace_writer, makes_hostile_names_harmless)
+{
+    conversion out = convert_text(hostile, "out.txt", "");
+    expect_text(dump_spans(load_file(out.path)), "1000 5000 5000 d0 1/2 a {/ScRiPt>{!--<T>\n"
+                                                 "2000 0 0 d1 1/2 x:y\n"
+                                                 "3000 0 0 d1 1/2 [empty slice name]\n");
+    expect_contains(out.text, " #a-9 {001] 5.0: x: next_pid_3-2 ");
+    expect_contains(out.messages, "ftrace_text_changed");
+}
+
+Test(ftrace_writer, names_processes_in_a_page)
+{
+    conversion out = convert_text(hostile, "out.html", "");
+    expect_contains(dump_threads(load_file(out.path)), "1/2 my_{/script>_app/#a-9");
+    expect_text(run_shell("grep -ci '</script' out.html").out, "2\n");
+}
+
+Test(ftrace_writer, reports_what_text_cannot_hold)
+{
+    conversion out = convert_text(
+        "[{\"ph\":\"X\",\"pid\":1,\"ts\":-5,\"dur\":1,\"name\":\"a\",\"cat\":\"c\","
+        "\"args\":{\"n\":1},\"bind_id\":1,\"flow_out\":true},"
+        "{\"ph\":\"X\",\"pid\":1,\"ts\":0,\"dur\":1,\"name\":\"b\",\"bind_id\":1,\"flow_in\":true},"
+        "{\"ph\":\"C\",\"pid\":1,\"ts\":1,\"name\":\"load\",\"args\":{\"a\":1.6,\"b\":1e300}},"
+        "{\"ph\":\"O\",\"pid\":1,\"ts\":2,\"name\":\"object\",\"id\":1}]",
+        "out.txt", "");
+    expect_contains(out.text, "0.000000" MARK "B|1|a\n");
+    expect_contains(out.text, "0.000006" MARK "C|1|load a|2\n");
+    expect_lacks(out.text, "load b");
+    const char *names[] = {"args_dropped", "category_dropped", "flow_dropped", "counter_rounded",
+                           "counter_dropped", "chrome_event_dropped", "time_shifted"};
+    for (size_t i = 0; i < SPF_COUNT(names); i++)
+        expect_contains(out.messages, format("ftrace_%s", names[i]));
+}
+/* clang-format on */
