@@ -1,16 +1,23 @@
 #include "io/archive.h"
 
+#include <endian.h>
 #include <locale.h>
 #include <stdlib.h>
 
-#include "io/decoders.h"
 #include "io/libarchive.h"
+#include "io/recovery.h"
 
 enum {
     TAR_BLOCK_SIZE = 512,
     TAR_CHECKSUM_AT = 148,
     TAR_CHECKSUM_SIZE = 8,
+    ZIP_SIGNATURE_SIZE = 4,
+    ZIP_LISTING_SIZE = 46, /* a central directory record, less its three strings */
+    ZIP_LISTING_LENGTHS_AT = 28,
 };
+
+#define ZIP_ENTRY SPF_TEXT("PK\3\4")
+#define ZIP_LISTING SPF_TEXT("PK\1\2")
 
 struct spf_archive {
     spf_libarchive library;
@@ -18,12 +25,15 @@ struct spf_archive {
     locale_t utf8; /* libarchive gives names in the thread's locale */
     bool is_zip;
     bool has_ended;
+    bool has_faulted;
+    size_t entry_count;
 
-    struct archive *reader; /* NULL before the first file, and after a fault that ends it */
-    uint64_t reader_start;  /* in the outer input */
-    size_t lent;            /* bytes peeked for the reader and not yet consumed */
+    /* A fault may kill the reader. Another then starts at the next header. */
+    struct archive *reader;
+    uint64_t reader_start; /* these two are offsets in the outer input */
+    uint64_t lent_end;
     bool has_run_dry;
-    bool is_reader_dead;
+    bool is_reader_spent;
 
     bool is_encrypted;
     int result;          /* of the last read in the current file */
@@ -34,7 +44,7 @@ struct spf_archive {
 
 static bool is_zip(spf_text head)
 {
-    return spf_starts_with(head, SPF_TEXT("PK\3\4")) || spf_starts_with(head, SPF_TEXT("PK\5\6")) ||
+    return spf_starts_with(head, ZIP_ENTRY) || spf_starts_with(head, SPF_TEXT("PK\5\6")) ||
            spf_starts_with(head, SPF_TEXT("PK\7\10PK\3\4"));
 }
 
@@ -43,13 +53,16 @@ static bool is_tar(spf_text head)
 {
     if (head.length < TAR_BLOCK_SIZE)
         return false;
+    char stated[TAR_CHECKSUM_SIZE + 1] = {0};
+    memcpy(stated, head.data + TAR_CHECKSUM_AT, TAR_CHECKSUM_SIZE);
+    unsigned long checksum = strtoul(stated, NULL, 8);
+    if (checksum == 0)
+        return false;
     unsigned long sum = (unsigned long)' ' * TAR_CHECKSUM_SIZE;
     for (size_t i = 0; i < TAR_BLOCK_SIZE; i++)
         if (i < TAR_CHECKSUM_AT || i >= TAR_CHECKSUM_AT + TAR_CHECKSUM_SIZE)
             sum += (unsigned char)head.data[i];
-    char stated[TAR_CHECKSUM_SIZE + 1] = {0};
-    memcpy(stated, head.data + TAR_CHECKSUM_AT, TAR_CHECKSUM_SIZE);
-    return strtoul(stated, NULL, 8) == sum && memchr(head.data, '\0', TAR_BLOCK_SIZE);
+    return sum == checksum && memchr(head.data, '\0', TAR_BLOCK_SIZE);
 }
 
 bool spf_is_archive(spf_text head)
@@ -62,23 +75,34 @@ static const char *format_of(const spf_archive *self)
     return self->is_zip ? "zip" : "tar";
 }
 
+/* Only what the reader has really used leaves the outer input, so that we can take over from it. */
+static void catch_up(const spf_archive *self)
+{
+    la_int64_t used = self->library.filter_bytes(self->reader, -1);
+    uint64_t position = self->reader_start + (uint64_t)SPF_MAX(used, 0);
+    if (position > spf_input_offset(self->outer))
+        spf_input_skip(self->outer, position - spf_input_offset(self->outer));
+}
+
 static la_ssize_t lend_bytes(struct archive *reader, void *context, const void **bytes)
 {
     (void)reader;
     spf_archive *self = context;
-    spf_input_skip(self->outer, self->lent);
-    spf_text ahead = spf_input_peek(self->outer, 1);
-    *bytes = ahead.data;
-    self->lent = ahead.length;
-    self->has_run_dry = ahead.length == 0;
-    return (la_ssize_t)ahead.length;
+    catch_up(self);
+    size_t lent = self->lent_end - spf_input_offset(self->outer);
+    spf_text fresh = spf_text_after(spf_input_peek(self->outer, lent + 1), lent);
+    *bytes = fresh.data;
+    self->lent_end += fresh.length;
+    self->has_run_dry = fresh.length == 0;
+    return (la_ssize_t)fresh.length;
 }
 
-static spf_status describe_fault(spf_archive *self, int result, spf_error *error)
+static spf_status describe_fault(spf_archive *self, spf_error *error)
 {
-    self->is_reader_dead = result == ARCHIVE_FATAL;
     const char *cause = self->library.error_string(self->reader);
-    if (self->has_run_dry && self->is_reader_dead)
+    self->has_faulted = true;
+    self->has_ended = self->has_run_dry && self->is_reader_spent;
+    if (self->has_ended)
         return spf_stop_cut_short(self->outer, format_of(self), error);
     return spf_stop_corrupt(format_of(self), cause ? cause : "bad header", error);
 }
@@ -89,9 +113,9 @@ static void fetch_block(spf_archive *self)
     size_t length = 0;
     la_int64_t offset = self->file_offset;
     self->result = self->library.read_data_block(self->reader, &data, &length, &offset);
-    self->is_reader_dead = self->result == ARCHIVE_FATAL;
+    self->is_reader_spent = self->result == ARCHIVE_FATAL;
     /* A wrong checksum comes with the file's last bytes. */
-    self->block = data && !self->is_reader_dead ? (spf_text){data, length} : SPF_TEXT("");
+    self->block = data && !self->is_reader_spent ? (spf_text){data, length} : SPF_TEXT("");
     self->hole = self->result >= ARCHIVE_OK ? offset - self->file_offset : 0;
     self->file_offset = offset + (int64_t)self->block.length;
 }
@@ -106,7 +130,7 @@ static spf_status read_member(void *context, char *out, size_t capacity, size_t 
         if (self->result == ARCHIVE_EOF)
             return SPF_OK;
         if (self->result != ARCHIVE_OK)
-            return describe_fault(self, self->result, error);
+            return describe_fault(self, error);
         fetch_block(self);
     }
     if (self->hole > 0) {
@@ -124,16 +148,73 @@ static spf_status read_member(void *context, char *out, size_t capacity, size_t 
 static spf_status start_reader(spf_archive *self, spf_error *error)
 {
     const spf_libarchive *library = &self->library;
+    if (self->reader)
+        library->read_free(self->reader);
     self->reader = library->read_new();
     if (!self->reader)
         return spf_fail_memory(error);
-    self->reader_start = spf_input_offset(self->outer);
+    self->lent_end = self->reader_start = spf_input_offset(self->outer);
+    self->has_run_dry = false;
     if (self->is_zip)
         library->read_support_format_zip_streamable(self->reader);
     else
         library->read_support_format_tar(self->reader);
-    int result = library->read_open(self->reader, self, NULL, lend_bytes, NULL);
-    return result == ARCHIVE_OK ? SPF_OK : describe_fault(self, ARCHIVE_FATAL, error);
+    self->is_reader_spent =
+        library->read_open(self->reader, self, NULL, lend_bytes, NULL) != ARCHIVE_OK;
+    return self->is_reader_spent ? describe_fault(self, error) : SPF_OK;
+}
+
+/* A checksum of the layer around the archive comes after the archive's own end. */
+static spf_status finish(spf_archive *self, spf_error *error)
+{
+    self->has_ended = true;
+    for (size_t length; (length = spf_input_peek(self->outer, 1).length) > 0;)
+        spf_input_skip(self->outer, length);
+    return spf_input_pass_on_ending(self->outer, error);
+}
+
+static size_t count_listings(spf_input *input)
+{
+    for (size_t count = 0;; count++) {
+        spf_text ahead = spf_input_peek(input, ZIP_LISTING_SIZE);
+        if (ahead.length < ZIP_LISTING_SIZE || !spf_starts_with(ahead, ZIP_LISTING))
+            return count;
+        uint16_t lengths[3];
+        memcpy(lengths, ahead.data + ZIP_LISTING_LENGTHS_AT, sizeof lengths);
+        size_t size = ZIP_LISTING_SIZE;
+        for (size_t i = 0; i < SPF_COUNT(lengths); i++)
+            size += le16toh(lengths[i]);
+        if (spf_input_peek(input, size).length < size)
+            return count;
+        spf_input_skip(input, size);
+    }
+}
+
+/* libarchive passes over a broken signature in silence, but the directory at the end tells. */
+static spf_status end_zip(spf_archive *self, spf_error *error)
+{
+    size_t listed = count_listings(self->outer);
+    SPF_TRY(finish(self, error));
+    if (listed > self->entry_count && !self->has_faulted)
+        return spf_stop_corrupt("zip", "a file that it lists cannot be found", error);
+    return SPF_OK;
+}
+
+/* More than padding after the end mark is either a second archive or what a zeroed header hid. */
+static spf_status end_tar(spf_archive *self, spf_error *error)
+{
+    bool has_end_mark = self->library.filter_bytes(self->reader, -1) >
+                        self->library.read_header_position(self->reader);
+    if (!has_end_mark) {
+        self->has_ended = true;
+        return spf_stop_cut_short(self->outer, "tar", error);
+    }
+    if (!spf_skip_padding(self->outer))
+        return finish(self, error);
+    self->is_reader_spent = true;
+    if (is_tar(spf_input_peek(self->outer, TAR_BLOCK_SIZE)))
+        return SPF_OK;
+    return spf_stop_corrupt("tar", "bad header", error);
 }
 
 /* macOS packs each file's resource fork beside it as "._name". */
@@ -144,43 +225,60 @@ static bool is_stream(const spf_archive *self, struct archive_entry *entry, cons
            !self->library.entry_hardlink(entry) && strncmp(slash ? slash + 1 : name, "._", 2) != 0;
 }
 
-/* A checksum of the layer around the archive comes after the archive's own end. */
-static spf_status finish(spf_archive *self, spf_error *error)
+/* Sets the name if the entry is a file. */
+static spf_status read_entry(spf_archive *self, const char **name, spf_error *error)
 {
-    self->has_ended = true;
-    do
-        spf_input_skip(self->outer, self->lent);
-    while ((self->lent = spf_input_peek(self->outer, 1).length) > 0);
-    return spf_input_pass_on_ending(self->outer, error);
+    struct archive_entry *entry;
+    int result = self->library.read_next_header(self->reader, &entry);
+    if (result == ARCHIVE_EOF) {
+        catch_up(self);
+        return self->is_zip ? end_zip(self, error) : end_tar(self, error);
+    }
+    if (result != ARCHIVE_OK && result != ARCHIVE_WARN) {
+        self->is_reader_spent = true;
+        return describe_fault(self, error);
+    }
+    self->entry_count++;
+    self->is_encrypted = self->library.entry_is_encrypted(entry);
+    const char *path = self->library.entry_pathname(entry);
+    if (!path)
+        path = "(unreadable name)";
+    if (is_stream(self, entry, path))
+        *name = path;
+    return SPF_OK;
+}
+
+static bool is_zip_header(spf_text ahead)
+{
+    return spf_starts_with(ahead, ZIP_ENTRY) || spf_starts_with(ahead, ZIP_LISTING);
+}
+
+static spf_status replace_reader(spf_archive *self, spf_error *error)
+{
+    catch_up(self);
+    spf_header header = self->is_zip ? (spf_header){ZIP_SIGNATURE_SIZE, is_zip_header}
+                                     : (spf_header){TAR_BLOCK_SIZE, is_tar};
+    if (!spf_seek_header(self->outer, header, self->reader_start + 1) ||
+        spf_starts_with(spf_input_peek(self->outer, 1), ZIP_LISTING))
+        return finish(self, error);
+    return start_reader(self, error);
 }
 
 static spf_status find_file(spf_archive *self, const char **name, spf_error *error)
 {
     if (!self->reader)
         SPF_TRY(start_reader(self, error));
-    for (;;) {
-        struct archive_entry *entry;
-        int result = self->library.read_next_header(self->reader, &entry);
-        if (result == ARCHIVE_EOF)
-            return finish(self, error);
-        if (result != ARCHIVE_OK && result != ARCHIVE_WARN)
-            return describe_fault(self, result, error);
-        const char *path = self->library.entry_pathname(entry);
-        if (!path)
-            path = "(unreadable name)";
-        if (is_stream(self, entry, path)) {
-            self->is_encrypted = self->library.entry_is_encrypted(entry);
-            *name = path;
-            return SPF_OK;
-        }
-    }
+    while (!*name && !self->has_ended)
+        SPF_TRY(self->is_reader_spent ? replace_reader(self, error)
+                                      : read_entry(self, name, error));
+    return SPF_OK;
 }
 
 spf_status spf_archive_next(spf_archive *archive, const char **name, spf_byte_source *bytes,
                             spf_error *error)
 {
     *name = NULL;
-    if (archive->has_ended || archive->is_reader_dead)
+    if (archive->has_ended)
         return spf_input_status(archive->outer, error);
     archive->result = ARCHIVE_OK;
     archive->block = SPF_TEXT("");

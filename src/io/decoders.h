@@ -24,13 +24,4 @@ spf_status spf_decode_utf16(spf_input *outer, spf_byte_source *source, spf_error
 /* How much of a stream they are shown. */
 #define SPF_HEAD_SIZE ((size_t)64 * 1024)
 
-/* The three ways for compressed data to stop. Each yields what a byte source's `read` returns. */
-spf_status spf_stop_cut_short(const spf_input *outer, const char *format, spf_error *error);
-spf_status spf_stop_corrupt(const char *format, const char *cause, spf_error *error);
-spf_status spf_stop_at_end(const spf_input *outer, bool has_more, const char *format,
-                           spf_error *error);
-
-/* Consumes zeros and white space, as tapes and consoles add. False if nothing else follows. */
-bool spf_skip_padding(spf_input *input);
-
 #endif

@@ -3,23 +3,31 @@
 #include <stdlib.h>
 
 #include "io/decoders.h"
+#include "io/recovery.h"
 
 enum {
     /* ISA-L loses its place in a gzip header that comes in pieces. */
     HEADER_ROOM = 8 * 1024,
+    MAGIC_SIZE = 4,
     LARGEST_STEP = 1 << 30, /* it counts in 32 bits */
 };
 
 typedef struct inflater {
-    spf_input *outer;
-    bool is_gzip;
-    int result; /* ISA-L's last */
+    spf_frames members;
+    uint32_t wrapper; /* ISAL_GZIP or ISAL_ZLIB */
+    int result;       /* ISA-L's last */
     struct inflate_state state;
 } inflater;
 
 bool spf_is_gzip(spf_text head)
 {
     return spf_starts_with(head, SPF_TEXT("\x1f\x8b"));
+}
+
+/* Strict enough to be rare in compressed bytes: the method is deflate, and no flag is unknown. */
+static bool is_gzip_member(spf_text ahead)
+{
+    return spf_is_gzip(ahead) && ahead.data[2] == 8 && (ahead.data[3] & 0xe0) == 0;
 }
 
 /* Only the usual 32 KB window: headers that name a smaller one look too much like text. */
@@ -29,16 +37,12 @@ bool spf_is_zlib(spf_text head)
     return head.length >= 2 && head.data[0] == 0x78 && memchr(levels, head.data[1], sizeof levels);
 }
 
-static const char *format_of(const inflater *self)
-{
-    return self->is_gzip ? "gzip" : "zlib";
-}
-
 static void start_member(inflater *self)
 {
     isal_inflate_init(&self->state);
-    self->state.crc_flag = self->is_gzip ? ISAL_GZIP : ISAL_ZLIB;
-    spf_input_peek(self->outer, HEADER_ROOM);
+    self->state.crc_flag = self->wrapper;
+    self->result = ISAL_DECOMP_OK;
+    spf_input_peek(self->members.outer, HEADER_ROOM);
 }
 
 static const char *describe(int result)
@@ -73,40 +77,48 @@ static size_t inflate_some(inflater *self, spf_text ahead, char *out, size_t cap
     state->next_out = (uint8_t *)out;
     state->avail_out = (uint32_t)SPF_MIN(capacity, LARGEST_STEP);
     self->result = isal_inflate(state);
-    spf_input_skip(self->outer, (size_t)((const char *)state->next_in - ahead.data));
+    spf_input_skip(self->members.outer, (size_t)((const char *)state->next_in - ahead.data));
     return (size_t)((char *)state->next_out - out);
+}
+
+static bool has_member_ended(const inflater *self)
+{
+    return self->result != ISAL_DECOMP_OK || self->state.block_state == ISAL_BLOCK_FINISH;
 }
 
 static spf_status read_inflated(void *context, char *out, size_t capacity, size_t *length,
                                 spf_error *error)
 {
     inflater *self = context;
-    while (self->result == ISAL_DECOMP_OK) {
-        if (self->state.block_state == ISAL_BLOCK_FINISH) {
-            bool has_more = spf_skip_padding(self->outer);
-            if (!self->is_gzip || !spf_is_gzip(spf_input_peek(self->outer, 2)))
-                return spf_stop_at_end(self->outer, has_more, format_of(self), error);
+    for (;;) {
+        if (self->result != ISAL_DECOMP_OK) {
+            *length = salvage(&self->state, out, capacity);
+            if (*length > 0)
+                return SPF_OK;
+            spf_frames_note_corrupt(&self->members, describe(self->result));
+        }
+        if (has_member_ended(self)) {
+            if (!spf_frames_next(&self->members))
+                return spf_frames_end(&self->members, false, error);
             start_member(self);
         }
-        spf_text ahead = spf_input_peek(self->outer, 1);
+        spf_text ahead = spf_input_peek(self->members.outer, 1);
         *length = inflate_some(self, ahead, out, capacity);
         if (*length > 0)
             return SPF_OK;
-        if (ahead.length == 0 && self->state.block_state != ISAL_BLOCK_FINISH)
-            return spf_stop_cut_short(self->outer, format_of(self), error);
+        if (ahead.length == 0 && !has_member_ended(self))
+            return spf_frames_end(&self->members, true, error);
     }
-    *length = salvage(&self->state, out, capacity);
-    return *length > 0 ? SPF_OK : spf_stop_corrupt(format_of(self), describe(self->result), error);
 }
 
-static spf_status open_inflater(spf_input *outer, bool is_gzip, spf_byte_source *source,
-                                spf_error *error)
+static spf_status open_inflater(const spf_frames *members, uint32_t wrapper,
+                                spf_byte_source *source, spf_error *error)
 {
     inflater *self = calloc(1, sizeof *self);
     if (!self)
         return spf_fail_memory(error);
-    self->outer = outer;
-    self->is_gzip = is_gzip;
+    self->members = *members;
+    self->wrapper = wrapper;
     start_member(self);
     *source = (spf_byte_source){self, read_inflated, free};
     return SPF_OK;
@@ -114,10 +126,11 @@ static spf_status open_inflater(spf_input *outer, bool is_gzip, spf_byte_source 
 
 spf_status spf_decode_gzip(spf_input *outer, spf_byte_source *source, spf_error *error)
 {
-    return open_inflater(outer, true, source, error);
+    spf_frames members = {.outer = outer, .format = "gzip", .header = {MAGIC_SIZE, is_gzip_member}};
+    return open_inflater(&members, ISAL_GZIP, source, error);
 }
 
 spf_status spf_decode_zlib(spf_input *outer, spf_byte_source *source, spf_error *error)
 {
-    return open_inflater(outer, false, source, error);
+    return open_inflater(&(spf_frames){.outer = outer, .format = "zlib"}, ISAL_ZLIB, source, error);
 }

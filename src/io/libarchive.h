@@ -13,6 +13,7 @@
     X(read_support_format_zip_streamable) \
     X(read_open)                          \
     X(read_next_header)                   \
+    X(read_header_position)               \
     X(read_data_block)                    \
     X(read_free)                          \
     X(filter_bytes)                       \

@@ -4,14 +4,16 @@
 #include <zstd_errors.h>
 
 #include "io/decoders.h"
+#include "io/recovery.h"
 
 enum {
     MAGIC_SIZE = 4,
+    BLOCK_HEADER_SIZE = 3,
     LARGEST_WINDOW_LOG = 31, /* as `zstd --long=31` writes */
 };
 
 typedef struct unzstd {
-    spf_input *outer;
+    spf_frames frames;
     ZSTD_DCtx *decoder;
     size_t expected; /* the bytes that the decoder wants next; 0 between frames */
     bool may_hold_output;
@@ -25,15 +27,16 @@ bool spf_is_zstd(spf_text head)
 }
 
 /*
- * A call that fails does not say what it wrote first. So one that drains the last block gets no
- * input, and one that decodes gets less than two blocks.
+ * A call that fails does not say what it wrote first. So one that drains a decoded block gets no
+ * input, and one that decodes a block does not get the next one's header, which `expected` counts.
  */
 static spf_text next_input(const unzstd *self)
 {
     if (self->may_hold_output)
         return SPF_TEXT("");
-    spf_text ahead = spf_input_peek(self->outer, 1);
-    ahead.length = SPF_MIN(ahead.length, self->expected > 3 ? self->expected - 3 : 1);
+    spf_text ahead = spf_input_peek(self->frames.outer, 1);
+    ahead.length = SPF_MIN(
+        ahead.length, self->expected > BLOCK_HEADER_SIZE ? self->expected - BLOCK_HEADER_SIZE : 1);
     return ahead;
 }
 
@@ -44,22 +47,22 @@ static spf_status read_unzstd(void *context, char *out, size_t capacity, size_t 
     ZSTD_outBuffer to = {.size = capacity};
     to.dst = out;
     while (to.pos == 0) {
-        if (self->expected == 0) {
-            bool has_more = spf_skip_padding(self->outer);
-            if (!spf_is_zstd(spf_input_peek(self->outer, MAGIC_SIZE)))
-                return spf_stop_at_end(self->outer, has_more, "zstd", error);
-        }
+        if (self->expected == 0 && !spf_frames_next(&self->frames))
+            return spf_frames_end(&self->frames, false, error);
         spf_text ahead = next_input(self);
         if (ahead.length == 0 && !self->may_hold_output)
-            return spf_stop_cut_short(self->outer, "zstd", error);
+            return spf_frames_end(&self->frames, true, error);
 
         ZSTD_inBuffer from = {ahead.data, ahead.length, 0};
         size_t result = ZSTD_decompressStream(self->decoder, &to, &from);
         if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
             return spf_fail_memory(error);
-        if (ZSTD_isError(result))
-            return spf_stop_corrupt("zstd", ZSTD_getErrorName(result), error);
-        spf_input_skip(self->outer, from.pos);
+        if (ZSTD_isError(result)) {
+            spf_frames_note_corrupt(&self->frames, ZSTD_getErrorName(result));
+            ZSTD_DCtx_reset(self->decoder, ZSTD_reset_session_only);
+            result = 0;
+        }
+        spf_input_skip(self->frames.outer, from.pos);
         self->expected = result;
         self->may_hold_output = result != 0 && to.pos == to.size;
     }
@@ -79,7 +82,9 @@ spf_status spf_decode_zstd(spf_input *outer, spf_byte_source *source, spf_error 
     unzstd *self = calloc(1, sizeof *self);
     if (!self)
         return spf_fail_memory(error);
-    self->outer = outer;
+    self->frames =
+        (spf_frames){.outer = outer, .format = "zstd", .header = {MAGIC_SIZE, spf_is_zstd}};
+    self->expected = 1;
     self->decoder = ZSTD_createDCtx();
     if (!self->decoder) {
         free(self);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "io/decoders.h"
+#include "io/recovery.h"
 
 enum {
     UNIT_SIZE = 2,
