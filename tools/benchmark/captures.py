@@ -1,0 +1,104 @@
+"""The inputs: those that the user names, or the standard ones, which are made once and kept."""
+import gzip
+import itertools
+import json
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from .places import CACHE, ROOT, SHARED, SPANFOLD
+
+GROWN = {
+    "text.txt": ("atrace/battor-systrace.zip", 200),
+    "kineto.json": ("chrome-json/kineto-cpu.json.gz", 200),
+    "android.pftrace": ("perfetto/android13-startup-warm.pftrace", 100),
+    "chrome.pftrace": ("perfetto/chrome-android-page-loads.pftrace", 100),
+}
+NNAPI_FIXTURE = ROOT / "fixtures/nnapi/android9-cpu.txt"
+NNAPI_BYTES = 9_400_000
+TINY_BYTES = 2048
+
+
+@dataclass(frozen=True)
+class Capture:
+    path: Path
+    formats: frozenset[str]  # the readers that spanfold picks for it
+    has_scheduling: bool
+
+    @property
+    def is_text(self) -> bool:
+        return bool(self.formats) and self.formats <= {"ftrace", "systrace"}
+
+    @property
+    def has_kernel_protobuf(self) -> bool:
+        return "perfetto" in self.formats and self.has_scheduling
+
+
+def examine(path: Path) -> Capture:
+    """One that spanfold cannot read has no format; its jobs then fail and say why."""
+    done = subprocess.run([SPANFOLD, "info", "--json", path], capture_output=True, check=False)
+    if done.returncode != 0:
+        return Capture(path, frozenset(), False)
+    info = json.loads(done.stdout)
+    return Capture(path, frozenset(source["format"] for source in info["sources"]),
+                   info["counts"]["sched"] > 0)
+
+
+def cached(name: str, make: Callable[[Path], object]) -> Path:
+    path = CACHE / name
+    if not path.exists():
+        print(f"Making {path}", file=sys.stderr)
+        unfinished = path.with_name(path.name + ".unfinished")
+        make(unfinished)
+        unfinished.rename(path)
+    return path
+
+
+def grow(source: str, megabytes: int, path: Path) -> None:
+    script = SHARED / "bench/scale.py"
+    subprocess.run([sys.executable, script, SHARED / "corpus" / source, str(megabytes), path],
+                   check=True)
+
+
+def standard() -> list[Path]:
+    if not SHARED.is_dir():
+        print(f"The large standard captures need {SHARED}; name your own instead.", file=sys.stderr)
+        return []
+    return [cached(name, partial(grow, *recipe)) for name, recipe in GROWN.items()]
+
+
+def compress(source: Path, path: Path) -> None:
+    with source.open("rb") as plain, gzip.open(path, "wb", compresslevel=6) as packed:
+        shutil.copyfileobj(plain, packed)
+
+
+def gzipped(source: Path) -> Path:
+    facts = source.stat()
+    name = f"{source.name}.{facts.st_size}-{facts.st_mtime_ns}.gz"
+    return cached(name, partial(compress, source))
+
+
+def repeat_nnapi(path: Path) -> None:
+    text = NNAPI_FIXTURE.read_text()
+    rows = [(head, int(seconds), tail)
+            for head, seconds, tail in re.findall(r"(?m)^([^#].*? )(\d+)(\.\d+: .*\n)", text)]
+    step = rows[-1][1] - rows[0][1] + 2
+    with path.open("w") as out:
+        out.writelines(re.findall(r"(?m)^#.*\n", text))
+        for shift in itertools.takewhile(lambda _: out.tell() < NNAPI_BYTES,
+                                         itertools.count(0, step)):
+            out.writelines(f"{head}{seconds + shift}{tail}" for head, seconds, tail in rows)
+
+
+def all_nnapi() -> Path:
+    return cached("nnapi.txt", repeat_nnapi)
+
+
+def tiny() -> Path:
+    head = NNAPI_FIXTURE.read_bytes()[:TINY_BYTES]
+    return cached("tiny.txt", lambda path: path.write_bytes(head[:head.rindex(b"\n") + 1]))

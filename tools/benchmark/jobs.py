@@ -1,0 +1,139 @@
+"""What is timed, what the peer does for the same end, and the goals."""
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from . import captures
+from .captures import Capture
+from .measure import Command
+from .places import SPANFOLD
+
+TEXT_RATIO = 20
+OTHER_RATIO = 10
+NNAPI_RATIO = 200
+TINY_RATIO = 10
+TINY_SECONDS = 0.004
+MEMORY_SHARE = 0.25
+
+COUNT_SQL = "SELECT count(*) FROM slice"
+STATS_SQL = "SELECT name, count(*), sum(dur), min(dur), max(dur) FROM slice GROUP BY name"
+SPANS_SQL = """INCLUDE PERFETTO MODULE slices.with_context;
+    SELECT ts, dur, depth, pid, tid, process_name, thread_name, track_name, category, name
+    FROM thread_or_process_slice"""
+
+
+@dataclass(frozen=True)
+class Goal:
+    ratio: float  # the rival's time over ours, at least
+    memory_share: float | None = None  # our peak over the rival's, at most
+    seconds: float | None = None  # our time, at most
+
+
+@dataclass(frozen=True)
+class Job:
+    ours: Command
+    rival: Command | None
+    goal: Goal
+    size: int  # of the input, before any compression of ours
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Setting:
+    scratch: Path
+    trace_processor: str | None
+    parse_systrace: Path | None
+
+    def query(self, path: Path, sql: str) -> Command | None:
+        if not self.trace_processor:
+            return None
+        return Command((self.trace_processor, "query", "--no-ftrace-raw", str(path), sql))
+
+    def peer_convert(self, path: Path, form: str) -> Command | None:
+        if not self.trace_processor:
+            return None
+        output = self.scratch / "peer"
+        return Command((self.trace_processor, "convert", form, str(path), str(output)))
+
+    def convert(self, path: Path, suffix: str) -> Command:
+        output = self.scratch / f"ours.{suffix}"
+        return replace(spanfold("convert", path, "-o", output), output=output)
+
+
+def spanfold(*words: str | Path) -> Command:
+    return Command((str(SPANFOLD), *map(str, words)))
+
+
+def race(capture: Capture, ours: Command, rival: Command | None) -> Job:
+    ratio = TEXT_RATIO if capture.is_text else OTHER_RATIO
+    return Job(ours, rival, Goal(ratio, MEMORY_SHARE), capture.path.stat().st_size)
+
+
+def info(capture: Capture, setting: Setting) -> Job:
+    return race(capture, spanfold("info", capture.path), setting.query(capture.path, COUNT_SQL))
+
+
+def stats(capture: Capture, setting: Setting) -> Job:
+    return race(capture, spanfold("stats", capture.path), setting.query(capture.path, STATS_SQL))
+
+
+def stats_gzip(capture: Capture, setting: Setting) -> Job:
+    packed = captures.gzipped(capture.path)
+    return race(capture, spanfold("stats", packed), setting.query(packed, STATS_SQL))
+
+
+def stats_pipe(capture: Capture, setting: Setting) -> Job:
+    """The peer still gets the file."""
+    piped = replace(spanfold("stats", "-"), piped_in=capture.path)
+    return replace(stats(capture, setting), ours=piped)
+
+
+def to_csv(capture: Capture, setting: Setting) -> Job:
+    path = capture.path
+    return race(capture, setting.convert(path, "csv"), setting.query(path, SPANS_SQL))
+
+
+def to_json(capture: Capture, setting: Setting) -> Job:
+    path = capture.path
+    return race(capture, setting.convert(path, "json"), setting.peer_convert(path, "json"))
+
+
+def to_text(capture: Capture, setting: Setting) -> Job:
+    """The peer writes only kernel events, so the jobs match only when a protobuf holds those."""
+    path = capture.path
+    rival = setting.peer_convert(path, "systrace") if capture.has_kernel_protobuf else None
+    return race(capture, setting.convert(path, "txt"), rival)
+
+
+def to_perfetto(capture: Capture, setting: Setting) -> Job:
+    """The peer cannot write it."""
+    path = capture.path
+    job = race(capture, setting.convert(path, "pftrace"), setting.convert(path, "json"))
+    return replace(job, goal=Goal(1), note="against our json")
+
+
+def nnapi(capture: Capture, setting: Setting) -> Job:
+    script = setting.parse_systrace
+    rival = Command((sys.executable, "-B", str(script), str(capture.path))) if script else None
+    return replace(race(capture, spanfold("nnapi", capture.path), rival), goal=Goal(NNAPI_RATIO))
+
+
+def as_tiny(job: Job) -> Job:
+    """On a tiny file, only starting up is measured."""
+    has_peer = job.rival is not None and not job.note
+    return Job(job.ours, job.rival if has_peer else None, Goal(TINY_RATIO, seconds=TINY_SECONDS),
+               job.size)
+
+
+JOBS: dict[str, Callable[[Capture, Setting], Job]] = {
+    "info": info,
+    "stats": stats,
+    "stats-gzip": stats_gzip,
+    "stats-pipe": stats_pipe,
+    "csv": to_csv,
+    "json": to_json,
+    "txt": to_text,
+    "pftrace": to_perfetto,
+    "nnapi": nnapi,
+}

@@ -1,0 +1,62 @@
+"""Runs a command, for its wall time and its peak memory."""
+import subprocess
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+
+class Failed(Exception):
+    """A command did not exit with status 0."""
+
+
+@dataclass(frozen=True)
+class Command:
+    words: tuple[str, ...]
+    piped_in: Path | None = None
+    output: Path | None = None  # the file that it writes, if not standard output
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak_bytes: int
+
+
+class Runner:
+    """Every run's output goes to a new file in the scratch folder."""
+
+    def __init__(self, scratch: Path) -> None:
+        self.scratch = scratch
+        self.printed = scratch / "stdout"
+
+    def run(self, command: Command, launcher: tuple[str, ...] = ()) -> float:
+        """The wall time in seconds."""
+        for earlier in self.scratch.iterdir():
+            earlier.unlink()
+        complaints = self.scratch / "stderr"
+        with ExitStack() as stack:
+            stdout = stack.enter_context(self.printed.open("wb"))
+            stderr = stack.enter_context(complaints.open("wb"))
+            start = time.perf_counter()
+            stdin: IO[bytes] | int | None = subprocess.DEVNULL
+            if command.piped_in:
+                feeder = subprocess.Popen(["cat", command.piped_in], stdout=subprocess.PIPE)
+                stdin = stack.enter_context(feeder).stdout
+            words = launcher + command.words
+            status = subprocess.call(words, stdin=stdin, stdout=stdout, stderr=stderr)
+            seconds = time.perf_counter() - start
+        if status != 0:
+            last_line = complaints.read_text(errors="replace").strip().rpartition("\n")[2]
+            raise Failed(f"exit status {status}: {last_line[:200]}")
+        return seconds
+
+    def measure(self, command: Command, runs: int) -> Cost:
+        """The best time of `runs`, and the first one's memory."""
+        # Linux counts a parent's memory in its child's peak, so the parent must be small.
+        peak = self.scratch / "peak"
+        times = [self.run(command, launcher=("time", "--format=%M", f"--output={peak}"))]
+        peak_bytes = int(peak.read_text()) * 1024
+        times += [self.run(command) for _ in range(runs - 1)]
+        return Cost(min(times), peak_bytes)
