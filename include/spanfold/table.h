@@ -20,8 +20,8 @@ typedef struct spf_view_info {
 /* NULL past the last. */
 const spf_view_info *spf_view_at(size_t index);
 
-/* It copies nothing. `view` comes from spf_view_at. */
-spf_status spf_trace_view(const spf_trace *trace, const spf_view_info *view, bool with_args,
+/* It copies nothing. `info` comes from spf_view_at. */
+spf_status spf_trace_view(spf_trace *trace, const spf_view_info *info, bool with_args,
                           spf_table **table, spf_error *error);
 
 #endif

@@ -1,5 +1,8 @@
 #include "model/table.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "base/utf8.h"
 
 typedef struct held_table {
@@ -7,6 +10,31 @@ typedef struct held_table {
     spf_cell *cells;
     char *text;
 } held_table;
+
+spf_cell spf_arg_cell(const spf_arg *arg, char room[SPF_ARG_CELL_ROOM])
+{
+    switch (arg->type) {
+    case SPF_ARG_BOOL:
+        return spf_string_cell(arg->integer ? "true" : "false");
+    case SPF_ARG_INT:
+        return spf_integer_cell(arg->integer);
+    case SPF_ARG_UINT:
+        if (arg->natural <= INT64_MAX)
+            return spf_integer_cell(arg->integer);
+        (void)snprintf(room, SPF_ARG_CELL_ROOM, "%" PRIu64, arg->natural);
+        return spf_string_cell(room);
+    case SPF_ARG_POINTER:
+        (void)snprintf(room, SPF_ARG_CELL_ROOM, "0x%" PRIx64, arg->natural);
+        return spf_string_cell(room);
+    case SPF_ARG_REAL:
+        return spf_real_cell(arg->real);
+    case SPF_ARG_STRING:
+    case SPF_ARG_JSON:
+        return (spf_cell){.kind = SPF_CELL_TEXT, .traits = arg->traits, .text = arg->text};
+    default:
+        return SPF_EMPTY_CELL;
+    }
+}
 
 void spf_table_free(spf_table *table)
 {
@@ -72,4 +100,22 @@ spf_status spf_table_finish(spf_table_builder *builder, spf_table **table, spf_e
     spf_table_add_columns(&held->table, builder->columns, builder->column_count);
     *table = &held->table;
     return SPF_OK;
+}
+
+spf_status spf_report_add(spf_report *report, const char *name, spf_section_layout layout,
+                          spf_table_builder *builder, spf_error *error)
+{
+    spf_table *table;
+    SPF_TRY(spf_table_finish(builder, &table, error));
+    if (SPF_PUSH(*report, (spf_section){.name = name, .layout = layout, .table = table}))
+        return SPF_OK;
+    spf_table_free(table);
+    return spf_fail_memory(error);
+}
+
+void spf_report_free(spf_report *report)
+{
+    for (size_t i = 0; i < report->count; i++)
+        spf_table_free(report->items[i].table);
+    free(report->items);
 }

@@ -65,6 +65,12 @@ static inline spf_cell spf_text_cell(spf_text text)
     return (spf_cell){.kind = SPF_CELL_TEXT, .traits = spf_traits_of(text), .text = text};
 }
 
+/* Empty for NULL or "". */
+static inline spf_cell spf_string_cell(const char *string)
+{
+    return string && *string ? spf_text_cell(spf_text_of(string)) : SPF_EMPTY_CELL;
+}
+
 /* Empty for name 0. */
 static inline spf_cell spf_name_cell(const spf_pool *strings, spf_name name)
 {
@@ -78,6 +84,11 @@ static inline spf_cell spf_args_cell(spf_args args)
 {
     return (spf_cell){.kind = SPF_CELL_ARGS, .args = args};
 }
+
+#define SPF_ARG_CELL_ROOM ((size_t)32)
+
+/* A number where one can hold the value, or else text, which may lie in `room`. Bytes are empty. */
+spf_cell spf_arg_cell(const spf_arg *arg, char room[SPF_ARG_CELL_ROOM]);
 
 /* A table with state of its own is a struct from malloc that has this as its first member. */
 struct spf_table {
@@ -114,5 +125,28 @@ void spf_table_add_row(spf_table_builder *builder, const spf_cell *cells);
 
 /* Reports any failure of the calls before it. The builder is used up either way. */
 spf_status spf_table_finish(spf_table_builder *builder, spf_table **table, spf_error *error);
+
+typedef enum spf_section_layout {
+    SPF_SECTION_TABLE,
+    SPF_SECTION_RECORD, /* one row, shown as a line for each column */
+    SPF_SECTION_LIST,   /* rows too long for a line, each shown as a record */
+} spf_section_layout;
+
+typedef struct spf_section {
+    const char *name;
+    spf_section_layout layout;
+    spf_table *table;
+    /* These shorten the section for people. Programs get all of it. */
+    size_t rows_shown; /* 0 for all */
+    bool cuts_last_column;
+} spf_section;
+
+/* Tables that make one document. It starts as all zero, and owns them. */
+typedef SPF_ARRAY(spf_section) spf_report;
+
+/* Finishes the builder, and adds its table to the report. */
+spf_status spf_report_add(spf_report *report, const char *name, spf_section_layout layout,
+                          spf_table_builder *builder, spf_error *error);
+void spf_report_free(spf_report *report);
 
 #endif

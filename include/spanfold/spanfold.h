@@ -1,0 +1,14 @@
+/* Loading, analysing and writing captures. */
+#ifndef SPANFOLD_SPANFOLD_H
+#define SPANFOLD_SPANFOLD_H
+
+#include "spanfold/error.h"
+#include "spanfold/output.h"
+#include "spanfold/table.h"
+#include "spanfold/text.h"
+#include "spanfold/trace.h"
+
+/* Such as "1.2.0". */
+const char *spf_version(void);
+
+#endif

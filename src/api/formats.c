@@ -1,0 +1,36 @@
+#include "model/table.h"
+#include "readers/reader.h"
+#include "spanfold/spanfold.h"
+#include "writers/writer.h"
+
+const char *spf_version(void)
+{
+    return SPF_VERSION;
+}
+
+static void add_format(spf_table_builder *builder, const char *role, const char *name,
+                       const char *extensions, const char *description)
+{
+    spf_cell cells[] = {spf_string_cell(role), spf_string_cell(name), spf_string_cell(extensions),
+                        spf_string_cell(description)};
+    spf_table_add_row(builder, cells);
+}
+
+spf_status spf_list_formats(spf_table **table, spf_error *error)
+{
+    static const spf_column columns[] = {
+        {"kind", SPF_COLUMN_TEXT},
+        {"name", SPF_COLUMN_TEXT},
+        {"extensions", SPF_COLUMN_TEXT},
+        {"description", SPF_COLUMN_TEXT},
+    };
+    spf_table_builder builder = {.columns = columns, .column_count = SPF_COUNT(columns)};
+    const spf_reader *reader;
+    for (size_t i = 0; (reader = spf_reader_at(i)); i++)
+        add_format(&builder, "reader", reader->name, NULL, reader->description);
+    const spf_writer *writer;
+    for (size_t i = 0; (writer = spf_writer_at(i)); i++)
+        add_format(&builder, writer->write_trace ? "trace writer" : "table writer", writer->name,
+                   writer->extensions, writer->description);
+    return spf_table_finish(&builder, table, error);
+}

@@ -1,0 +1,193 @@
+#include "api/target.h"
+
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analyzers/info.h"
+#include "base/pipeline.h"
+#include "writers/table/report.h"
+
+static bool can_write(const spf_writer *writer, unsigned contents)
+{
+    return ((contents & SPF_CONTENT_TRACE) && writer->write_trace) ||
+           ((contents & SPF_CONTENT_TABLE) && writer->write_table) ||
+           ((contents & SPF_CONTENT_REPORT) && spf_can_write_report(writer));
+}
+
+static bool has_extension(spf_text name, spf_text extension)
+{
+    return name.length >= extension.length && strncasecmp(spf_text_end(name) - extension.length,
+                                                          extension.data, extension.length) == 0;
+}
+
+static bool take_extension(spf_text *name, spf_text extension)
+{
+    bool has_it = has_extension(*name, extension);
+    name->length -= has_it ? extension.length : 0;
+    return has_it;
+}
+
+static spf_compression take_compression(spf_text *name)
+{
+    if (take_extension(name, SPF_TEXT(".gz")))
+        return SPF_COMPRESS_GZIP;
+    return take_extension(name, SPF_TEXT(".zst")) ? SPF_COMPRESS_ZSTD : SPF_COMPRESS_NONE;
+}
+
+static bool claims_name(const spf_writer *writer, spf_text name)
+{
+    spf_text extensions = spf_text_of(writer->extensions ? writer->extensions : "");
+    while (extensions.length)
+        if (has_extension(name, spf_take_word(&extensions)))
+            return true;
+    return false;
+}
+
+/* Writers of traces come first in the registry, so they win a shared extension. */
+static const spf_writer *find_writer(const spf_target_options *options, spf_text name)
+{
+    const char *format = options->format;
+    if (!format && !(options->contents & SPF_CONTENT_TRACE) && !spf_contains(name, SPF_TEXT(".")))
+        format = spf_text_writer.name;
+    const spf_writer *writer;
+    for (size_t i = 0; (writer = spf_writer_at(i)); i++)
+        if (can_write(writer, options->contents) &&
+            (format ? strcmp(format, writer->name) == 0 : claims_name(writer, name)))
+            break;
+    return writer;
+}
+
+static spf_status fail_no_writer(const spf_target_options *options, spf_error *error)
+{
+    spf_buffer names = {0};
+    const spf_writer *writer;
+    for (size_t i = 0; (writer = spf_writer_at(i)); i++)
+        if (can_write(writer, options->contents))
+            spf_buffer_printf(&names, "%s%s", names.length ? ", " : "", writer->name);
+    spf_text list = spf_buffer_text(&names);
+    if (options->format)
+        spf_set_error(error, SPF_ERR_USAGE, "cannot write this as '%s'; the choices are %.*s",
+                      options->format, SPF_TEXT_ARGS(list));
+    else
+        spf_set_error(error, SPF_ERR_USAGE,
+                      "the name '%s' picks no format for this output; give --to with one of %.*s",
+                      options->path, SPF_TEXT_ARGS(list));
+    spf_buffer_free(&names);
+    return SPF_ERR_USAGE;
+}
+
+static bool is_regular_file(const char *path, int standard_stream, struct stat *file)
+{
+    int result = strcmp(path, "-") == 0 ? fstat(standard_stream, file) : stat(path, file);
+    return result == 0 && S_ISREG(file->st_mode);
+}
+
+static spf_status protect_inputs(const spf_target_options *options, spf_error *error)
+{
+    struct stat output;
+    if (!is_regular_file(options->path, STDOUT_FILENO, &output))
+        return SPF_OK;
+    for (size_t i = 0; i < options->input_count; i++) {
+        struct stat input;
+        if (is_regular_file(options->inputs[i], STDIN_FILENO, &input) &&
+            input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+            return SPF_FAIL(error, SPF_ERR_USAGE, "refusing to write over the input '%s'",
+                            options->inputs[i]);
+    }
+    return SPF_OK;
+}
+
+spf_status spf_target_open(const spf_target_options *options, spf_target **target, spf_error *error)
+{
+    spf_text name = spf_text_of(basename(options->path));
+    spf_compression compression = take_compression(&name);
+    SPF_TRY(protect_inputs(options, error));
+    const spf_writer *writer = find_writer(options, name);
+    if (!writer)
+        return fail_no_writer(options, error);
+
+    spf_target *opened = malloc(sizeof *opened);
+    if (!opened)
+        return spf_fail_memory(error);
+    opened->writer = writer;
+    spf_status status = spf_output_open(options->path, compression,
+                                        spf_thread_count(options->threads), &opened->output, error);
+    if (status != SPF_OK) {
+        free(opened);
+        return status;
+    }
+    bool is_binary = compression != SPF_COMPRESS_NONE || strcmp(writer->name, "perfetto") == 0;
+    if (is_binary && spf_output_is_terminal(opened->output)) {
+        spf_target_abandon(opened);
+        return SPF_FAIL(error, SPF_ERR_USAGE,
+                        "refusing to write binary data to a terminal; give -o FILE");
+    }
+    *target = opened;
+    return SPF_OK;
+}
+
+const char *spf_target_format(const spf_target *target)
+{
+    return target->writer->name;
+}
+
+bool spf_target_takes_trace(const spf_target *target)
+{
+    return target->writer->write_trace != NULL;
+}
+
+unsigned spf_target_needs(const spf_target *target)
+{
+    return target->writer->needs;
+}
+
+static spf_status require(const spf_target *target, unsigned content, spf_error *error)
+{
+    if (can_write(target->writer, content))
+        return SPF_OK;
+    return SPF_FAIL(error, SPF_ERR_USAGE, "cannot write this as '%s'", target->writer->name);
+}
+
+spf_status spf_write_trace(spf_target *target, spf_trace *trace, spf_error *error)
+{
+    SPF_TRY(require(target, SPF_CONTENT_TRACE, error));
+    SPF_TRY(target->writer->write_trace(trace, target->output, error));
+    return spf_store_status(trace->store, error);
+}
+
+spf_status spf_write_table(spf_target *target, const spf_table *table, spf_error *error)
+{
+    SPF_TRY(require(target, SPF_CONTENT_TABLE, error));
+    return target->writer->write_table(table, target->output, error);
+}
+
+spf_status spf_write_info(spf_target *target, const spf_trace *trace, spf_error *error)
+{
+    SPF_TRY(require(target, SPF_CONTENT_REPORT, error));
+    spf_report report = {0};
+    spf_status status = spf_describe_trace(trace, &report, error);
+    if (status == SPF_OK)
+        status = spf_write_report(target->writer, &report, target->output, error);
+    spf_report_free(&report);
+    return status;
+}
+
+spf_status spf_write_bytes(spf_target *target, const char *bytes, size_t length, spf_error *error)
+{
+    return spf_output_write(target->output, (spf_text){bytes, length}, error);
+}
+
+spf_status spf_target_commit(spf_target *target, spf_error *error)
+{
+    spf_status status = spf_output_commit(target->output, error);
+    free(target);
+    return status;
+}
+
+void spf_target_abandon(spf_target *target)
+{
+    if (target)
+        spf_output_abandon(target->output);
+    free(target);
+}

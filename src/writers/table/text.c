@@ -1,0 +1,320 @@
+/* Tables for people: aligned columns, readable units, and nothing that could drive a terminal. */
+#include "writers/table/text.h"
+
+#include <math.h>
+#include <wchar.h>
+
+#include "base/number.h"
+#include "base/utf8.h"
+#include "writers/json_text.h"
+#include "writers/table/rows.h"
+#include "writers/writer.h"
+
+#define WIDEST_CELL ((size_t)64) /* longer text loses its middle */
+#define GAP ((size_t)2)
+#define ELLIPSIS SPF_TEXT("...")
+#define NUMBER_ROOM (SPF_NUMBER_ROOM + 8)
+
+typedef struct widths {
+    size_t of[SPF_MAX_COLUMNS];
+} widths;
+
+typedef struct layout {
+    size_t indent;
+    size_t columns_cut; /* how many, from the left, may lose their middle */
+    widths columns;
+    widths *by_slot; /* while measuring */
+} layout;
+
+typedef struct first_rows {
+    spf_table table;
+    const spf_table *original;
+} first_rows;
+
+static char *put_fixed(char *at, bool is_negative, uint64_t whole, uint64_t fraction, int digits)
+{
+    *at = '-';
+    at = spf_put_uint(at + is_negative, whole);
+    *at = '.';
+    return spf_put_padded(at + 1, (uint32_t)fraction, digits);
+}
+
+static uint64_t magnitude_of(int64_t value)
+{
+    return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+}
+
+char *spf_put_duration(char *at, int64_t nanoseconds)
+{
+    uint64_t thousandths = magnitude_of(nanoseconds);
+    if (thousandths < 1000)
+        return spf_put_text(spf_put_int(at, nanoseconds), SPF_TEXT(" ns"));
+    spf_text unit = SPF_TEXT(" us");
+    if (thousandths >= 999999500) {
+        thousandths = (thousandths + 500000) / 1000000;
+        unit = SPF_TEXT(" s");
+    } else if (thousandths >= 1000000) {
+        thousandths = (thousandths + 500) / 1000;
+        unit = SPF_TEXT(" ms");
+    }
+    at = put_fixed(at, nanoseconds < 0, thousandths / 1000, thousandths % 1000, 3);
+    return spf_put_text(at, unit);
+}
+
+static char *put_integer(char *at, int64_t value, spf_column_type type)
+{
+    const uint64_t second = 1000000000;
+    if (type == SPF_COLUMN_DURATION)
+        return spf_put_duration(at, value);
+    if (type != SPF_COLUMN_TIME)
+        return spf_put_int(at, value);
+    at = put_fixed(at, value < 0, magnitude_of(value) / second, magnitude_of(value) % second, 9);
+    return spf_put_text(at, SPF_TEXT(" s"));
+}
+
+static char *put_real(char *at, double value, spf_column_type type)
+{
+    bool is_ordinary = fabs(value) < 1e12;
+    if (type == SPF_COLUMN_PERCENT && is_ordinary) {
+        uint64_t tenths = (uint64_t)llround(fabs(value) * 10);
+        at = put_fixed(at, value < 0 && tenths, tenths / 10, tenths % 10, 1);
+        return spf_put_text(at, SPF_TEXT("%"));
+    }
+    if (type == SPF_COLUMN_REAL && is_ordinary && fabs(value) >= 0.1)
+        return spf_put_scaled(at, llround(value * 1000), 3);
+    return spf_put_real(at, value);
+}
+
+/* Takes a character off the text, and returns how many columns it fills in this locale. */
+static size_t take_character(spf_text *text)
+{
+    mbstate_t state = {0};
+    wchar_t character;
+    size_t length = 1;
+    while (length < text->length && (text->data[length] & 0xC0) == 0x80)
+        length++;
+    int width = length > 1 && mbrtowc(&character, text->data, length, &state) == length
+                    ? wcwidth(character)
+                    : 1;
+    *text = spf_text_after(*text, length);
+    return width < 0 ? 1 : (size_t)width;
+}
+
+static size_t width_of(spf_text text)
+{
+    size_t width = 0;
+    while (text.length)
+        width += take_character(&text);
+    return width;
+}
+
+/* Returns the new width. */
+static size_t cut_middle(spf_buffer *cell, size_t width)
+{
+    spf_text rest = spf_buffer_text(cell);
+    size_t head_width = 0;
+    while (head_width < WIDEST_CELL * 2 / 3)
+        head_width += take_character(&rest);
+    char *cut = cell->data + (rest.data - cell->data);
+    width += ELLIPSIS.length;
+    while (width > WIDEST_CELL)
+        width -= take_character(&rest);
+    cut = spf_put_text(cut, ELLIPSIS);
+    memmove(cut, rest.data, rest.length);
+    spf_buffer_advance(cell, cut + rest.length);
+    return width;
+}
+
+static void disarm(spf_buffer *cell)
+{
+    for (size_t i = 0; i < cell->length; i++)
+        if (cell->data[i] == '\0')
+            cell->data[i] = '?';
+    cell->data[cell->length] = '\0';
+    spf_make_printable(cell->data);
+}
+
+/* Leaves the cell's text in the row's scratch, and returns its width. */
+static size_t render_cell(spf_row *row, size_t column, bool may_cut)
+{
+    const spf_cell *cell = &row->cells[column];
+    spf_column_type type = row->table->columns[column].type;
+    spf_buffer *text = &row->scratch;
+    text->length = 0;
+    char *at = spf_buffer_reserve(text, NUMBER_ROOM);
+    if (!at || cell->kind == SPF_CELL_EMPTY)
+        return 0;
+    if (cell->kind == SPF_CELL_INTEGER || cell->kind == SPF_CELL_REAL) {
+        spf_buffer_advance(text, cell->kind == SPF_CELL_REAL
+                                     ? put_real(at, cell->real, type)
+                                     : put_integer(at, cell->integer, type));
+        return text->length;
+    }
+    if (cell->kind == SPF_CELL_ARGS)
+        spf_json_add_args(text, cell->args, row->table->strings);
+    else
+        spf_buffer_add(text, cell->text);
+    size_t width = text->length;
+    if (cell->kind == SPF_CELL_ARGS || (cell->traits & (SPF_HAS_CONTROL | SPF_HAS_NON_ASCII))) {
+        disarm(text);
+        width = width_of(spf_buffer_text(text));
+    }
+    return may_cut && width > WIDEST_CELL ? cut_middle(text, width) : width;
+}
+
+static void add_spaces(spf_buffer *out, size_t count)
+{
+    char *at = spf_buffer_reserve(out, count);
+    if (at)
+        spf_buffer_advance(out, (char *)memset(at, ' ', count) + count);
+}
+
+static void widen_to_fit(widths *columns, spf_row *row)
+{
+    const layout *self = row->context;
+    for (size_t i = 0; i < row->table->column_count; i++) {
+        size_t width = render_cell(row, i, i < self->columns_cut);
+        columns->of[i] = SPF_MAX(columns->of[i], width);
+    }
+}
+
+static void measure_row(spf_row *row, spf_buffer *out)
+{
+    (void)out;
+    const layout *self = row->context;
+    widen_to_fit(&self->by_slot[row->slot], row);
+}
+
+/* Spaces are owed until some text follows them, so that no line ends in any. */
+static void format_row(spf_row *row, spf_buffer *out)
+{
+    const layout *self = row->context;
+    size_t count = row->table->column_count;
+    size_t owed = self->indent;
+    for (size_t i = 0; i < count; i++) {
+        spf_column_type type = row->table->columns[i].type;
+        size_t width = render_cell(row, i, i < self->columns_cut);
+        size_t padding = SPF_MAX(self->columns.of[i], width) - width;
+        bool is_left = type == SPF_COLUMN_TEXT || type == SPF_COLUMN_JSON;
+        owed += is_left ? 0 : padding;
+        if (row->scratch.length) {
+            add_spaces(out, owed);
+            spf_buffer_add(out, spf_buffer_text(&row->scratch));
+            owed = 0;
+        }
+        owed += (is_left ? padding : 0) + GAP;
+    }
+    spf_buffer_add_char(out, '\n');
+}
+
+/* The cells show their own units. */
+static spf_text heading_of(const spf_column *column)
+{
+    spf_text name = spf_text_of(column->name);
+    bool is_time = column->type == SPF_COLUMN_DURATION || column->type == SPF_COLUMN_TIME;
+    spf_text unit = is_time ? SPF_TEXT("_ns") : SPF_TEXT("_percent");
+    if ((is_time || column->type == SPF_COLUMN_PERCENT) && spf_ends_with(name, unit))
+        name.length -= unit.length;
+    return name;
+}
+
+static spf_status measure_rows(layout *self, const spf_table *table, spf_output *output,
+                               spf_error *error)
+{
+    unsigned slots = spf_output_slots(output);
+    self->by_slot = calloc(slots, sizeof *self->by_slot);
+    if (!self->by_slot)
+        return spf_fail_memory(error);
+    spf_status status = spf_write_rows(table, measure_row, self, output, error);
+    for (unsigned slot = 0; slot < slots; slot++)
+        for (size_t i = 0; i < table->column_count; i++)
+            self->columns.of[i] = SPF_MAX(self->columns.of[i], self->by_slot[slot].of[i]);
+    free(self->by_slot);
+    return status;
+}
+
+static spf_status write_aligned(const spf_table *table, layout self, spf_output *output,
+                                spf_error *error)
+{
+    SPF_TRY(measure_rows(&self, table, output, error));
+    spf_row headings = {.table = table, .context = &self};
+    for (size_t i = 0; i < table->column_count; i++)
+        headings.cells[i] = spf_text_cell(heading_of(&table->columns[i]));
+    widen_to_fit(&self.columns, &headings);
+    spf_buffer header = {0};
+    format_row(&headings, &header);
+    header.failed |= headings.scratch.failed;
+    spf_buffer_free(&headings.scratch);
+    SPF_TRY(spf_write_and_free(&header, output, error));
+    return spf_write_rows(table, format_row, &self, output, error);
+}
+
+static void format_record(spf_row *row, spf_buffer *out)
+{
+    const spf_table *table = row->table;
+    size_t widest = 0;
+    for (size_t i = 0; i < table->column_count; i++)
+        widest = SPF_MAX(widest, heading_of(&table->columns[i]).length);
+    if (row->index > 0)
+        spf_buffer_add_char(out, '\n');
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (render_cell(row, i, false) == 0)
+            continue;
+        spf_text heading = heading_of(&table->columns[i]);
+        add_spaces(out, GAP);
+        spf_buffer_add(out, heading);
+        add_spaces(out, widest - heading.length + GAP);
+        spf_buffer_add(out, spf_buffer_text(&row->scratch));
+        spf_buffer_add_char(out, '\n');
+    }
+}
+
+static bool read_original_row(const spf_table *table, size_t row, spf_cell *cells)
+{
+    const spf_table *original = ((const first_rows *)table)->original;
+    return original->read_row(original, row, cells);
+}
+
+static spf_status write_section(const spf_section *section, spf_output *output, spf_error *error)
+{
+    if (section->layout != SPF_SECTION_TABLE)
+        return spf_write_rows(section->table, format_record, NULL, output, error);
+    first_rows shown = {*section->table, section->table};
+    shown.table.read_row = read_original_row;
+    if (section->rows_shown)
+        shown.table.row_count = SPF_MIN(section->rows_shown, section->table->row_count);
+    layout self = {.indent = GAP,
+                   .columns_cut = shown.table.column_count - !section->cuts_last_column};
+    SPF_TRY(write_aligned(&shown.table, self, output, error));
+    spf_buffer rest = {0};
+    if (shown.table.row_count < section->table->row_count)
+        spf_buffer_printf(&rest, "  and %zu more, which the JSON form lists\n",
+                          section->table->row_count - shown.table.row_count);
+    return spf_write_and_free(&rest, output, error);
+}
+
+spf_status spf_write_text_report(const spf_report *report, spf_output *output, spf_error *error)
+{
+    for (size_t i = 0; i < report->count; i++) {
+        const spf_section *section = &report->items[i];
+        if (section->table->row_count == 0)
+            continue;
+        spf_buffer title = {0};
+        spf_buffer_printf(&title, "%s%s:\n", i ? "\n" : "", section->name);
+        SPF_TRY(spf_write_and_free(&title, output, error));
+        SPF_TRY(write_section(section, output, error));
+    }
+    return SPF_OK;
+}
+
+static spf_status write_text(const spf_table *table, spf_output *output, spf_error *error)
+{
+    return write_aligned(table, (layout){.columns_cut = table->column_count - 1}, output, error);
+}
+
+const spf_writer spf_text_writer = {
+    .name = "text",
+    .description = "An aligned table with rounded, readable units",
+    .extensions = ".txt",
+    .write_table = write_text,
+};

@@ -1,0 +1,123 @@
+/* What a subcommand declares, and what the frame does for it. */
+#ifndef COMMAND_COMMAND_H
+#define COMMAND_COMMAND_H
+
+#include <stddef.h>
+
+#include "spanfold/spanfold.h"
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+/* Returns from the calling function if the call fails. */
+#define TRY(call)                  \
+    do {                           \
+        spf_status tried = (call); \
+        if (tried != SPF_OK)       \
+            return tried;          \
+    } while (0)
+
+/* Stores an option's value in its field. Returns NULL, or what it takes, such as "a number". */
+typedef const char *option_parser(const char *text, void *field);
+
+const char *parse_flag(const char *text, void *field);     /* bool */
+const char *parse_text(const char *text, void *field);     /* const char * */
+const char *parse_count(const char *text, void *field);    /* unsigned, from 1 */
+const char *parse_duration(const char *text, void *field); /* int64_t nanoseconds, from 0 */
+
+/* Lists of options, and of examples, end with one that is all zero. */
+typedef struct option_spec {
+    const char *name;
+    const char *value_name; /* NULL for a flag */
+    const char *help;
+    option_parser *parse;
+    size_t field; /* its offset in the settings */
+    char letter;  /* 0 for none */
+} option_spec;
+
+typedef struct example {
+    const char *arguments; /* all that follows "spanfold " */
+    const char *purpose;
+} example;
+
+typedef struct input_offset {
+    const char *text;
+    size_t name_length; /* of the input that the text starts with; 0 for none */
+    size_t inputs_before;
+    int64_t nanoseconds;
+} input_offset;
+
+/* One run of a subcommand. The frame frees all that it holds. */
+typedef struct job {
+    const struct command *command;
+    const char **inputs;
+    size_t input_count;
+
+    /* From the common options. A subcommand may change them before it opens or loads. */
+    const char *output_path; /* NULL for standard output */
+    const char *format;      /* NULL to go by the output's name */
+    spf_load_options load;
+    bool is_strict;
+    bool is_quiet;
+    bool wants_help;
+    int64_t *pids;
+    input_offset *offsets;
+    size_t offset_count;
+    int64_t *offsets_ns;
+
+    spf_target *target;
+    spf_trace *trace;
+    spf_error error;
+} job;
+
+typedef struct command {
+    const char *name;
+    const char *arguments;      /* such as "IN... -o OUT" */
+    const char *summary;        /* one line */
+    const char *description;    /* sentences, with a line break after each paragraph but the last */
+    const option_spec *options; /* its own; may be NULL */
+    const example *examples;
+    size_t max_inputs;    /* 0 if it reads no capture; ANY_NUMBER for no limit */
+    size_t settings_size; /* of the struct that its options fill, which starts as all zero */
+    /* On failure it fills self->error. On success the frame commits the output. */
+    spf_status (*run)(job *self, const void *settings);
+} command;
+
+#define ANY_NUMBER SIZE_MAX
+
+extern const command info_command;
+extern const command convert_command;
+extern const command stats_command;
+extern const command nnapi_command;
+extern const command formats_command;
+
+/* Sets self->target. Call it first, so that a bad output is found before a long read. */
+spf_status open_output(job *self, unsigned contents);
+
+/* Sets self->trace. For an analysis, spans are cut at the edges of the time window. */
+spf_status load_whole_spans(job *self, unsigned needs);
+spf_status load_for_analysis(job *self, unsigned needs);
+
+/* Fails under --strict if the trace has damage. Loading and write_table call it themselves. */
+spf_status check_damage(job *self);
+
+/* Writes the table to the output, and frees it. */
+spf_status write_table(job *self, spf_table *table);
+
+/* For a --json flag: the same as `--to json`. */
+spf_status choose_json(job *self);
+
+/* Fills self->error, and returns the code. */
+PRINTF(3) spf_status fail(job *self, spf_status code, const char *format, ...);
+
+/* The names to choose from, one for each index from 0, and then NULL. */
+typedef const char *name_lister(const void *context, size_t index);
+
+/* Finds the name, or fails with the nearest one or the choices. `kind` is such as "table". */
+spf_status choose_name(job *self, const char *kind, const char *given, name_lister *names,
+                       const void *context, size_t *index);
+
+/* A line on standard error that no text can turn into commands for a terminal. */
+PRINTF(1) void say(const char *format, ...);
+
+#endif

@@ -1,0 +1,72 @@
+#include "command.h"
+
+typedef struct settings {
+    const char *table;
+    bool with_args;
+} settings;
+
+static const char *view_name_at(const void *context, size_t index)
+{
+    (void)context;
+    return spf_view_at(index) ? spf_view_at(index)->name : NULL;
+}
+
+static spf_status write_view(job *self, const spf_view_info *view, bool with_args)
+{
+    TRY(load_whole_spans(self, view->needs | (with_args && view->has_args ? SPF_NEED_ARGS : 0)));
+    spf_table *table;
+    TRY(spf_trace_view(self->trace, view, with_args, &table, &self->error));
+    return write_table(self, table);
+}
+
+static spf_status run(job *self, const void *given)
+{
+    const settings *chosen = given;
+    size_t view = 0;
+    if (chosen->table)
+        TRY(choose_name(self, "table", chosen->table, view_name_at, NULL, &view));
+    else if (!self->output_path && !self->format)
+        return fail(self, SPF_ERR_USAGE, "no output given; use -o FILE, or --to FORMAT");
+
+    TRY(open_output(self, SPF_CONTENT_TABLE | (chosen->table ? 0 : SPF_CONTENT_TRACE)));
+    if (!spf_target_takes_trace(self->target))
+        return write_view(self, spf_view_at(view), chosen->with_args);
+    TRY(load_whole_spans(self, spf_target_needs(self->target)));
+    return spf_write_trace(self->target, self->trace, &self->error);
+}
+
+static const option_spec options[] = {
+    {"table", "NAME",
+     "Write this table: spans (the default), counters, sched, states, wakeups, events, logs, "
+     "flows, threads or tracks",
+     parse_text, offsetof(settings, table), 0},
+    {"args", NULL, "Give the spans table a column of each span's args, as JSON", parse_flag,
+     offsetof(settings, with_args), 0},
+    {0},
+};
+
+static const example examples[] = {
+    {"convert trace.html -o trace.pftrace", "Make a file for the Perfetto UI"},
+    {"convert trace.pftrace -o spans.csv --args", "List every span, with its args"},
+    {"convert trace.txt --table sched --to jsonl", "Print the scheduling, a row a line"},
+    {"convert big.json.gz --start 2s --end 2.5s -o part.json.gz", "Cut out half a second"},
+    {"convert rank0.json rank1.json -o both.pftrace", "Merge captures into one timeline"},
+    {0},
+};
+
+const command convert_command = {
+    .name = "convert",
+    .arguments = "IN... -o OUT",
+    .summary = "Convert, merge or trim captures, or export a table",
+    .description =
+        "Writes captures in another format, or one of their tables as rows. Several inputs merge "
+        "into one timeline. A span that crosses --start or --end is kept whole.\n"
+        "The output's extension picks the format: .pftrace, .json (Chrome), .txt (ftrace), .html "
+        "(systrace), .folded, .csv or .jsonl. A further .gz or .zst compresses. With --table, "
+        ".json is an array of rows and .txt an aligned table.",
+    .options = options,
+    .examples = examples,
+    .max_inputs = ANY_NUMBER,
+    .settings_size = sizeof(settings),
+    .run = run,
+};

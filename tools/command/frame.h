@@ -1,0 +1,36 @@
+/* The parts of the frame that subcommands do not call. */
+#ifndef COMMAND_FRAME_H
+#define COMMAND_FRAME_H
+
+#include "command.h"
+
+typedef struct option_group {
+    const char *title;
+    const option_spec *options;
+    bool is_common; /* its fields are the job's, not the subcommand's settings */
+} option_group;
+
+#define MAX_OPTION_GROUPS 4
+
+/* All that the subcommand takes. Returns how many groups that is. */
+size_t option_groups_of(const command *subject, option_group groups[MAX_OPTION_GROUPS]);
+
+/* `argv[0]` is the subcommand's name. */
+spf_status parse_arguments(job *self, void *settings, int argc, char **argv);
+
+/* Checks the common options against each other and the inputs, and completes self->load. */
+spf_status settle_common_options(job *self);
+
+/* NULL past the last. */
+const command *command_at(size_t index);
+
+void print_overview(void);
+void print_help(const command *subject);
+
+/* The name that `given` is most likely a slip for, or NULL. */
+const char *nearest_name(const char *given, name_lister *names, const void *context);
+
+/* Commits the output if all went well, reports, frees the job, and returns the exit status. */
+int finish_job(job *self, spf_status status);
+
+#endif

@@ -1,0 +1,217 @@
+/* The kinds of value that options take, and the options that subcommands share. */
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "frame.h"
+
+const char *parse_flag(const char *text, void *field)
+{
+    (void)text;
+    *(bool *)field = true;
+    return NULL;
+}
+
+const char *parse_text(const char *text, void *field)
+{
+    *(const char **)field = text;
+    return *text ? NULL : "some text";
+}
+
+/* Returns the end of the number, or NULL. */
+static const char *take_integer(const char *text, int64_t *value)
+{
+    char *end;
+    errno = 0;
+    *value = strtoll(text, &end, 10);
+    return errno || end == text ? NULL : end;
+}
+
+const char *parse_count(const char *text, void *field)
+{
+    int64_t value;
+    const char *end = take_integer(text, &value);
+    if (!end || *end || value < 1 || value > UINT_MAX)
+        return "a whole number from 1";
+    *(unsigned *)field = (unsigned)value;
+    return NULL;
+}
+
+const char *parse_duration(const char *text, void *field)
+{
+    bool is_good = spf_parse_duration(text, field) && *(int64_t *)field >= 0;
+    return is_good ? NULL : "a time with its unit, such as 1.5s or 200ms";
+}
+
+static const char *parse_end(const char *text, void *field)
+{
+    spf_filter *filter = field;
+    filter->has_end = true;
+    return parse_duration(text, &filter->end_ns);
+}
+
+static const char *parse_memory(const char *text, void *field)
+{
+    bool is_good = spf_parse_size(text, field) && *(uint64_t *)field >= 1 << 20;
+    return is_good ? NULL : "a size from 1M, such as 512M or 2G";
+}
+
+static const char *parse_pids(const char *text, void *field)
+{
+    job *self = field;
+    spf_filter *filter = &self->load.filter;
+    int64_t *pids = reallocarray(self->pids, filter->pid_count + strlen(text) + 1, sizeof *pids);
+    if (!pids)
+        return "a list that fits in memory";
+    filter->pids = self->pids = pids;
+    do
+        text = take_integer(text, &pids[filter->pid_count++]);
+    while (text && *text == ',' && text++);
+    return text && !*text ? NULL : "process ids, such as 812 or 812,1024";
+}
+
+static const char *parse_alignment(const char *text, void *field)
+{
+    static const char *const names[] = {
+        [SPF_ALIGN_AUTO] = "auto",
+        [SPF_ALIGN_START] = "start",
+        [SPF_ALIGN_NONE] = "none",
+    };
+    for (size_t i = 0; i < COUNT(names); i++) {
+        if (strcmp(text, names[i]) == 0) {
+            *(spf_alignment *)field = (spf_alignment)i;
+            return NULL;
+        }
+    }
+    return "auto, start or none";
+}
+
+/* Which input it means is known only once they have all been seen. */
+static const char *parse_offset(const char *text, void *field)
+{
+    job *self = field;
+    input_offset *offset = &self->offsets[self->offset_count++];
+    const char *equals = strrchr(text, '=');
+    *offset = (input_offset){.text = text, .inputs_before = self->input_count};
+    offset->name_length = equals ? (size_t)(equals - text) : 0;
+    if (equals != text && spf_parse_duration(equals ? equals + 1 : text, &offset->nanoseconds))
+        return NULL;
+    return "a time such as -1.5ms, or an input and a time such as b.json=2s";
+}
+
+#define FIELD(name) offsetof(job, name)
+#define WHOLE_JOB 0
+
+static const option_spec general_options[] = {
+    {"output", "FILE",
+     "Where to write; the extension picks the format. The default, -, is standard output",
+     parse_text, FIELD(output_path), 'o'},
+    {"to", "FORMAT", "The format to write, whatever the name; `spanfold formats` lists them",
+     parse_text, FIELD(format), 0},
+    {"help", NULL, "Show this help", parse_flag, FIELD(wants_help), 'h'},
+    {0},
+};
+
+static const option_spec filter_options[] = {
+    {"start", "TIME", "Leave out what is earlier; from the capture's start, such as 1.5s",
+     parse_duration, FIELD(load.filter.start_ns), 0},
+    {"end", "TIME", "Leave out what is later", parse_end, FIELD(load.filter), 0},
+    {"pid", "IDS", "Keep these processes, such as 812 or 812,1024", parse_pids, WHOLE_JOB, 0},
+    {"process", "PATTERN", "Keep processes whose name has a match for this regular expression",
+     parse_text, FIELD(load.filter.process), 0},
+    {"thread", "PATTERN", "The same for threads", parse_text, FIELD(load.filter.thread), 0},
+    {"name", "PATTERN", "The same for spans, counters and events", parse_text,
+     FIELD(load.filter.name), 0},
+    {0},
+};
+
+static const option_spec reading_options[] = {
+    {"align", "HOW",
+     "How several inputs line up: auto (by their clocks and sync marks), start or none",
+     parse_alignment, FIELD(load.alignment), 0},
+    {"offset", "[IN=]TIME",
+     "Then shift input IN (a path, or a place from 1), or else the next or last one", parse_offset,
+     WHOLE_JOB, 0},
+    {"one-machine", NULL, "Equal ids in different inputs are the same process or thread",
+     parse_flag, FIELD(load.one_machine), 0},
+    {"threads", "N", "Threads to use; by default one for each processor", parse_count,
+     FIELD(load.threads), 0},
+    {"memory", "SIZE", "Past this, such as 512M, tables go to a temporary file", parse_memory,
+     FIELD(load.memory), 0},
+    {"strict", NULL, "Fail, and write nothing, if a capture is damaged", parse_flag,
+     FIELD(is_strict), 0},
+    {"quiet", NULL, "Print only errors on standard error", parse_flag, FIELD(is_quiet), 'q'},
+    {0},
+};
+
+size_t option_groups_of(const command *subject, option_group groups[MAX_OPTION_GROUPS])
+{
+    size_t count = 0;
+    if (subject->options)
+        groups[count++] = (option_group){"Options", subject->options, false};
+    groups[count++] = (option_group){"Output", general_options, true};
+    if (subject->max_inputs) {
+        groups[count++] = (option_group){"Filters", filter_options, true};
+        groups[count++] = (option_group){"Reading", reading_options, true};
+    }
+    return count;
+}
+
+static spf_status check_inputs(job *self)
+{
+    size_t most = self->command->max_inputs;
+    if (most && !self->input_count)
+        return fail(self, SPF_ERR_USAGE, "no input given; name a capture, or - for standard input");
+    if (self->input_count > most)
+        return fail(self, SPF_ERR_USAGE, "unexpected argument '%s'; usage: spanfold %s %s",
+                    self->inputs[most], self->command->name, self->command->arguments);
+    size_t from_standard_input = 0;
+    for (size_t i = 0; i < self->input_count; i++)
+        from_standard_input += strcmp(self->inputs[i], "-") == 0;
+    if (from_standard_input > 1)
+        return fail(self, SPF_ERR_USAGE, "standard input can be read only once");
+    return SPF_OK;
+}
+
+/* self->input_count if it names none. */
+static size_t input_of_offset(const job *self, const input_offset *offset)
+{
+    size_t count = self->input_count;
+    if (!offset->name_length)
+        return offset->inputs_before < count ? offset->inputs_before : count - 1;
+    for (size_t i = 0; i < count; i++)
+        if (strlen(self->inputs[i]) == offset->name_length &&
+            memcmp(self->inputs[i], offset->text, offset->name_length) == 0)
+            return i;
+    int64_t place;
+    bool is_place = take_integer(offset->text, &place) == offset->text + offset->name_length;
+    return is_place && place >= 1 && (uint64_t)place <= count ? (size_t)place - 1 : count;
+}
+
+static spf_status settle_offsets(job *self)
+{
+    for (size_t i = 0; i < self->offset_count; i++) {
+        const input_offset *offset = &self->offsets[i];
+        size_t input = input_of_offset(self, offset);
+        if (input == self->input_count)
+            return fail(self, SPF_ERR_USAGE, "--offset %s names none of the inputs", offset->text);
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (input_of_offset(self, &self->offsets[earlier]) == input)
+                return fail(self, SPF_ERR_USAGE,
+                            "'%s' has two offsets; put each --offset before its input",
+                            self->inputs[input]);
+        self->offsets_ns[input] = offset->nanoseconds;
+        self->load.offsets_ns = self->offsets_ns;
+    }
+    return SPF_OK;
+}
+
+spf_status settle_common_options(job *self)
+{
+    TRY(check_inputs(self));
+    const spf_filter *filter = &self->load.filter;
+    if (filter->has_end && filter->end_ns <= filter->start_ns)
+        return fail(self, SPF_ERR_USAGE, "--end must be later than --start");
+    return settle_offsets(self);
+}
