@@ -186,6 +186,15 @@ char *spf_put_uint(char *at, uint64_t value)
     return put_last_digits(at, spread_digits((uint32_t)(value % group)), 8);
 }
 
+char *spf_put_hex(char *at, uint64_t value)
+{
+    *at++ = '0';
+    *at++ = 'x';
+    for (int shift = (63 - __builtin_clzll(value | 1)) / 4 * 4; shift >= 0; shift -= 4)
+        *at++ = "0123456789abcdef"[value >> shift & 0xF];
+    return at;
+}
+
 char *spf_put_padded(char *at, uint32_t value, int digits)
 {
     if (digits > 8)

@@ -61,6 +61,9 @@ static inline char *spf_put_int(char *at, int64_t value)
     return spf_put_uint(at + (value < 0), value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
 }
 
+/* As "0x7f00". */
+char *spf_put_hex(char *at, uint64_t value);
+
 /* Exactly `digits` digits, at most nine, with leading zeros. */
 char *spf_put_padded(char *at, uint32_t value, int digits);
 

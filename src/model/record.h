@@ -38,7 +38,11 @@ typedef struct spf_key_spec {
     uint16_t cpu_plus_one; /* 0 unless the track belongs to a CPU */
     uint8_t type;
     uint8_t flags;
-    uint32_t role; /* of a track */
+    /*
+     * Of a track, its spf_track_role. Of a process or thread, 0, or which holder of its id it is,
+     * from 1: a key with such a number stays with the one that it first means.
+     */
+    uint32_t role;
     uint32_t rank; /* of the name */
 } spf_key_spec;
 
@@ -50,7 +54,8 @@ typedef struct spf_key_spec {
 
 /* Fields that a kind does not list are 0. */
 typedef enum spf_record_kind {
-    /* subject: a process or thread key, applied for its name, order and process. */
+    /* subject: a process or thread key, applied for its name, order and process. value: as below.
+     */
     SPF_RECORD_MENTION,
 
     /*
@@ -60,7 +65,7 @@ typedef enum spf_record_kind {
      */
     SPF_RECORD_BEGIN,
     SPF_RECORD_END,
-    SPF_RECORD_INSTANT,
+    SPF_RECORD_INSTANT, /* other: as below */
     /* As a begin, but value: the duration. other: 0, or its depth plus one if the format has it. */
     SPF_RECORD_COMPLETE,
 
@@ -84,7 +89,7 @@ typedef enum spf_record_kind {
     /* subject: a thread key or 0. cpu, name, args. other: its spf_event_domain. */
     SPF_RECORD_EVENT,
 
-    /* The rest come from the kernel; readers/kernel.h emits them. subject: a thread key. */
+    /* The rest come from the kernel: see kernel_records.h. */
     SPF_RECORD_SWITCH,
     SPF_RECORD_WAKEUP,
     SPF_RECORD_BLOCKED,
@@ -117,6 +122,8 @@ enum spf_record_flag {
      */
     SPF_BIND_ENCLOSING = 1 << 3,
     SPF_BIND_NEXT = 1 << 4,
+    /* The id has one SPF_FLOW_OUT and one SPF_FLOW_IN, which may come in either order. */
+    SPF_FLOW_PAIR = 1 << 5,
 };
 
 typedef struct spf_record {

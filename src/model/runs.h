@@ -27,13 +27,13 @@ typedef struct spf_run_packer {
 /* Adds the records, stably sorted by time, to the packer's runs. */
 void spf_pack_runs(spf_run_packer *packer, const spf_record *records, size_t count,
                    uint32_t source);
+void spf_drop_runs(spf_run_packer *packer);
 void spf_run_packer_free(spf_run_packer *packer);
 
 typedef struct spf_merge {
     spf_store *store;
     spf_source *const *sources;
     spf_run *runs;
-    size_t run_count;
     spf_keyed *memory;
     const spf_keyed *waiting; /* runs not yet begun, by their first time */
     size_t waiting_count;

@@ -44,6 +44,15 @@ typedef struct spf_source {
     uint16_t first_cpu; /* the CPUs of each machine are numbered after those of the one before */
 } spf_source;
 
+/* NULL on failure. */
+spf_source *spf_source_create(const char *name, const char *format);
+void spf_source_free(spf_source *source);
+
+static inline bool spf_source_has_events(const spf_source *source)
+{
+    return source->first_ts <= source->last_ts;
+}
+
 /* NULL if the source has no such reading. */
 const spf_clock_reading *spf_source_clock(const spf_source *source, spf_clock clock, spf_name mark);
 

@@ -116,6 +116,13 @@ static inline bool spf_span_encloses(const spf_span *earlier, const spf_span *la
     return earlier->depth < later->depth && spf_span_end(later) <= spf_span_end(earlier);
 }
 
+/* An end that had no begin, for analyses that must say what was incomplete. */
+typedef struct spf_stray_end {
+    int64_t ts;
+    uint32_t track;
+    uint32_t thread;
+} spf_stray_end;
+
 /* An arrow between rows of the span table, in the order that their targets were met. */
 typedef struct spf_flow {
     uint64_t from;
@@ -227,6 +234,7 @@ struct spf_trace {
     unsigned cpu_count;
 
     spf_rows spans;
+    spf_rows stray_ends;
     spf_rows flows;
     spf_rows counters;
     spf_rows sched;

@@ -1,0 +1,163 @@
+/* From paths to a trace: each stream is unwrapped and given to the reader that bids highest. */
+#include "io/unwrap.h"
+#include "readers/reader.h"
+
+enum {
+    MAX_EMBEDDING = 8
+};
+
+static const spf_diagnostic_kind skipped = {
+    "member_skipped", SPF_WARNING,
+    "A part of an archive or report is in no known format. It was skipped."};
+
+static const spf_diagnostic_kind cut_short = {
+    "input_cut_short", SPF_DAMAGE,
+    "Compressed or archived data ends early or is corrupt. What came before the fault was read."};
+
+/* One file of the caller's, or one stream embedded in it. */
+typedef struct visit {
+    spf_ingest *ingest;
+    uint32_t input;
+    const spf_reading *outer; /* NULL unless embedded */
+    uint64_t lines_before;
+    const spf_input *wrapped;
+    unsigned streams_read;
+} visit;
+
+static spf_status read_embedded(const spf_reading *outer, spf_input *input, uint64_t lines_before,
+                                spf_error *error);
+
+static const spf_reader *choose_reader(spf_text head)
+{
+    const spf_reader *best = NULL;
+    int best_bid = SPF_BID_NONE;
+    const spf_reader *reader;
+    for (size_t i = 0; (reader = spf_reader_at(i)); i++) {
+        int bid = reader->probe(head);
+        if (bid > best_bid) {
+            best = reader;
+            best_bid = bid;
+        }
+    }
+    return best;
+}
+
+static void report_damage(void *context, const char *name, const char *cause)
+{
+    const visit *self = context;
+    /* The cause may already start with the name. */
+    spf_buffer detail = {0};
+    if (!spf_starts_with(spf_text_of(cause), spf_text_of(name)))
+        spf_buffer_printf(&detail, "%s: ", name);
+    spf_buffer_printf(&detail, "%s", cause);
+    spf_trace_report(self->ingest->trace, &cut_short, spf_buffer_text(&detail), 1, SPF_NOWHERE);
+    spf_buffer_free(&detail);
+}
+
+static spf_status refuse(const spf_input *input, spf_text head, spf_error *error)
+{
+    const char *name = spf_input_name(input);
+    const char *damage = spf_input_damage(input);
+    if (damage)
+        return SPF_FAIL(error, SPF_ERR_FORMAT, "%s: no event could be read: %s", name, damage);
+    if (spf_trim(head).length == 0)
+        return SPF_FAIL(error, SPF_ERR_FORMAT, "%s: the file is empty", name);
+    if (spf_starts_with(head, SPF_TEXT("\x17\x08\x44tracing")))
+        return SPF_FAIL(error, SPF_ERR_FORMAT,
+                        "%s: this is trace-cmd's binary format; give `trace-cmd report`'s text",
+                        name);
+    return SPF_FAIL(error, SPF_ERR_FORMAT,
+                    "%s: not a capture in any known format (`spanfold formats` lists them)", name);
+}
+
+static spf_status read_with(visit *self, const spf_reader *reader, spf_input *input,
+                            spf_error *error)
+{
+    spf_reading reading = {
+        .input = input,
+        .ingest = self->ingest,
+        .threads = self->ingest->trace->threads_to_use,
+        .lines_before = input == self->wrapped ? self->lines_before : 0,
+        .nesting = self->outer ? self->outer->nesting + 1 : 0,
+        .read_embedded = read_embedded,
+    };
+    SPF_TRY(spf_ingest_add_source(self->ingest, spf_input_name(input), reader->name, self->input,
+                                  &reading.source, error));
+    reading.source->same_machine_as = self->outer ? self->outer->source : NULL;
+    self->streams_read++;
+    return reader->read(&reading, error);
+}
+
+static spf_status read_stream(void *context, spf_input *input, bool is_member, spf_error *error)
+{
+    visit *self = context;
+    spf_text head = spf_input_peek(input, SPF_PROBE_SIZE);
+    head.length = SPF_MIN(head.length, SPF_PROBE_SIZE);
+    SPF_TRY(spf_input_status(input, error));
+    const spf_reader *reader = head.length ? choose_reader(head) : NULL;
+    if (!reader && !is_member && !self->outer)
+        return refuse(input, head, error);
+
+    spf_trace *trace = self->ingest->trace;
+    size_t sources_before = trace->sources.count;
+    spf_status status = reader ? read_with(self, reader, input, error) : SPF_ERR_FORMAT;
+    SPF_TRY(spf_input_status(input, error));
+    /* A reader may find only later that it cannot read a part; the other parts still count. */
+    if (status == SPF_ERR_FORMAT && (is_member || self->outer)) {
+        self->streams_read -= reader != NULL;
+        if (trace->sources.count > sources_before)
+            trace->sources.items[sources_before]->format = "skipped";
+        spf_trace_report(trace, &skipped, spf_text_of(spf_input_name(input)), 1, SPF_NOWHERE);
+        status = SPF_OK;
+    }
+    if (spf_input_damage(input))
+        report_damage(self, spf_input_name(input), spf_input_damage(input));
+    return status == SPF_OK ? spf_store_status(trace->store, error) : status;
+}
+
+static spf_status visit_streams(visit *self, spf_input *input, spf_error *error)
+{
+    spf_unwrap_visitor visitor = {self, read_stream, report_damage};
+    self->wrapped = input;
+    return spf_unwrap(input, &visitor, error);
+}
+
+static spf_status read_embedded(const spf_reading *outer, spf_input *input, uint64_t lines_before,
+                                spf_error *error)
+{
+    if (outer->nesting >= MAX_EMBEDDING)
+        return SPF_FAIL(error, SPF_ERR_LIMIT, "%s: captures are embedded more than %d deep",
+                        spf_input_name(input), MAX_EMBEDDING);
+    visit self = {.ingest = outer->ingest,
+                  .input = outer->source->input,
+                  .outer = outer,
+                  .lines_before = lines_before};
+    return visit_streams(&self, input, error);
+}
+
+static spf_status read_file(spf_ingest *ingest, const char *path, uint32_t index, spf_error *error)
+{
+    spf_input *input;
+    SPF_TRY(spf_input_open(path, &input, error));
+    visit self = {.ingest = ingest, .input = index};
+    spf_status status = visit_streams(&self, input, error);
+    if (status == SPF_OK && self.streams_read == 0)
+        status = SPF_FAIL(error, SPF_ERR_FORMAT,
+                          "%s: the archive holds no whole capture in a known format",
+                          spf_input_name(input));
+    spf_input_close(input);
+    return status;
+}
+
+spf_status spf_trace_load(const char *const *paths, size_t path_count,
+                          const spf_load_options *options, spf_trace **trace, spf_error *error)
+{
+    spf_ingest ingest;
+    spf_status status = spf_ingest_start(&ingest, options, error);
+    for (size_t i = 0; i < path_count && status == SPF_OK; i++)
+        status = read_file(&ingest, paths[i], (uint32_t)i, error);
+    if (status == SPF_OK)
+        status = spf_ingest_finish(&ingest, trace, error);
+    spf_ingest_free(&ingest);
+    return status;
+}

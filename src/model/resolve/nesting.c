@@ -1,0 +1,230 @@
+/*
+ * Walks the finished spans by start time and gives each its depth, self time and lane. Times alone
+ * decide, but for a span of length 0 at the very end of another: there the order of begins and
+ * ends, or a stated depth, says whether it is inside.
+ */
+#include "model/resolve/flows.h"
+
+#define MAX_DEPTH ((1U << 24) - 1)
+
+static const spf_diagnostic_kind span_left_open = {
+    "span_left_open", SPF_NOTE,
+    "A span never ended, as happens when recording stops amid one. It has no duration."};
+
+static const spf_diagnostic_kind spans_cross = {
+    "spans_cross", SPF_NOTE,
+    "A span overlapped another on its track without nesting. It was kept, on a further lane."};
+
+typedef struct enclosing {
+    int64_t end;
+    spf_span_ref span;
+    int64_t *self;
+    uint32_t paired_depth; /* UINT32_MAX if it was not paired */
+} enclosing;
+
+typedef struct lane {
+    SPF_ARRAY(enclosing) stack;
+    SPF_ARRAY(spf_keyed) overflow; /* a heap of further lanes, by when each is empty again */
+    uint32_t last_overflow;
+    spf_span_ref first_of_latest; /* the outermost of the spans that started last */
+    int64_t latest_start;
+    int64_t longest_later; /* these two serve the ordering of ties */
+    int64_t longest_later_paired;
+} lane;
+
+typedef struct nester {
+    spf_resolver *resolver;
+    spf_flow_joiner flows;
+    spf_cursor points;
+    const spf_flow_point *next_point;
+    SPF_ARRAY(lane) lanes; /* by track */
+    SPF_ARRAY(spf_keyed) order;
+    SPF_ARRAY(spf_span) copies;
+} nester;
+
+static bool is_inside_at_end(const lane *home, const spf_span *span)
+{
+    if (span->dur != 0)
+        return false;
+    if (span->flags & SPF_SPAN_STATED_DEPTH)
+        return home->stack.count <= span->depth;
+    return (span->flags & SPF_SPAN_PAIRED) && SPF_LAST(home->stack).paired_depth < span->depth;
+}
+
+/* Drops the spans that are over, and says whether this one nests in what is left. */
+static inline bool fits(lane *home, const spf_span *span)
+{
+    for (; home->stack.count; home->stack.count--) {
+        int64_t end = SPF_LAST(home->stack).end;
+        if (end > span->ts || (end == span->ts && is_inside_at_end(home, span)))
+            return spf_span_end(span) <= end;
+    }
+    return true;
+}
+
+static uint32_t overflow_lane(nester *self, const spf_span *span)
+{
+    spf_resolver *resolver = self->resolver;
+    spf_trace_report(resolver->trace, &spans_cross, SPF_NO_DETAIL, 1, SPF_AT_TIME(span->ts));
+    lane *home = &self->lanes.items[span->track];
+    lane *recent = &self->lanes.items[home->last_overflow];
+    if (home->last_overflow && fits(recent, span) && recent->stack.count)
+        return home->last_overflow;
+
+    spf_keyed *heap = home->overflow.items;
+    if (home->overflow.count && heap[0].key <= span->ts) {
+        home->last_overflow = (uint32_t)heap[0].value;
+        self->lanes.items[home->last_overflow].stack.count = 0;
+        spf_heap_replace_top(heap, home->overflow.count,
+                             (spf_keyed){spf_span_end(span), home->last_overflow});
+        return home->last_overflow;
+    }
+    uint32_t added = spf_add_lane(resolver, span->track);
+    if (!spf_check_memory(resolver, SPF_RESERVE(home->overflow, home->overflow.count + 1)))
+        return 0;
+    spf_heap_push(home->overflow.items, home->overflow.count++,
+                  (spf_keyed){spf_span_end(span), added});
+    home->last_overflow = added;
+    if (spf_check_memory(resolver, SPF_EXTEND(self->lanes, (size_t)added + 1)))
+        return added;
+    return home->last_overflow = 0;
+}
+
+static void place(nester *self, spf_span *span, spf_span_ref ref)
+{
+    lane *home = &self->lanes.items[span->track];
+    if (self->flows.waiting.count)
+        spf_land_waiting_arrows(&self->flows, span->track, ref);
+    if (home->latest_start != span->ts || !home->first_of_latest) {
+        home->latest_start = span->ts;
+        home->first_of_latest = ref;
+    }
+    if (!fits(home, span)) {
+        span->track = overflow_lane(self, span);
+        home = &self->lanes.items[span->track];
+    }
+    if (span->dur == SPF_OPEN)
+        spf_trace_report(self->resolver->trace, &span_left_open, SPF_NO_DETAIL, 1,
+                         SPF_AT_TIME(span->ts));
+    else if (home->stack.count && SPF_LAST(home->stack).end != INT64_MAX)
+        *SPF_LAST(home->stack).self -= span->dur;
+
+    enclosing entry = {spf_span_end(span), ref, &span->self,
+                       span->flags & SPF_SPAN_PAIRED ? span->depth : UINT32_MAX};
+    span->self = span->dur;
+    span->depth = SPF_MIN(home->stack.count, MAX_DEPTH) & MAX_DEPTH;
+    span->flags &= ~SPF_SPAN_STATED_DEPTH & 0xFF;
+    spf_check_memory(self->resolver, SPF_PUSH(home->stack, entry));
+}
+
+/*
+ * Longer spans go first. One whose place is known counts as no shorter than those that must stay
+ * after it. Returns whether the order changes on any track.
+ */
+static bool rank_ties(nester *self, spf_span_ref first, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        lane *home = &self->lanes.items[spf_span_at(self->resolver, first + i)->track];
+        home->longest_later = home->longest_later_paired = 0;
+    }
+    bool is_misordered = false;
+    for (size_t i = count; i-- > 0;) {
+        const spf_span *span = spf_span_at(self->resolver, first + i);
+        lane *home = &self->lanes.items[span->track];
+        int64_t length = span->dur == SPF_OPEN ? INT64_MAX : span->dur;
+        if (span->flags & SPF_SPAN_STATED_DEPTH)
+            length = SPF_MAX(length, home->longest_later);
+        else if (span->flags & SPF_SPAN_PAIRED)
+            length = home->longest_later_paired = SPF_MAX(length, home->longest_later_paired);
+        is_misordered |= length < home->longest_later;
+        home->longest_later = SPF_MAX(home->longest_later, length);
+        self->order.items[i] = (spf_keyed){-length, i};
+    }
+    return is_misordered;
+}
+
+/* Many writers list a span when it ends, so a child comes before a parent of the same start. */
+static void order_ties(nester *self, spf_span_ref first, size_t count)
+{
+    spf_resolver *resolver = self->resolver;
+    if (!spf_check_memory(resolver, SPF_RESERVE(self->order, 2 * count)) ||
+        !rank_ties(self, first, count) ||
+        !spf_check_memory(resolver, SPF_RESERVE(self->copies, count)))
+        return;
+    const spf_keyed *order = spf_sort_keyed(self->order.items, self->order.items + count, count);
+    for (size_t i = 0; i < count; i++)
+        self->copies.items[i] = *spf_span_at(resolver, first + order[i].value);
+    for (size_t i = 0; i < count; i++) {
+        *spf_span_at(resolver, first + i) = self->copies.items[i];
+        if ((self->copies.items[i].flags & SPF_SPAN_HAS_FLOW) && order[i].value != i)
+            spf_check_memory(resolver,
+                             spf_map_set(&self->flows.moved, first + order[i].value, 0, first + i));
+    }
+}
+
+static spf_span_ref innermost_at(lane *home, int64_t ts)
+{
+    while (home->stack.count && SPF_LAST(home->stack).end < ts)
+        home->stack.count--;
+    return home->stack.count ? SPF_LAST(home->stack).span : 0;
+}
+
+static spf_span_ref span_for_point(nester *self, const spf_flow_point *point)
+{
+    lane *home = &self->lanes.items[point->track];
+    if (point->flags & SPF_BIND_NEXT)
+        return home->latest_start == point->ts ? home->first_of_latest : 0;
+    if (!(point->flags & SPF_BIND_ENCLOSING))
+        return 0;
+    spf_span_ref aside =
+        home->last_overflow ? innermost_at(&self->lanes.items[home->last_overflow], point->ts) : 0;
+    spf_span_ref own = innermost_at(home, point->ts);
+    return SPF_MAX(own, aside);
+}
+
+static void join_flows_before(nester *self, int64_t ts)
+{
+    for (; self->next_point && self->next_point->ts < ts;
+         self->next_point = SPF_NEXT(spf_flow_point, &self->points))
+        spf_join_flow(&self->flows, self->next_point, span_for_point(self, self->next_point));
+}
+
+static void walk(nester *self)
+{
+    spf_cursor ahead = {.rows = &self->resolver->trace->spans};
+    spf_span *next = SPF_NEXT(spf_span, &ahead);
+    for (spf_span_ref first = 1; next;) {
+        spf_span *leader = next;
+        size_t count = 1;
+        while ((next = SPF_NEXT(spf_span, &ahead)) && next->ts == leader->ts)
+            count++;
+        join_flows_before(self, leader->ts);
+        if (count > 1)
+            order_ties(self, first, count);
+        place(self, leader, first);
+        for (size_t i = 1; i < count; i++)
+            place(self, spf_span_at(self->resolver, first + i), first + i);
+        first += count;
+    }
+    join_flows_before(self, INT64_MAX);
+}
+
+void spf_nest_spans(spf_resolver *resolver)
+{
+    nester self = {
+        .resolver = resolver,
+        .flows.resolver = resolver,
+        .points.rows = &resolver->flow_points,
+    };
+    self.next_point = SPF_NEXT(spf_flow_point, &self.points);
+    if (spf_check_memory(resolver, SPF_EXTEND(self.lanes, resolver->trace->tracks.count)))
+        walk(&self);
+    spf_finish_flows(&self.flows);
+    for (size_t i = 0; i < self.lanes.count; i++) {
+        free(self.lanes.items[i].stack.items);
+        free(self.lanes.items[i].overflow.items);
+    }
+    free(self.lanes.items);
+    free(self.order.items);
+    free(self.copies.items);
+}

@@ -1,0 +1,180 @@
+/* Makes spans of begins and ends. Their depth here is only the pairing's; nesting.c settles it. */
+#include "model/resolve/resolver.h"
+
+/* How many open spans a named end looks through, so that stray ends cannot cost without bound. */
+#define MAX_SEARCH ((size_t)512)
+#define MAX_DEPTH ((1U << 24) - 1)
+
+static const spf_diagnostic_kind end_without_begin = {
+    "end_without_begin", SPF_NOTE,
+    "An end had no open span, as happens when recording starts amid one. It was ignored."};
+
+static const spf_diagnostic_kind repeated_begin = {
+    "repeated_async_begin", SPF_NOTE,
+    "An async span began again before it had ended. The first begin counts."};
+
+static spf_span_ref add_span(spf_resolver *resolver, uint32_t track, const spf_record *record,
+                             int64_t dur, size_t depth, unsigned flags)
+{
+    spf_rows *spans = &resolver->trace->spans;
+    spf_span *span = SPF_APPEND(spf_span, spans);
+    if (!span)
+        return resolver->last_span = 0;
+    *span = (spf_span){
+        .ts = record->ts,
+        .dur = dur,
+        .args = record->args,
+        .track = track,
+        .name = record->name,
+        .category = record->category,
+        .depth = SPF_MIN(depth, MAX_DEPTH) & MAX_DEPTH,
+        .flags = flags & 0xFF,
+    };
+    return resolver->last_span = spans->count;
+}
+
+spf_span_ref spf_begin_span(spf_resolver *resolver, uint32_t track, const spf_record *record)
+{
+    spf_track_progress *progress = &resolver->tracks.items[track];
+    spf_span_ref span =
+        add_span(resolver, track, record, SPF_OPEN, progress->open.count, SPF_SPAN_PAIRED);
+    spf_check_memory(resolver, span && SPF_PUSH(progress->open, span));
+    return span;
+}
+
+spf_span_ref spf_add_instant(spf_resolver *resolver, uint32_t track, const spf_record *record)
+{
+    return add_span(resolver, track, record, 0, resolver->tracks.items[track].open.count,
+                    SPF_SPAN_PAIRED | SPF_SPAN_INSTANT);
+}
+
+size_t spf_find_open(const spf_resolver *resolver, uint32_t track, spf_name category, spf_name name)
+{
+    const spf_track_progress *progress = &resolver->tracks.items[track];
+    size_t count = progress->open.count;
+    if (!category && !name)
+        return count;
+    for (size_t tried = 0; count > 0 && tried < MAX_SEARCH; count--, tried++) {
+        const spf_span *span = spf_span_at(resolver, progress->open.items[count - 1]);
+        if ((!category || span->category == category) &&
+            (!name || !span->name || span->name == name))
+            return count;
+    }
+    return 0;
+}
+
+static void report_stray_end(spf_resolver *resolver, const spf_record *record)
+{
+    resolver->last_span = 0;
+    spf_trace_report(resolver->trace, &end_without_begin, SPF_NO_DETAIL, 1,
+                     SPF_AT_TIME(record->ts));
+}
+
+spf_span_ref spf_end_span(spf_resolver *resolver, uint32_t track, const spf_record *record)
+{
+    size_t found = spf_find_open(resolver, track, record->category, record->name);
+    if (!found) {
+        report_stray_end(resolver, record);
+        spf_stray_end *row = SPF_APPEND(spf_stray_end, &resolver->trace->stray_ends);
+        if (row)
+            *row = (spf_stray_end){record->ts, track, resolver->trace->tracks.items[track].thread};
+        return 0;
+    }
+    spf_track_progress *progress = &resolver->tracks.items[track];
+    spf_span_ref *open = progress->open.items;
+    resolver->last_span = open[found - 1];
+    for (size_t i = found; i < progress->open.count; i++)
+        open[i - 1] = open[i];
+    progress->open.count--;
+
+    spf_span *span = spf_span_at(resolver, resolver->last_span);
+    span->dur = record->ts - span->ts;
+    if (record->args)
+        span->args = spf_args_join(&resolver->args, span->args, record->args);
+    return resolver->last_span;
+}
+
+/* A capture can put a span on a counter's track; it then goes on the global one. */
+static uint32_t span_track(spf_resolver *resolver, const spf_record *record)
+{
+    uint32_t track = spf_track_of(resolver, record->subject, record->source);
+    return resolver->trace->tracks.items[track].kind == SPF_TRACK_COUNTER
+               ? spf_track_of(resolver, 0, record->source)
+               : track;
+}
+
+void spf_resolve_span(spf_resolver *resolver, const spf_record *record)
+{
+    bool claims_pid = record->kind != SPF_RECORD_COMPLETE && record->value;
+    uint32_t thread = claims_pid ? spf_thread_with_pid(resolver, record)
+                                 : spf_thread_of(resolver, record->subject);
+    uint32_t track = thread ? spf_thread_track(resolver, thread) : span_track(resolver, record);
+    if (record->kind == SPF_RECORD_BEGIN)
+        spf_begin_span(resolver, track, record);
+    else if (record->kind == SPF_RECORD_END)
+        spf_end_span(resolver, track, record);
+    else if (record->kind == SPF_RECORD_INSTANT && record->other)
+        add_span(resolver, track, record, 0, record->other - 1,
+                 SPF_SPAN_STATED_DEPTH | SPF_SPAN_INSTANT);
+    else if (record->kind == SPF_RECORD_INSTANT)
+        spf_add_instant(resolver, track, record);
+    else if (record->other)
+        add_span(resolver, track, record, record->value, record->other - 1, SPF_SPAN_STATED_DEPTH);
+    else
+        add_span(resolver, track, record, record->value, 0, 0);
+}
+
+/* The lowest free lane, so that the picture stays compact. */
+static uint32_t take_lane(spf_resolver *resolver, uint32_t first_lane)
+{
+    spf_track_progress *group = &resolver->tracks.items[first_lane];
+    if (!group->has_lanes) {
+        group->has_lanes = true;
+        return first_lane;
+    }
+    if (!group->free_lanes.count)
+        return spf_add_lane(resolver, first_lane);
+    uint32_t lane = (uint32_t)group->free_lanes.items[0].key;
+    spf_heap_pop(group->free_lanes.items, group->free_lanes.count--);
+    return lane;
+}
+
+static void free_lane(spf_resolver *resolver, uint32_t lane)
+{
+    spf_track_progress *group =
+        &resolver->tracks.items[resolver->trace->tracks.items[lane].first_lane];
+    if (spf_check_memory(resolver, SPF_RESERVE(group->free_lanes, group->free_lanes.count + 1)))
+        spf_heap_push(group->free_lanes.items, group->free_lanes.count++, (spf_keyed){lane, 0});
+}
+
+void spf_resolve_async(spf_resolver *resolver, const spf_record *record)
+{
+    uint64_t id = (uint64_t)record->value;
+    uint32_t held = (uint32_t)spf_map_get(&resolver->async_lanes, record->other, id);
+    if (!held && record->kind == SPF_RECORD_ASYNC_END) {
+        report_stray_end(resolver, record);
+        return;
+    }
+    if (held && record->kind == SPF_RECORD_ASYNC_BEGIN && (record->flags & SPF_NO_NESTING)) {
+        resolver->last_span = 0;
+        spf_trace_report(resolver->trace, &repeated_begin, SPF_NO_DETAIL, 1,
+                         SPF_AT_TIME(record->ts));
+        return;
+    }
+    uint32_t lane = held ? held : take_lane(resolver, span_track(resolver, record));
+    if (record->kind == SPF_RECORD_ASYNC_BEGIN)
+        spf_begin_span(resolver, lane, record);
+    else if (record->kind == SPF_RECORD_ASYNC_END)
+        spf_end_span(resolver, lane, record);
+    else
+        spf_add_instant(resolver, lane, record);
+
+    bool is_open =
+        held ? resolver->tracks.items[lane].open.count > 0 : record->kind == SPF_RECORD_ASYNC_BEGIN;
+    if (!is_open) {
+        spf_map_remove(&resolver->async_lanes, record->other, id);
+        free_lane(resolver, lane);
+    } else if (!held && lane) {
+        spf_check_memory(resolver, spf_map_set(&resolver->async_lanes, record->other, id, lane));
+    }
+}

@@ -1,0 +1,199 @@
+/* Turns records, in time order, into the trace's tables. Each file here settles one matter. */
+#ifndef SPF_MODEL_RESOLVE_RESOLVER_H
+#define SPF_MODEL_RESOLVE_RESOLVER_H
+
+#include "model/ingest.h"
+
+spf_status spf_resolve(spf_ingest *ingest, spf_error *error);
+
+/* A row of the span table, plus one, so that 0 is none. */
+typedef uint64_t spf_span_ref;
+
+/* A span flag, until nesting: its depth is the one that the capture stated. */
+#define SPF_SPAN_STATED_DEPTH (1U << 7)
+
+/* What a key was last found to mean. It holds until an id changes hands, which starts an epoch. */
+typedef struct spf_binding {
+    uint32_t epoch;
+    uint32_t thread;
+    uint32_t track_epoch;
+    uint32_t track;
+    spf_name name;
+    uint8_t rank;
+    bool has_pid;
+} spf_binding;
+
+typedef struct spf_process_progress {
+    bool is_active; /* it has done something, rather than only been listed */
+} spf_process_progress;
+
+typedef struct spf_thread_progress {
+    spf_state *state;
+    spf_state *last_blocked;
+    spf_span_ref last_binder_span;
+    bool is_active;
+} spf_thread_progress;
+
+typedef struct spf_track_progress {
+    SPF_ARRAY(spf_span_ref) open;
+    SPF_ARRAY(spf_keyed) free_lanes; /* of a first lane: a heap of the lanes with no async id */
+    bool has_lanes;
+    bool is_of_process; /* a counter that waits on a thread for its process to be known */
+} spf_track_progress;
+
+typedef struct spf_cpu_progress {
+    spf_sched *slice;
+    int64_t switched_at;
+    uint32_t thread; /* 0 until its first switch */
+    int16_t priority;
+} spf_cpu_progress;
+
+/* A flow record, kept until spans are nested. */
+typedef struct spf_flow_point {
+    int64_t ts;
+    uint64_t scope;
+    uint64_t id;
+    spf_span_ref span; /* 0 if it binds by time */
+    uint32_t track;
+    spf_name name;
+    spf_name category;
+    uint8_t flags;
+} spf_flow_point;
+
+typedef struct spf_binder_names {
+    spf_name category;
+    spf_name transaction;
+    spf_name one_way;
+    spf_name reply;
+    spf_name one_way_received;
+    spf_name lock_waiting;
+    spf_name lock_held;
+} spf_binder_names;
+
+/* Entry 0 of every array takes the writes that follow a failed allocation. */
+typedef struct spf_resolver {
+    const spf_ingest *ingest;
+    spf_trace *trace;
+    spf_args_builder args;
+
+    spf_binding *bindings; /* by key */
+    uint32_t epoch;
+    spf_map processes_by_pid;   /* machine, pid */
+    spf_map threads_by_tid;     /* machine, tid: the thread that the kernel means by it */
+    spf_map threads_by_process; /* process, tid */
+    spf_map holders;            /* source, type and holder's number; id: its process or thread */
+    spf_map track_shapes;       /* all that tells tracks apart but their owner: a small number */
+    spf_map tracks_by_owner;    /* shape, owner */
+    spf_map async_lanes;        /* scope, id */
+    spf_map transactions;       /* machine, binder id */
+    spf_map threads_by_mm;      /* machine, address space */
+
+    SPF_ARRAY(spf_process_progress) processes;
+    SPF_ARRAY(spf_thread_progress) threads;
+    SPF_ARRAY(spf_track_progress) tracks;
+    SPF_ARRAY(spf_cpu_progress) cpus;
+
+    spf_span_ref last_span;
+    spf_rows flow_points;
+    spf_binder_names binder;
+} spf_resolver;
+
+static inline bool spf_check_memory(const spf_resolver *resolver, bool succeeded)
+{
+    if (!succeeded)
+        spf_store_fail_memory(resolver->trace->store);
+    return succeeded;
+}
+
+static inline const spf_source *spf_source_at(const spf_resolver *resolver, uint32_t index)
+{
+    return resolver->trace->sources.items[index];
+}
+
+static inline spf_span *spf_span_at(const spf_resolver *resolver, spf_span_ref span)
+{
+    return SPF_ROW(spf_span, &resolver->trace->spans, span - 1);
+}
+
+/* tasks.c: processes and threads. */
+
+/* What an alias stands for, or any other key itself. NULL for key 0 or a loop of aliases. */
+const spf_key_spec *spf_meaning_of(const spf_resolver *resolver, spf_key key);
+uint32_t spf_process_for(spf_resolver *resolver, const spf_key_spec *spec);
+uint32_t spf_bind_thread(spf_resolver *resolver, spf_key key);
+
+static inline void spf_name_thread(spf_thread *thread, spf_name name, uint8_t rank)
+{
+    if (name && rank >= thread->name_rank) {
+        thread->name = name;
+        thread->name_rank = rank;
+    }
+}
+
+/* 0 if the key is not a thread's. */
+static inline uint32_t spf_thread_of(spf_resolver *resolver, spf_key key)
+{
+    const spf_binding *binding = &resolver->bindings[key];
+    if (binding->epoch != resolver->epoch)
+        return spf_bind_thread(resolver, key);
+    spf_name_thread(&resolver->trace->threads.items[binding->thread], binding->name, binding->rank);
+    return binding->thread;
+}
+
+/* The thread of a record whose marker claims a pid. */
+uint32_t spf_thread_with_pid(spf_resolver *resolver, const spf_record *record);
+void spf_resolve_mention(spf_resolver *resolver, const spf_record *record);
+uint32_t spf_resolve_new_task(spf_resolver *resolver, const spf_record *record);
+void spf_resolve_task_freed(spf_resolver *resolver, const spf_record *record);
+void spf_finish_tasks(spf_resolver *resolver);
+
+/* tracks.c */
+
+uint32_t spf_thread_track(spf_resolver *resolver, uint32_t thread);
+uint32_t spf_bind_track(spf_resolver *resolver, spf_key key, uint32_t source);
+
+static inline uint32_t spf_track_of(spf_resolver *resolver, spf_key key, uint32_t source)
+{
+    const spf_binding *binding = &resolver->bindings[key];
+    return binding->track_epoch == resolver->epoch ? binding->track
+                                                   : spf_bind_track(resolver, key, source);
+}
+
+/* The counter of that name in the thread's process. */
+uint32_t spf_process_counter(spf_resolver *resolver, uint32_t thread, spf_name name);
+uint32_t spf_add_lane(spf_resolver *resolver, uint32_t track);
+void spf_finish_tracks(spf_resolver *resolver);
+
+/* pairing.c: begins with ends. Each yields its span, or 0, and leaves it in last_span. */
+
+spf_span_ref spf_begin_span(spf_resolver *resolver, uint32_t track, const spf_record *record);
+spf_span_ref spf_end_span(spf_resolver *resolver, uint32_t track, const spf_record *record);
+spf_span_ref spf_add_instant(spf_resolver *resolver, uint32_t track, const spf_record *record);
+
+/* How many open spans there are up to the innermost that matches; 0 if none does. */
+size_t spf_find_open(const spf_resolver *resolver, uint32_t track, spf_name category,
+                     spf_name name);
+void spf_resolve_span(spf_resolver *resolver, const spf_record *record);
+void spf_resolve_async(spf_resolver *resolver, const spf_record *record);
+
+/* flows.c */
+
+void spf_add_flow_point(spf_resolver *resolver, spf_flow_point point);
+void spf_resolve_flow(spf_resolver *resolver, const spf_record *record);
+
+/* nesting.c: depth, self time and lanes for spans that cross, and then flows. */
+
+void spf_nest_spans(spf_resolver *resolver);
+
+/* scheduling.c. `is_early` is for a record from before every CPU had data. */
+
+void spf_resolve_switch(spf_resolver *resolver, const spf_record *record, bool is_early);
+void spf_resolve_wakeup(spf_resolver *resolver, const spf_record *record);
+void spf_resolve_blocked(spf_resolver *resolver, const spf_record *record);
+void spf_make_runnable(spf_resolver *resolver, uint32_t thread, uint32_t waker, int64_t ts);
+
+/* binder.c */
+
+void spf_resolve_binder(spf_resolver *resolver, const spf_record *record);
+
+#endif

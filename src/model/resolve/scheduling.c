@@ -1,0 +1,167 @@
+/* Slices on CPUs, wakeups, and the states of threads. */
+#include "model/kernel_records.h"
+#include "model/resolve/resolver.h"
+
+static const spf_diagnostic_kind broken_switch_chain = {
+    "sched_switch_missing", SPF_NOTE,
+    "A context switch took another thread off a CPU than the last one put on, so one is missing. "
+    "That slice has no duration."};
+
+static uint16_t cpu_number(const spf_resolver *resolver, const spf_record *record, unsigned cpu)
+{
+    return (uint16_t)(cpu + spf_source_at(resolver, record->source)->first_cpu);
+}
+
+/* NULL when memory runs out. */
+static spf_cpu_progress *cpu_progress(spf_resolver *resolver, uint16_t cpu)
+{
+    return spf_check_memory(resolver, SPF_EXTEND(resolver->cpus, (size_t)cpu + 1))
+               ? &resolver->cpus.items[cpu]
+               : NULL;
+}
+
+static bool keeps_states(const spf_resolver *resolver, uint32_t thread)
+{
+    return (resolver->trace->needs & SPF_NEED_STATES) && thread &&
+           !resolver->trace->threads.items[thread].is_idle;
+}
+
+/* `follows_on` is false where a change of state is missing, so the old one's length is unknown. */
+static void enter_state(spf_resolver *resolver, spf_state entered, bool follows_on)
+{
+    spf_thread_progress *progress = &resolver->threads.items[entered.thread];
+    if (progress->state && follows_on)
+        progress->state->dur = entered.ts - progress->state->ts;
+    entered.dur = SPF_OPEN;
+    progress->state = SPF_APPEND(spf_state, &resolver->trace->states);
+    if (progress->state)
+        *progress->state = entered;
+    if (entered.state == SPF_STATE_RUNNING)
+        progress->last_blocked = NULL;
+    else if (!spf_state_is_runnable(entered.state))
+        progress->last_blocked = progress->state;
+}
+
+static void switch_states(spf_resolver *resolver, const spf_sched *slice)
+{
+    if (keeps_states(resolver, slice->prev_thread)) {
+        const spf_state *last = resolver->threads.items[slice->prev_thread].state;
+        spf_state left = {
+            .ts = slice->ts, .thread = slice->prev_thread, .state = slice->prev_state};
+        enter_state(resolver, left, last && last->state == SPF_STATE_RUNNING);
+    }
+    if (keeps_states(resolver, slice->thread)) {
+        spf_state running = {.ts = slice->ts,
+                             .thread = slice->thread,
+                             .state = SPF_STATE_RUNNING,
+                             .cpu = slice->cpu & 0x7FFFU};
+        enter_state(resolver, running, true);
+    }
+}
+
+static spf_task_state decode_state(const spf_resolver *resolver, const spf_record *record,
+                                   spf_task_state state)
+{
+    if (!(state & SPF_STATE_RAW))
+        return state;
+    return spf_state_from_bits(state & (SPF_STATE_RAW - 1U),
+                               spf_source_at(resolver, record->source)->state_layout);
+}
+
+static void add_slice(spf_resolver *resolver, spf_cpu_progress *cpu, const spf_sched *slice)
+{
+    if (cpu->slice && cpu->slice->thread == slice->prev_thread) {
+        cpu->slice->dur = slice->ts - cpu->slice->ts;
+        cpu->slice->end_state = slice->prev_state;
+    } else if (cpu->slice) {
+        spf_trace_report(resolver->trace, &broken_switch_chain, SPF_NO_DETAIL, 1,
+                         SPF_AT_TIME(slice->ts));
+    }
+    cpu->slice = SPF_APPEND(spf_sched, &resolver->trace->sched);
+    if (cpu->slice)
+        *cpu->slice = *slice;
+    switch_states(resolver, slice);
+}
+
+/* The thread on the CPU is still the one leaving it, even if its tid has since changed hands. */
+static uint32_t leaving_thread(spf_resolver *resolver, const spf_cpu_progress *cpu, spf_key key)
+{
+    uint32_t named = spf_thread_of(resolver, key);
+    if (named == cpu->thread || !cpu->thread)
+        return named;
+    const spf_thread *threads = resolver->trace->threads.items;
+    return threads[named].tid == threads[cpu->thread].tid ? cpu->thread : named;
+}
+
+void spf_resolve_switch(spf_resolver *resolver, const spf_record *record, bool is_early)
+{
+    uint16_t number = cpu_number(resolver, record, record->cpu);
+    spf_cpu_progress *cpu = cpu_progress(resolver, number);
+    if (!cpu)
+        return;
+    spf_switch_detail detail = {.value = record->value};
+    spf_thread_of(resolver, record->subject);
+    spf_sched slice = {
+        .ts = record->ts,
+        .dur = SPF_OPEN,
+        .prev_thread = record->name ? leaving_thread(resolver, cpu, record->name) : cpu->thread,
+        .cpu = number,
+        .priority = detail.priority,
+        .prev_priority = (int16_t)(record->name ? detail.prev_priority : cpu->priority),
+        .prev_state = decode_state(resolver, record, detail.prev_state),
+        .end_state = SPF_STATE_UNKNOWN,
+    };
+    slice.thread = spf_thread_of(resolver, record->other);
+    slice.comm = resolver->bindings[record->other].name;
+    /* As in Perfetto, a CPU's first compact switch, which cannot say who left, starts no slice. */
+    if (!is_early && slice.prev_thread && (resolver->trace->needs & SPF_NEED_SCHED))
+        add_slice(resolver, cpu, &slice);
+    cpu->switched_at = record->ts;
+    cpu->thread = slice.thread;
+    cpu->priority = slice.priority;
+}
+
+void spf_make_runnable(spf_resolver *resolver, uint32_t thread, uint32_t waker, int64_t ts)
+{
+    if (!keeps_states(resolver, thread))
+        return;
+    const spf_state *last = resolver->threads.items[thread].state;
+    if (!last || (last->state != SPF_STATE_RUNNING && !spf_state_is_runnable(last->state)))
+        enter_state(resolver, (spf_state){.ts = ts, .thread = thread, .waker = waker}, true);
+}
+
+void spf_resolve_wakeup(spf_resolver *resolver, const spf_record *record)
+{
+    uint16_t number = cpu_number(resolver, record, record->cpu);
+    const spf_cpu_progress *cpu = cpu_progress(resolver, number);
+    if (!cpu)
+        return;
+    uint32_t waker = record->subject ? spf_thread_of(resolver, record->subject) : cpu->thread;
+    uint32_t woken = spf_thread_of(resolver, record->other);
+    if (!(resolver->trace->needs & SPF_NEED_SCHED))
+        return;
+    spf_wakeup_detail detail = {.value = record->value};
+    spf_wakeup *row = SPF_APPEND(spf_wakeup, &resolver->trace->wakeups);
+    if (row)
+        *row = (spf_wakeup){
+            .ts = record->ts,
+            .thread = woken,
+            .waker = waker,
+            .cpu = number,
+            .target_cpu = cpu_number(resolver, record, detail.target_cpu),
+            .priority = detail.priority,
+            .kind = record->flags & (uint8_t)~SPF_FROM_KERNEL,
+            .follows_switch = cpu->thread && cpu->switched_at == record->ts,
+        };
+    spf_make_runnable(resolver, woken, waker, record->ts);
+}
+
+void spf_resolve_blocked(spf_resolver *resolver, const spf_record *record)
+{
+    uint32_t thread = spf_thread_of(resolver, record->other);
+    spf_state *blocked = resolver->threads.items[thread].last_blocked;
+    if (blocked) {
+        blocked->blocked_in = record->name;
+        blocked->io_wait = record->value != 0;
+    }
+}
