@@ -5,6 +5,7 @@
 #ifndef SPF_READERS_KERNEL_H
 #define SPF_READERS_KERNEL_H
 
+#include "model/kernel_records.h"
 #include "model/sink.h"
 
 /* What every event has. `cpu` is below SPF_MAX_CPUS. */
@@ -13,11 +14,32 @@ typedef struct spf_kernel_event {
     int64_t ts;
     spf_key task; /* from spf_task_key; for a wakeup, 0 means whoever runs on this CPU */
     uint16_t cpu;
+    bool names_task; /* `task` has a name or a pid, as in text */
     spf_place place; /* for diagnostics */
 } spf_kernel_event;
 
 /* `pid` may be SPF_NO_ID, and `comm` 0. */
 spf_key spf_task_key(spf_sink *sink, int64_t pid, int64_t tid, spf_name comm);
+
+/*
+ * Whether the sink has none of these needs. If so, it has been given what holds regardless: the
+ * event's time, its CPU and its task, whose marker may claim a pid.
+ */
+bool spf_kernel_skips(const spf_kernel_event *event, unsigned need, int64_t claimed_pid);
+
+static inline void spf_kernel_emit(const spf_kernel_event *event, spf_record record)
+{
+    record.ts = event->ts;
+    record.flags |= SPF_FROM_KERNEL;
+    spf_emit(event->sink, record);
+}
+
+/* For an event whose own record does not name the task. */
+static inline void spf_kernel_mention(const spf_kernel_event *event)
+{
+    if (event->names_task)
+        spf_kernel_skips(event, 0, 0);
+}
 
 /* The text written to trace_marker: an atrace marker, a clock sync, or free text. */
 void spf_kernel_marker(const spf_kernel_event *event, spf_text text);
@@ -61,12 +83,6 @@ typedef struct spf_binder_transaction {
     uint32_t flags;
     uint32_t code;
 } spf_binder_transaction;
-
-typedef enum spf_binder_lock_step {
-    SPF_BINDER_LOCK,
-    SPF_BINDER_LOCKED,
-    SPF_BINDER_UNLOCK,
-} spf_binder_lock_step;
 
 void spf_kernel_binder_send(const spf_kernel_event *event, const spf_binder_transaction *sent);
 void spf_kernel_binder_receive(const spf_kernel_event *event, int64_t id);

@@ -23,6 +23,7 @@ typedef struct spf_reading {
     spf_source *source;
     unsigned threads;
     uint64_t lines_before; /* in the file that messages name, if the stream is a part of one */
+    int64_t time_shift;    /* added to the time of every line of kernel text */
     unsigned nesting;
     /*
      * Unwraps an embedded stream and reads it in whatever format it has, as a new source on the

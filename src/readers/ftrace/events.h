@@ -1,0 +1,18 @@
+/* The payloads of the kernel events that mean something to the model. */
+#ifndef SPF_READERS_FTRACE_EVENTS_H
+#define SPF_READERS_FTRACE_EVENTS_H
+
+#include "readers/ftrace/task_memo.h"
+#include "readers/kernel.h"
+
+typedef struct spf_text_event {
+    spf_kernel_event kernel;
+    spf_text name; /* empty for the lines of the function and system call tracers */
+    spf_text payload;
+    spf_task_memo *tasks; /* of those that payloads name */
+} spf_text_event;
+
+/* False, with nothing emitted, if the event is a known one whose fields cannot be read. */
+bool spf_read_text_event(const spf_text_event *event);
+
+#endif

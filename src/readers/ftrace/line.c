@@ -1,0 +1,182 @@
+#include "readers/ftrace/line.h"
+
+#include "base/number.h"
+#include "base/scan.h"
+#include "model/ingest.h"
+
+enum {
+    MAX_FLAGS = 12
+};
+
+static inline void skip_spaces(spf_text *text)
+{
+    while (text->length && (text->data[0] == ' ' || text->data[0] == '\t'))
+        *text = spf_text_after(*text, 1);
+}
+
+/* How many of the next eight bytes are digits, and their value. */
+static inline unsigned read_digits(const char *at, uint64_t *value)
+{
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    word ^= 0x3030303030303030;
+    uint64_t others = (word | (word + 0x0606060606060606)) & 0xF0F0F0F0F0F0F0F0;
+    unsigned count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
+    word = count ? word << (64 - 8 * count) : 0;
+    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
+    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
+    *value = (word * 10000 + (word >> 32)) & 0xFFFFFFFF;
+    return count;
+}
+
+/* Nearly every time is up to eight digits, a point, six digits and a colon. */
+static inline bool take_usual_time(spf_text *rest, int64_t *ts)
+{
+    uint64_t seconds;
+    uint64_t micros;
+    unsigned length = read_digits(rest->data, &seconds);
+    const char *point = rest->data + length;
+    if (!length || rest->length < length + 8 || *point != '.' ||
+        read_digits(point + 1, &micros) != 6 || point[7] != ':')
+        return false;
+    *ts = (int64_t)(seconds * 1000000000 + micros * 1000);
+    *rest = spf_text_after(*rest, length + 8);
+    return true;
+}
+
+/* Seconds, ticks, or the latency layout's "123us+:", whose last sign marks a long delay. */
+static bool take_other_time(spf_text *text, spf_ftrace_line *line)
+{
+    spf_text rest = *text;
+    uint64_t whole;
+    if (!spf_take_uint(&rest, &whole))
+        return false;
+    bool has_point = rest.length && rest.data[0] == '.';
+    bool is_micros = spf_starts_with(rest, SPF_TEXT("us"));
+    line->counts_ticks = !has_point && !is_micros;
+    rest = *text;
+    if (!spf_take_scaled(&rest, has_point ? 9 : is_micros ? 3 : 0, &line->ts))
+        return false;
+    if (is_micros && rest.length > 3)
+        rest = spf_text_after(rest, rest.data[2] == ':' ? 2 : 3);
+    if (!spf_take_prefix(&rest, SPF_TEXT(":")))
+        return false;
+    *text = rest;
+    return true;
+}
+
+static inline bool take_time(spf_text *rest, spf_ftrace_line *line)
+{
+    line->counts_ticks = false;
+    return take_usual_time(rest, &line->ts) || take_other_time(rest, line);
+}
+
+static inline bool split_after_cpu(spf_text rest, spf_ftrace_line *line)
+{
+    skip_spaces(&rest);
+    /* Flags start with a letter or a dot, but for a lone preemption depth. */
+    if (!rest.length || !spf_is_digit(rest.data[0]) || !take_time(&rest, line)) {
+        const char *end = spf_scan_to(rest.data, spf_text_end(rest), ' ');
+        if (end - rest.data > MAX_FLAGS)
+            return false;
+        rest = spf_text_between(end, spf_text_end(rest));
+        skip_spaces(&rest);
+        if (!take_time(&rest, line))
+            return false;
+    }
+    skip_spaces(&rest);
+    const char *space = spf_scan_to(rest.data, spf_text_end(rest), ' ');
+    bool has_event =
+        space - rest.data > 1 && space[-1] == ':' &&
+        (!spf_starts_with(rest, SPF_TEXT("sys_")) || spf_scan_to(rest.data, space, '(') == space);
+    line->event = (spf_text){rest.data, has_event ? (size_t)(space - rest.data - 1) : 0};
+    line->payload = has_event ? spf_text_between(space, spf_text_end(rest)) : rest;
+    skip_spaces(&line->payload);
+    return true;
+}
+
+static inline bool take_cpu(spf_text *rest, spf_ftrace_line *line)
+{
+    uint64_t cpu;
+    unsigned length = read_digits(rest->data, &cpu);
+    if (!length || length > rest->length || cpu >= SPF_MAX_CPUS)
+        return false;
+    line->cpu = (uint16_t)cpu;
+    *rest = spf_text_after(*rest, length);
+    return true;
+}
+
+/* The latency layout has no brackets: "bash-1234    2d..1  123us : EVENT:". */
+static bool split_latency_line(spf_text text, spf_ftrace_line *line)
+{
+    const char *end = spf_text_end(text);
+    for (const char *dash = text.data; (dash = spf_scan_to(dash, end, '-')) < end; dash++) {
+        spf_text rest = spf_text_between(dash + 1, end);
+        uint64_t tid;
+        if (!spf_take_uint(&rest, &tid) || !spf_starts_with(rest, SPF_TEXT(" ")))
+            continue;
+        line->task = spf_text_between(text.data, rest.data);
+        skip_spaces(&rest);
+        if (take_cpu(&rest, line) && rest.length && rest.data[0] != ' ' &&
+            split_after_cpu(rest, line) && !line->counts_ticks)
+            return true;
+    }
+    return false;
+}
+
+/* A task's name may hold brackets too, so each is tried in turn. */
+bool spf_split_ftrace_line(spf_text text, spf_ftrace_line *line)
+{
+    const char *end = spf_text_end(text);
+    for (const char *open = text.data; (open = spf_scan_to(open, end, '[')) < end; open++) {
+        spf_text rest = spf_text_between(open + 1, end);
+        line->task = spf_text_between(text.data, open);
+        if (take_cpu(&rest, line) && spf_take_prefix(&rest, SPF_TEXT("]")) &&
+            split_after_cpu(rest, line))
+            return true;
+    }
+    return split_latency_line(text, line);
+}
+
+/* Takes off the end of the text what follows the last `opener`. */
+static bool take_last(spf_text *text, char opener, spf_text *taken)
+{
+    const char *found = memrchr(text->data, opener, text->length);
+    if (!found)
+        return false;
+    *taken = spf_text_between(found + 1, spf_text_end(*text));
+    *text = spf_text_between(text->data, found);
+    return true;
+}
+
+/* The kernel prints "<...>" for a name that it has forgotten, and systrace.py the tid. */
+static bool is_placeholder(spf_text comm, spf_text tid)
+{
+    if (!spf_take_prefix(&comm, SPF_TEXT("<")) || !spf_ends_with(comm, SPF_TEXT(">")))
+        return false;
+    comm.length--;
+    return spf_text_equals(comm, SPF_TEXT("...")) || spf_text_equals(comm, tid);
+}
+
+bool spf_parse_ftrace_task(spf_text columns, spf_ftrace_task *task)
+{
+    spf_text rest = spf_trim(columns);
+    spf_text digits;
+    task->pid = SPF_NO_ID;
+    if (spf_ends_with(rest, SPF_TEXT(")"))) {
+        rest.length--;
+        if (!take_last(&rest, '(', &digits))
+            return false;
+        int64_t pid;
+        if (spf_parse_int(spf_trim(digits), &pid) && pid > 0)
+            task->pid = pid;
+        rest = spf_trim_end(rest);
+    }
+    /* A line that was cut short and run into the next has a whole prefix in its name. */
+    spf_ftrace_line inner;
+    if (!take_last(&rest, '-', &digits) || !spf_parse_int(digits, &task->tid) ||
+        (memchr(rest.data, ']', rest.length) && spf_split_ftrace_line(rest, &inner)))
+        return false;
+    task->comm = is_placeholder(rest, digits) ? SPF_TEXT("") : rest;
+    return true;
+}

@@ -1,0 +1,73 @@
+#include "readers/lines.h"
+
+#include "base/scan.h"
+#include "readers/chunks.h"
+
+typedef struct line_reader {
+    const spf_line_decoder *decoder;
+    uint64_t start;
+    char ending;
+} line_reader;
+
+typedef struct slot {
+    SPF_ARRAY(uint32_t) ends;
+    void (*free_state)(void *state);
+    max_align_t state[];
+} slot;
+
+static size_t split(void *context, spf_chunk *chunk)
+{
+    const line_reader *self = context;
+    if (chunk->is_last)
+        return chunk->text.length;
+    const char *last = memrchr(chunk->text.data, self->ending, chunk->text.length);
+    return last ? (size_t)(last + 1 - chunk->text.data) : 0;
+}
+
+static void decode(void *context, spf_chunk *chunk)
+{
+    const line_reader *self = context;
+    slot *own = chunk->state;
+    own->free_state = self->decoder->free_state;
+    if (!SPF_RESERVE(own->ends, chunk->text.length + 1)) {
+        spf_store_fail_memory(chunk->sink->ingest->trace->store);
+        return;
+    }
+    chunk->line_count = spf_index_bytes(chunk->text, self->ending, own->ends.items);
+    own->ends.items[chunk->line_count] = (uint32_t)chunk->text.length;
+    spf_lines lines = {
+        .sink = chunk->sink,
+        .state = own->state,
+        .is_first = chunk->offset == self->start,
+        .text = chunk->text.data,
+        .ends = own->ends.items,
+        .count = chunk->line_count + 1,
+    };
+    self->decoder->decode(self->decoder->context, &lines);
+}
+
+static void free_slot(void *state)
+{
+    slot *own = state;
+    if (own->free_state)
+        own->free_state(own->state);
+    free(own->ends.items);
+}
+
+spf_status spf_read_lines(const spf_reading *reading, const spf_line_decoder *decoder,
+                          spf_error *error)
+{
+    spf_text head = spf_input_peek(reading->input, SPF_PROBE_SIZE);
+    head.length = SPF_MIN(head.length, SPF_PROBE_SIZE);
+    line_reader self = {decoder, spf_input_offset(reading->input), spf_line_ending(head)};
+    spf_decoder chunks = {
+        .context = &self,
+        .state_size = sizeof(slot) + decoder->state_size,
+        .unit = "line",
+        .unit_limit = SPF_MAX_LINE,
+        .split = split,
+        .decode = decode,
+        .free_state = free_slot,
+    };
+    return spf_read_chunks(reading, &chunks, error);
+}

@@ -1,0 +1,50 @@
+/* For formats of one event a line: parallel decoding, any line ending, and line numbers. */
+#ifndef SPF_READERS_LINES_H
+#define SPF_READERS_LINES_H
+
+#include "readers/reader.h"
+
+#define SPF_MAX_LINE ((size_t)64 << 20)
+
+/* The lines of one chunk. */
+typedef struct spf_lines {
+    spf_sink *sink;
+    void *state;     /* the decoder's own, kept from chunk to chunk of one slot; first all zero */
+    bool is_first;   /* the chunk starts the stream */
+    uint64_t number; /* of the line last given, for SPF_AT_LINE */
+    const char *text;
+    const uint32_t *ends;
+    size_t count;
+} spf_lines;
+
+typedef struct spf_line_decoder {
+    void *context;
+    size_t state_size;
+    void (*decode)(void *context, spf_lines *lines); /* in parallel */
+    void (*free_state)(void *state);                 /* may be NULL */
+} spf_line_decoder;
+
+spf_status spf_read_lines(const spf_reading *reading, const spf_line_decoder *decoder,
+                          spf_error *error);
+
+/* The next line that is not blank, less trailing white space. SPF_SCAN_PADDING follows it. */
+static inline bool spf_next_line(spf_lines *lines, spf_text *line)
+{
+    while (lines->number < lines->count) {
+        size_t index = lines->number++;
+        const char *start = lines->text + (index ? lines->ends[index - 1] + 1 : 0);
+        *line = spf_trim_end(spf_text_between(start, lines->text + lines->ends[index]));
+        if (line->length)
+            return true;
+    }
+    return false;
+}
+
+/* LF, unless the text has only CRs. */
+static inline char spf_line_ending(spf_text head)
+{
+    return !memchr(head.data, '\n', head.length) && memchr(head.data, '\r', head.length) ? '\r'
+                                                                                         : '\n';
+}
+
+#endif
