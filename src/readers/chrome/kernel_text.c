@@ -1,0 +1,75 @@
+#include "readers/chrome/kernel_text.h"
+
+#include "readers/chrome/scanner.h"
+
+#define VIEW_SIZE ((size_t)64 * 1024)
+
+typedef struct unescaper {
+    spf_chrome_stream *stream;
+    bool is_closed;
+    spf_text ready; /* unescaped, and not yet given */
+    char bytes[VIEW_SIZE + 16];
+} unescaper;
+
+static void unescape_more(unescaper *self)
+{
+    spf_text view = spf_stream_view(self->stream, VIEW_SIZE);
+    const char *end = spf_text_end(view);
+    /* An escape must not be read until all of it is in view. */
+    const char *limit = view.length < VIEW_SIZE ? end : end - SPF_JSON_ESCAPE_ROOM;
+    const char *at = view.data;
+    char *out = self->bytes;
+    self->is_closed = view.length == 0;
+    while (at < limit && !self->is_closed) {
+        uint32_t stops = spf_match16(at, '\\') | spf_match16(at, '"');
+        size_t plain = SPF_MIN((size_t)__builtin_ctz(stops | 1U << 16), (size_t)(limit - at));
+        memcpy(out, at, 16);
+        at += plain;
+        out += plain;
+        if (at < limit && *at == '\\') {
+            spf_text rest = spf_text_between(at, end);
+            out = spf_json_put_unescaped(out, &rest);
+            at = rest.data;
+        } else if (at < limit && *at == '"') {
+            self->is_closed = true;
+            at++;
+        }
+    }
+    spf_stream_skip(self->stream, (size_t)(at - view.data));
+    self->ready = spf_text_between(self->bytes, out);
+}
+
+static spf_status read_unescaped(void *context, char *out, size_t capacity, size_t *length,
+                                 spf_error *error)
+{
+    (void)error;
+    unescaper *self = context;
+    while (self->ready.length == 0 && !self->is_closed)
+        unescape_more(self);
+    *length = SPF_MIN(self->ready.length, capacity);
+    memcpy(out, self->ready.data, *length);
+    self->ready = spf_text_after(self->ready, *length);
+    return SPF_OK;
+}
+
+spf_status spf_chrome_read_kernel_text(const spf_reading *reading, spf_chrome_stream *stream,
+                                       spf_error *error)
+{
+    unescaper *self = calloc(1, sizeof *self);
+    if (!self)
+        return spf_fail_memory(error);
+    self->stream = stream;
+    self->ready.data = self->bytes;
+    spf_reading part = *reading;
+    SPF_TRY(spf_input_create(spf_input_name(reading->input),
+                             (spf_byte_source){self, read_unescaped, free}, &part.input, error));
+    spf_status status = SPF_OK;
+    if (spf_input_peek(part.input, 1).length)
+        status = spf_ftrace_reader.read(&part, error);
+    if (status == SPF_OK)
+        status = spf_input_status(part.input, error);
+    while (status == SPF_OK && !self->is_closed)
+        unescape_more(self);
+    spf_input_close(part.input);
+    return status;
+}
