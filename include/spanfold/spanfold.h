@@ -3,6 +3,7 @@
 #define SPANFOLD_SPANFOLD_H
 
 #include "spanfold/error.h"
+#include "spanfold/nnapi.h"
 #include "spanfold/output.h"
 #include "spanfold/table.h"
 #include "spanfold/text.h"
