@@ -48,8 +48,8 @@ class Runner:
             status = subprocess.call(words, stdin=stdin, stdout=stdout, stderr=stderr)
             seconds = time.perf_counter() - start
         if status != 0:
-            last_line = complaints.read_text(errors="replace").strip().rpartition("\n")[2]
-            raise Failed(f"exit status {status}: {last_line[:200]}")
+            last_lines = complaints.read_text(errors="replace").strip().splitlines()[-2:]
+            raise Failed(f"exit status {status}: {' '.join(last_lines)[-300:]}")
         return seconds
 
     def measure(self, command: Command, runs: int) -> Cost:
