@@ -141,13 +141,17 @@ Test(nnapi_reference, the_sample_report_gives_the_tables_of_its_text)
                 report_of(nnapi_fixture("android9-driver", ".txt"), ""));
 }
 
-/* The sums by tag, the spans under them and the tree's spans, each with its time to 1 µs. */
+/*
+ * The sums by tag, the spans under them and the tree's spans, each with its time to 1 µs. AOSP shows
+ * a moved span twice in its tree, and has Benchmark go on after its end, into Termination.
+ */
 static const char *detail_content(const char *path)
 {
     shell_result run = run_shell(
-        "LC_ALL=C awk '/^(PO|PWU|PBM)_/ { tag = $1; printf \"%%s %%.3f\\n\", $1, $2 }"
+        "sed -E '/^ +P.*[(]copied/d; s/[(]copied[^)]*[)]//; /_PT/s/PBM/PO/' '%s' | LC_ALL=C awk '"
+        "  /^(PO|PWU|PBM)_/ { tag = $1; printf \"%%s %%.3f\\n\", $1, $2 }"
         "  /^   B/ { printf \"%%s %%s %%.3f\\n\", tag, $1, $2 }"
-        "  /^ +(PO|PWU|PBM) B/ { printf \"%%s %%s %%.3f\\n\", $1, $2, $3 }' '%s' | LC_ALL=C sort",
+        "  /^ +(PO|PWU|PBM) B/ { printf \"%%s %%s %%.3f\\n\", $1, $2, $3 }' | sort",
         path);
     cr_assert(run.status == 0 && strlen(run.out) > 10000, "%s", run.err);
     return run.out;

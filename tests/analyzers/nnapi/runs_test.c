@@ -17,6 +17,15 @@ Test(nnapi_runs, marks_before_the_first_run_belong_to_it)
     expect_ms(found, "1.times.PO.LT", 4);
 }
 
+Test(nnapi_runs, a_stage_ends_with_its_span)
+{
+    results found = analyze_marks("1/1: 0 [NN_LA_PWU]w, 1 [NN_LA_PE]e, 2, 3, 4 [NN_LA_PBM]b,"
+                                  "  5 [NN_LA_PE]e, 7, 8, 9 [NN_LA_PE]e, 13");
+    expect_ms(found, "0.times.PBM.PE.LA", 2);
+    expect_ms(found, "0.times.PE.LA", 7);
+    expect_ms(found, "0.execution_counts.PO", 1);
+}
+
 Test(nnapi_runs, an_open_span_lasts_to_the_end_of_the_capture)
 {
     results found = analyze_marks("1/1: 0 [NN_LA_PO]a, 1 [NN_LR_PP]build, 3, 4 [NN_LR_PC]compile\n"
