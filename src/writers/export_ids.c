@@ -70,28 +70,28 @@ static void find_kernel_threads(assigner *a)
             uses[event->thread] = IN_KERNEL;
 }
 
-/* Keeps fresh ids clear of the real ones, and says if two threads have the same tid. */
+/* Keeps fresh ids clear of the real ones, and says if any tid is too wide or comes twice. */
 static bool note_real_ids(assigner *a)
 {
-    bool tid_repeats = false;
+    bool is_contested = false;
     for (size_t i = 1; i < a->trace->threads.count; i++) {
         int64_t tid = a->trace->threads.items[i].tid;
-        tid_repeats |= is_taken(a->ids, tid, ANY_ID);
+        is_contested |= is_taken(a->ids, tid, ANY_ID) || tid > a->rules.highest;
         take(a, tid, ANY_ID);
     }
     for (size_t i = 1; i < a->trace->processes.count; i++)
         take(a, a->trace->processes.items[i].pid, ANY_ID);
-    return tid_repeats;
+    return is_contested;
 }
 
-static void find_uses(assigner *a, bool tid_repeats)
+static void find_uses(assigner *a, bool is_contested)
 {
     const spf_trace *trace = a->trace;
     for (size_t i = 1; i < trace->tracks.count; i++) {
         a->process_uses[trace->tracks.items[i].process] = HAS_TRACKS;
         a->thread_uses[trace->tracks.items[i].thread] = HAS_TRACKS;
     }
-    if (tid_repeats)
+    if (is_contested)
         find_kernel_threads(a);
     for (size_t i = 1; i < trace->threads.count; i++) {
         const spf_thread *thread = &trace->threads.items[i];
@@ -119,7 +119,8 @@ static void assign_pid(assigner *a, size_t process)
 
 static bool claim_tid(assigner *a, int64_t tid, int64_t pid, bool must_be_alone)
 {
-    if (!fits(a, tid) || is_taken(a->ids, tid, A_KERNEL_TID) ||
+    bool can_hold = fits(a, tid) || (a->rules.wide_tids && !must_be_alone && tid > 0);
+    if (!can_hold || is_taken(a->ids, tid, A_KERNEL_TID) ||
         is_taken(a->ids, tid, must_be_alone ? A_TID : (uint64_t)pid))
         return false;
     take(a, tid, A_TID);

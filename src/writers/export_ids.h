@@ -10,8 +10,9 @@
  * kernel event refers to shares its tid with no other. The idle task and its process stay 0.
  */
 typedef struct spf_id_rules {
-    int64_t lowest;     /* 1 if 0 would be taken for the idle task */
-    int64_t highest;    /* at least INT32_MAX */
+    int64_t lowest;  /* 1 if 0 would be taken for the idle task */
+    int64_t highest; /* at least INT32_MAX */
+    bool wide_tids;  /* `highest` does not hold for a thread that the kernel's events leave out */
     bool distinct_tids; /* no two threads may share a tid */
     bool needs_pid;     /* a thread of no known process gets a pid: its own tid, if that is free */
 } spf_id_rules;

@@ -1,0 +1,66 @@
+/* Turns the table of arrows into marks on their spans. */
+#include "writers/perfetto/plan.h"
+
+static const spf_diagnostic_kind flow_reversed = {
+    "flow_reversed", SPF_WARNING,
+    "An arrow was turned round, as Perfetto's always leave the span that starts first."};
+
+static const spf_diagnostic_kind flow_unnamed = {
+    "flow_unnamed", SPF_NOTE,
+    "An arrow lost its name and category, which Perfetto keeps only between the spans of threads."};
+
+static const spf_diagnostic_kind flow_left_out = {
+    "flow_left_out", SPF_WARNING,
+    "An arrow was left out, as Perfetto's frames can be linked only with one another."};
+
+/* An event of its own finds its span by the top of a thread's stack. */
+static bool can_bind(const spf_trace *trace, const spf_span *span)
+{
+    return trace->threads.items[trace->tracks.items[span->track].thread].track == span->track &&
+           span->depth < SPF_PF_TIER_DEPTH && !(span->flags & SPF_SPAN_INSTANT);
+}
+
+static void mark(spf_pf_plan *plan, const spf_flow *flow, uint64_t row)
+{
+    spf_trace *trace = plan->trace;
+    const spf_span *from = SPF_ROW(const spf_span, &trace->spans, flow->from);
+    const spf_span *to = SPF_ROW(const spf_span, &trace->spans, flow->to);
+    int frames = spf_pf_is_frame(plan, from) + spf_pf_is_frame(plan, to);
+    if (frames == 1)
+        spf_trace_report(trace, &flow_left_out, SPF_NO_DETAIL, 1, SPF_AT_TIME(from->ts));
+    /* Perfetto links frames by their tokens. */
+    if (frames)
+        return;
+
+    uint64_t value = row << SPF_PF_MARK_BITS;
+    if (flow->name || flow->category) {
+        if (can_bind(trace, from) && can_bind(trace, to))
+            value |= SPF_PF_MARK_NAMED;
+        else
+            spf_trace_report(trace, &flow_unnamed, SPF_NO_DETAIL, 1, SPF_AT_TIME(from->ts));
+    }
+    if (flow->to < flow->from)
+        spf_trace_report(trace, &flow_reversed, SPF_NO_DETAIL, 1, SPF_AT_TIME(from->ts));
+    spf_keyed *marks = plan->marks.items;
+    marks[plan->marks.count++] = (spf_keyed){(int64_t)SPF_MIN(flow->from, flow->to), value};
+    marks[plan->marks.count++] =
+        (spf_keyed){(int64_t)SPF_MAX(flow->from, flow->to), value | SPF_PF_MARK_FINISHES};
+}
+
+bool spf_pf_plan_flows(spf_pf_plan *plan)
+{
+    size_t most = 2 * plan->trace->flows.count;
+    if (!most)
+        return true;
+    spf_keyed *scratch = malloc(most * sizeof *scratch);
+    bool has_room = scratch && SPF_RESERVE(plan->marks, most);
+    if (has_room) {
+        spf_cursor cursor = {.rows = &plan->trace->flows};
+        for (const spf_flow *flow; (flow = SPF_NEXT(const spf_flow, &cursor));)
+            mark(plan, flow, cursor.index - 1);
+        memmove(plan->marks.items, spf_sort_keyed(plan->marks.items, scratch, plan->marks.count),
+                plan->marks.count * sizeof *scratch);
+    }
+    free(scratch);
+    return has_room;
+}
