@@ -1,7 +1,5 @@
 #include "writers/export_ids.h"
 
-#pragma weak spf_trace_report
-
 /* Above the largest id that Linux hands out, so that a fresh one is easy to tell. */
 #define FIRST_FRESH_ID 5000000
 

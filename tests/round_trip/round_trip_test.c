@@ -1,0 +1,83 @@
+#include <glob.h>
+
+#include "round_trip/same_trace.h"
+
+#define SEEDS 40
+
+static void check_random(const spf_writer *writer)
+{
+    for (unsigned seed = 1; seed <= SEEDS; seed++)
+        expect_round_trip(writer, random_trace(seed, 10 * seed), format("seed %u", seed));
+}
+
+Test(round_trip, random_traces_as_perfetto)
+{
+    check_random(&spf_perfetto_writer);
+}
+
+Test(round_trip, random_traces_as_chrome_json)
+{
+    check_random(&spf_chrome_writer);
+}
+
+Test(round_trip, a_random_trace_of_many_blocks)
+{
+    spf_trace *trace = random_trace(SEEDS + 1, 60000);
+    cr_assert(trace->spans.count > 20000 && trace->flows.count && trace->counters.count &&
+              trace->sched.count);
+    const spf_writer *writers[] = {&spf_perfetto_writer, &spf_chrome_writer};
+    for (size_t i = 0; i < SPF_COUNT(writers); i++) {
+        expect_round_trip(writers[i], trace, "many blocks");
+        cr_expect(spf_text_equals(read_file(write_with(writers[i], trace, 1)),
+                                  read_file(write_with(writers[i], trace, 8))),
+                  "%s depends on the thread count", writers[i]->name);
+    }
+}
+
+Test(round_trip, a_stack_deeper_than_perfettos)
+{
+    spf_sink *sink = start_trace();
+    for (int64_t depth = 0; depth < 1500; depth++)
+        emit_span(sink, thread_of(sink, 1, 2), depth, 4000 - 2 * depth, "recurse");
+    spf_trace *trace = finish_trace(sink);
+    expect_round_trip(&spf_perfetto_writer, trace, "deep stack");
+    expect_round_trip(&spf_chrome_writer, trace, "deep stack");
+}
+
+static void check_corpus(const char *folder)
+{
+    glob_t found;
+    cr_assert(glob(shared_path(format("corpus/%s/*", folder)), 0, NULL, &found) == 0);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const char *name = strrchr(found.gl_pathv[i], '/') + 1;
+        spf_trace *trace = load_file(found.gl_pathv[i]);
+        expect_round_trip(&spf_perfetto_writer, trace, name);
+        expect_round_trip(&spf_chrome_writer, trace, name);
+    }
+    globfree(&found);
+}
+
+Test(round_trip, atrace_corpus)
+{
+    check_corpus("atrace");
+}
+
+Test(round_trip, chrome_json_corpus)
+{
+    check_corpus("chrome-json");
+}
+
+Test(round_trip, ftrace_text_corpus)
+{
+    check_corpus("ftrace-text");
+}
+
+Test(round_trip, perfetto_corpus)
+{
+    check_corpus("perfetto");
+}
+
+Test(round_trip, systrace_html_corpus)
+{
+    check_corpus("systrace-html");
+}
