@@ -1,5 +1,8 @@
 #include "writers/timeline.h"
 
+/* Among more spans of one time than this, it is cheaper to assume the worst than to search. */
+#define MOST_NEIGHBOURS 32
+
 /* Every row type starts with its time. */
 typedef struct timed_table {
     const spf_rows *rows;
@@ -124,6 +127,19 @@ bool spf_timeline_next(spf_timeline *timeline, spf_stretch *stretch)
     timeline->done = *stretch;
     timeline->done.index++;
     return limit == INT64_MAX;
+}
+
+bool spf_is_innermost_at_start(const spf_trace *trace, size_t row)
+{
+    const spf_span *span = SPF_ROW(const spf_span, &trace->spans, row);
+    for (size_t next = row + 1; next < trace->spans.count; next++) {
+        const spf_span *later = SPF_ROW(const spf_span, &trace->spans, next);
+        if (later->ts > span->ts)
+            break;
+        if (later->track == span->track || next - row > MOST_NEIGHBOURS)
+            return false;
+    }
+    return span->dur != 0;
 }
 
 void spf_timeline_free(spf_timeline *timeline)

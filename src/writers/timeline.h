@@ -56,6 +56,9 @@ typedef struct spf_timeline {
 /* For the `plan` of spf_blocks. True for the last stretch, which may be empty. */
 bool spf_timeline_next(spf_timeline *timeline, spf_stretch *stretch);
 
+/* True only if an arrow's end at the span's start, bound by its time, is sure to find that span. */
+bool spf_is_innermost_at_start(const spf_trace *trace, size_t row);
+
 void spf_timeline_free(spf_timeline *timeline);
 void spf_stretch_free(spf_stretch *stretch);
 

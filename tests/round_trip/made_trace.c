@@ -1,14 +1,13 @@
 #include "round_trip/made_trace.h"
 
+#include "support/kept.h"
+
 static const spf_load_options options = {.needs = SPF_NEED_ALL, .threads = 1};
 static spf_ingest ingest;
-static SPF_ARRAY(spf_trace *) made;
 
-static void free_made(void)
+static void release_trace(void *trace)
 {
-    for (size_t i = 0; i < made.count; i++)
-        spf_trace_free(made.items[i]);
-    free((void *)made.items);
+    spf_trace_free(trace);
 }
 
 spf_sink *start_trace(void)
@@ -31,10 +30,7 @@ spf_trace *finish_trace(spf_sink *sink)
     spf_trace *trace;
     cr_assert(spf_ingest_finish(&ingest, &trace, &error) == SPF_OK, "%s", error.message);
     spf_ingest_free(&ingest);
-    if (!made.count)
-        atexit(free_made);
-    cr_assert(SPF_PUSH(made, trace));
-    return trace;
+    return keep_until_exit(trace, release_trace);
 }
 
 spf_name name_of(spf_sink *sink, const char *text)

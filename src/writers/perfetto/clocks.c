@@ -26,8 +26,9 @@ static int64_t earliest_time(const spf_trace *trace)
 static bool take_reading(spf_pf_plan *plan, const spf_source *source,
                          const spf_clock_reading *reading)
 {
+    /* One from the kernel goes out as its raw event. */
     if (reading->clock == SPF_CLOCK_SYNC_MARK)
-        return false;
+        return source->cpu_count > 0;
     spf_pf_clock *clock = &plan->clocks[reading->clock];
     if (clock->is_known)
         return true;

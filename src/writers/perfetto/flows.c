@@ -1,23 +1,28 @@
 /* Turns the table of arrows into marks on their spans. */
 #include "writers/perfetto/plan.h"
 
+#include "writers/timeline.h"
+
 static const spf_diagnostic_kind flow_reversed = {
-    "flow_reversed", SPF_WARNING,
-    "An arrow was turned round, as Perfetto's always leave the span that starts first."};
+    "flow_reversed", SPF_NOTE,
+    "Perfetto draws an arrow from the span that starts first, so it shows this one turned round. "
+    "Spanfold reads it back as it was."};
 
 static const spf_diagnostic_kind flow_unnamed = {
     "flow_unnamed", SPF_NOTE,
-    "An arrow lost its name and category, which Perfetto keeps only between the spans of threads."};
+    "An arrow lost its name and category, which Perfetto keeps only for arrows that run forwards "
+    "between the innermost spans of threads."};
 
 static const spf_diagnostic_kind flow_left_out = {
     "flow_left_out", SPF_WARNING,
     "An arrow was left out, as Perfetto's frames can be linked only with one another."};
 
 /* An event of its own finds its span by the top of a thread's stack. */
-static bool can_bind(const spf_trace *trace, const spf_span *span)
+static bool can_bind(const spf_trace *trace, uint64_t row)
 {
+    const spf_span *span = SPF_ROW(const spf_span, &trace->spans, row);
     return trace->threads.items[trace->tracks.items[span->track].thread].track == span->track &&
-           span->depth < SPF_PF_TIER_DEPTH && !(span->flags & SPF_SPAN_INSTANT);
+           span->depth < SPF_PF_TIER_DEPTH && spf_is_innermost_at_start(trace, row);
 }
 
 static void mark(spf_pf_plan *plan, const spf_flow *flow, uint64_t row)
@@ -34,13 +39,15 @@ static void mark(spf_pf_plan *plan, const spf_flow *flow, uint64_t row)
 
     uint64_t value = row << SPF_PF_MARK_BITS;
     if (flow->name || flow->category) {
-        if (can_bind(trace, from) && can_bind(trace, to))
+        if (flow->from <= flow->to && can_bind(trace, flow->from) && can_bind(trace, flow->to))
             value |= SPF_PF_MARK_NAMED;
         else
             spf_trace_report(trace, &flow_unnamed, SPF_NO_DETAIL, 1, SPF_AT_TIME(from->ts));
     }
-    if (flow->to < flow->from)
+    if (flow->to < flow->from) {
+        value |= SPF_PF_MARK_BACKWARD;
         spf_trace_report(trace, &flow_reversed, SPF_NO_DETAIL, 1, SPF_AT_TIME(from->ts));
+    }
     spf_keyed *marks = plan->marks.items;
     marks[plan->marks.count++] = (spf_keyed){(int64_t)SPF_MIN(flow->from, flow->to), value};
     marks[plan->marks.count++] =

@@ -1,4 +1,5 @@
 /* Counters that the kernel has events for, and raw events. */
+#include "base/number.h"
 #include "writers/json_text.h"
 #include "writers/perfetto/parts.h"
 
@@ -140,7 +141,24 @@ static const spf_schema *schema_named(spf_pf_block *block, spf_name name)
     return &block->schemas.items[place - 1];
 }
 
-/* Adds nothing unless every arg fits. */
+void spf_pf_retype_field(const spf_pf_plan *plan, spf_arg *arg)
+{
+    if (arg->key == plan->words.iowait)
+        arg->key = plan->words.io_wait;
+    if (arg->key != plan->words.clone_flags)
+        return;
+    /* The kernel prints these in hex with no prefix, so some look like decimals. */
+    char digits[SPF_NUMBER_ROOM];
+    spf_text hex = arg->text;
+    if (arg->type == SPF_ARG_INT)
+        hex = spf_text_between(digits, spf_put_int(digits, arg->integer));
+    else if (arg->type != SPF_ARG_STRING)
+        return;
+    if (spf_take_hex(&hex, &arg->natural) && !hex.length)
+        arg->type = SPF_ARG_UINT;
+}
+
+/* Adds nothing unless every arg fits. Why a thread was blocked is worth a vendor's extra field. */
 static bool add_typed(spf_pf_block *block, const spf_event *event)
 {
     spf_buffer *out = &block->packets;
@@ -151,10 +169,15 @@ static bool add_typed(spf_pf_block *block, const spf_event *event)
     size_t fields = spf_pb_open(out, schema->number);
     spf_args rest = event->args;
     for (spf_arg arg; spf_args_next(&rest, block->plan->trace->strings, &arg);) {
-        if (!spf_pf_add_typed_field(block, schema, &arg)) {
+        spf_pf_retype_field(block->plan, &arg);
+        if (spf_pf_add_typed_field(block, schema, &arg))
+            continue;
+        if (event->name != block->plan->words.sched_blocked_reason ||
+            spf_pf_field_named(block, schema, arg.key) || arg.key == block->plan->words.free_text) {
             out->length = before;
             return false;
         }
+        block->losses[SPF_PF_LOST_ARG]++;
     }
     spf_pb_close(out, fields);
     return true;
@@ -191,15 +214,26 @@ static void add_generic(spf_pf_block *block, const spf_event *event)
     spf_pb_close(out, generic);
 }
 
+/* As the marker that it was, so that a later merge can align by it. */
+static void add_clock_sync(spf_buffer *out, spf_text marker)
+{
+    size_t print = spf_pb_open(out, PB_FTRACE_EVENT_PRINT);
+    spf_pb_text(out, PB_FTRACE_PRINT_BUF, marker);
+    spf_pb_close(out, print);
+}
+
 void spf_pf_add_raw_event(spf_pf_block *block, const spf_event *event)
 {
     const spf_pf_plan *plan = block->plan;
     size_t start = spf_pf_open_kernel_event(block, event->ts, event->thread);
     spf_args rest = event->args;
     spf_arg first;
-    if (spf_args_next(&rest, plan->trace->strings, &first) && first.type == SPF_ARG_BYTES &&
-        first.key == plan->words.payload)
+    bool has_args = spf_args_next(&rest, plan->trace->strings, &first);
+    if (has_args && first.type == SPF_ARG_BYTES && first.key == plan->words.payload)
         spf_buffer_add(&block->packets, first.text);
+    else if (has_args && first.type == SPF_ARG_STRING && event->name == plan->words.clock_sync &&
+             spf_starts_with(first.text, SPF_TEXT("trace_event_clock_sync:")))
+        add_clock_sync(&block->packets, first.text);
     else if (!may_be_typed(plan, event) || !add_typed(block, event))
         add_generic(block, event);
     spf_pb_close(&block->packets, start);

@@ -14,6 +14,7 @@ static bool find_number(const spf_pf_plan *plan, const spf_event *event, spf_nam
     spf_arg arg;
     if (!spf_args_find(event->args, plan->trace->strings, key, &arg))
         return false;
+    spf_pf_retype_field(plan, &arg);
     *number = arg.natural;
     return arg.type == SPF_ARG_INT || arg.type == SPF_ARG_UINT || arg.type == SPF_ARG_POINTER;
 }

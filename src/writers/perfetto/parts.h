@@ -24,6 +24,8 @@ void spf_pf_add_annotations(spf_pf_block *block, spf_args args, const spf_name *
 
 /* typed_fields.c: adds the arg as the schema's field of its name; false if there is none to fit. */
 bool spf_pf_add_typed_field(spf_pf_block *block, const spf_schema *schema, const spf_arg *arg);
+const spf_schema_field *spf_pf_field_named(spf_pf_block *block, const spf_schema *schema,
+                                           spf_name key);
 
 /* android.c */
 void spf_pf_add_frame_edge(spf_pf_block *block, const spf_edge *edge);

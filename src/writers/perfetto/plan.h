@@ -15,6 +15,10 @@
     X(task_rename, "task_rename")                   \
     X(sched_process_free, "sched_process_free")     \
     X(sched_blocked_reason, "sched_blocked_reason") \
+    X(clock_sync, "tracing_mark_write")             \
+    X(free_text, SPF_FREE_TEXT_KEY)                 \
+    X(iowait, "iowait")                             \
+    X(io_wait, "io_wait")                           \
     X(pid, "pid")                                   \
     X(clone_flags, "clone_flags")                   \
     X(phase, "ph")                                  \
@@ -38,9 +42,10 @@ typedef struct spf_pf_clock {
 /* One end of an arrow. Its key is the span's row; its value is the flow's row and these bits. */
 enum spf_pf_mark_bit {
     SPF_PF_MARK_FINISHES = 1 << 0,
-    SPF_PF_MARK_NAMED = 1 << 1, /* an event of its own, the only form that has a name */
+    SPF_PF_MARK_NAMED = 1 << 1,    /* an event of its own, the only form that has a name */
+    SPF_PF_MARK_BACKWARD = 1 << 2, /* it really points the other way */
 };
-#define SPF_PF_MARK_BITS 2
+#define SPF_PF_MARK_BITS 3
 
 typedef struct spf_pf_plan {
     spf_trace *trace;
@@ -75,6 +80,9 @@ bool spf_pf_plan_flows(spf_pf_plan *plan);
 
 /* Whether Perfetto, given this task_newtask or sched_process_free, finds our own threads. */
 bool spf_pf_is_plain_life_event(const spf_pf_plan *plan, const spf_event *event);
+
+/* Gives a field of a kernel event from text the name and type that it has in protobuf. */
+void spf_pf_retype_field(const spf_pf_plan *plan, spf_arg *arg);
 
 /* Whether the span goes out as a frame timeline packet. */
 bool spf_pf_is_frame(const spf_pf_plan *plan, const spf_span *span);

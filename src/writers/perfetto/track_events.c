@@ -66,6 +66,13 @@ static void add_named_mark(spf_pf_block *block, const spf_span *span, uint64_t m
     finish_event(block, open);
 }
 
+static uint64_t flow_id(uint64_t mark)
+{
+    uint64_t first =
+        mark & SPF_PF_MARK_BACKWARD ? (uint64_t)PB_FLOW_ID_BACKWARD << 32 : FIRST_FLOW_ID;
+    return first + (mark >> SPF_PF_MARK_BITS);
+}
+
 /* Closes the span's event, as some arrows are among its fields and some follow it. */
 static void finish_with_marks(spf_pf_block *block, const spf_edge *edge, open_event open)
 {
@@ -78,7 +85,7 @@ static void finish_with_marks(spf_pf_block *block, const spf_edge *edge, open_ev
             spf_pb_fixed64(&block->packets,
                            mark & SPF_PF_MARK_FINISHES ? PB_TRACK_EVENT_TERMINATING_FLOW_IDS
                                                        : PB_TRACK_EVENT_FLOW_IDS,
-                           FIRST_FLOW_ID + (mark >> SPF_PF_MARK_BITS));
+                           flow_id(mark));
     }
     finish_event(block, open);
     for (size_t i = first; i < end; i++)

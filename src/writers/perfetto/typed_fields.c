@@ -5,7 +5,7 @@
 /* Symbols are interned, and Perfetto looks up the low half of an address among their iids. */
 #define LEAST_ADDRESS ((uint64_t)1 << 32)
 
-static const spf_schema_field *field_named(spf_pf_block *block, const spf_schema *schema,
+const spf_schema_field *spf_pf_field_named(spf_pf_block *block, const spf_schema *schema,
                                            spf_name key)
 {
     uint64_t place = spf_map_get(&block->field_of_key, (uintptr_t)schema->fields, key);
@@ -63,7 +63,7 @@ static bool add_numbers(spf_buffer *out, uint32_t field, spf_text list)
 bool spf_pf_add_typed_field(spf_pf_block *block, const spf_schema *schema, const spf_arg *arg)
 {
     spf_buffer *out = &block->packets;
-    const spf_schema_field *field = field_named(block, schema, arg->key);
+    const spf_schema_field *field = spf_pf_field_named(block, schema, arg->key);
     if (!field)
         return false;
     if (field->is_repeated)

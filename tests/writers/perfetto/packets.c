@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "proto/trace.pb-c.h"
+#include "support/kept.h"
 #include "writers/perfetto/wire.h"
 
 static void add_message(spf_buffer *out, const ProtobufCMessage *message);
@@ -80,8 +81,6 @@ const char *dump_packets(spf_trace *trace)
         add_message(&out, &packet->base);
         spf_buffer_add_char(&out, '\n');
     }
-    const char *dump = format("%.*s", SPF_TEXT_ARGS(spf_buffer_text(&out)));
-    spf_buffer_free(&out);
     spf__trace__free_unpacked(decoded, NULL);
-    return dump;
+    return keep_text(&out);
 }
