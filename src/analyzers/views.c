@@ -1,6 +1,6 @@
 /* The trace's own tables, as result tables that copy nothing. */
+#include "analyzers/cells.h"
 #include "model/table.h"
-#include "model/trace.h"
 
 /* Every combination of a state's bits, and then the unknown state. */
 #define STATE_COUNT ((size_t)SPF_STATE_RAW + 1)
@@ -34,14 +34,12 @@ static inline spf_cell name_cell(const spf_trace *trace, spf_name name)
 
 static inline spf_cell pid_cell(const spf_trace *trace, uint32_t process)
 {
-    return spf_integer_cell_unless(process ? trace->processes.items[process].pid : SPF_NO_ID,
-                                   SPF_NO_ID);
+    return spf_integer_cell_unless(spf_pid_of(trace, process), SPF_NO_ID);
 }
 
 static inline spf_cell tid_cell(const spf_trace *trace, uint32_t thread)
 {
-    return spf_integer_cell_unless(thread ? trace->threads.items[thread].tid : SPF_NO_ID,
-                                   SPF_NO_ID);
+    return spf_integer_cell_unless(spf_tid_of(trace, thread), SPF_NO_ID);
 }
 
 static inline spf_cell thread_name_cell(const spf_trace *trace, uint32_t thread)
@@ -152,7 +150,7 @@ static bool read_counter(const spf_table *table, size_t row, spf_cell *cell)
     const spf_track *track = &trace->tracks.items[counter->track];
     *cell++ = spf_integer_cell(counter->ts);
     *cell++ = name_cell(trace, track->name);
-    *cell++ = counter->is_real ? spf_real_cell(counter->real) : spf_integer_cell(counter->integer);
+    *cell++ = spf_sample_cell(counter);
     *cell++ = pid_cell(trace, track->process);
     *cell++ = cpu_cell(track->cpu);
     *cell++ = tid_cell(trace, track->thread);

@@ -11,6 +11,16 @@ typedef struct held_table {
     char *text;
 } held_table;
 
+spf_text spf_column_title(const spf_column *column)
+{
+    spf_text name = spf_text_of(column->name);
+    bool is_time = column->type == SPF_COLUMN_DURATION || column->type == SPF_COLUMN_TIME;
+    spf_text unit = is_time ? SPF_TEXT("_ns") : SPF_TEXT("_percent");
+    if ((is_time || column->type == SPF_COLUMN_PERCENT) && spf_ends_with(name, unit))
+        name.length -= unit.length;
+    return name;
+}
+
 spf_cell spf_arg_cell(const spf_arg *arg, char room[SPF_ARG_CELL_ROOM])
 {
     switch (arg->type) {

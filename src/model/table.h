@@ -23,6 +23,9 @@ typedef struct spf_column {
     spf_column_type type;
 } spf_column;
 
+/* Its name without the unit, for people, to whom cells show their own. */
+spf_text spf_column_title(const spf_column *column);
+
 typedef enum spf_cell_kind {
     SPF_CELL_EMPTY, /* unknown: nothing in CSV, null in JSON */
     SPF_CELL_INTEGER,

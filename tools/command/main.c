@@ -6,7 +6,6 @@
 
 #include "frame.h"
 
-#pragma weak stats_command
 #pragma weak nnapi_command
 
 const command *command_at(size_t index)

@@ -207,17 +207,6 @@ static void format_row(spf_row *row, spf_buffer *out)
     spf_buffer_add_char(out, '\n');
 }
 
-/* The cells show their own units. */
-static spf_text heading_of(const spf_column *column)
-{
-    spf_text name = spf_text_of(column->name);
-    bool is_time = column->type == SPF_COLUMN_DURATION || column->type == SPF_COLUMN_TIME;
-    spf_text unit = is_time ? SPF_TEXT("_ns") : SPF_TEXT("_percent");
-    if ((is_time || column->type == SPF_COLUMN_PERCENT) && spf_ends_with(name, unit))
-        name.length -= unit.length;
-    return name;
-}
-
 static spf_status measure_rows(layout *self, const spf_table *table, spf_output *output,
                                spf_error *error)
 {
@@ -239,7 +228,7 @@ static spf_status write_aligned(const spf_table *table, layout self, spf_output 
     SPF_TRY(measure_rows(&self, table, output, error));
     spf_row headings = {.table = table, .context = &self};
     for (size_t i = 0; i < table->column_count; i++)
-        headings.cells[i] = spf_text_cell(heading_of(&table->columns[i]));
+        headings.cells[i] = spf_text_cell(spf_column_title(&table->columns[i]));
     widen_to_fit(&self.columns, &headings);
     spf_buffer header = {0};
     format_row(&headings, &header);
@@ -254,13 +243,13 @@ static void format_record(spf_row *row, spf_buffer *out)
     const spf_table *table = row->table;
     size_t widest = 0;
     for (size_t i = 0; i < table->column_count; i++)
-        widest = SPF_MAX(widest, heading_of(&table->columns[i]).length);
+        widest = SPF_MAX(widest, spf_column_title(&table->columns[i]).length);
     if (row->index > 0)
         spf_buffer_add_char(out, '\n');
     for (size_t i = 0; i < table->column_count; i++) {
         if (render_cell(row, i, false) == 0)
             continue;
-        spf_text heading = heading_of(&table->columns[i]);
+        spf_text heading = spf_column_title(&table->columns[i]);
         add_spaces(out, GAP);
         spf_buffer_add(out, heading);
         add_spaces(out, widest - heading.length + GAP);
