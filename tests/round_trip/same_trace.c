@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "writers/json_text.h"
+#include "model/json_text.h"
 
 /* A table as text, with a NUL after each row. */
 typedef void (*lister)(const spf_trace *trace, spf_buffer *out);

@@ -3,8 +3,8 @@
 #define SPF_WRITERS_CHROME_FIELDS_H
 
 #include "base/number.h"
+#include "model/json_text.h"
 #include "writers/chrome/plan.h"
-#include "writers/json_text.h"
 
 static inline void spf_chrome_add_number(spf_buffer *out, spf_text lead, int64_t value)
 {

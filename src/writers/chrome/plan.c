@@ -1,8 +1,8 @@
 #include "writers/chrome/plan.h"
 
+#include "model/json_text.h"
 #include "writers/chrome/arrows.h"
 #include "writers/ftrace/kernel_lines.h"
-#include "writers/json_text.h"
 
 #define SECOND 1000000000
 

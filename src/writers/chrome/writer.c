@@ -1,9 +1,9 @@
 /* Chrome's JSON trace format, in its object form. */
 #include "writers/writer.h"
 #include "model/chrome_keys.h"
+#include "model/json_text.h"
 #include "writers/chrome/events.h"
 #include "writers/ftrace/stream.h"
-#include "writers/json_text.h"
 #include "writers/losses.h"
 
 static const spf_diagnostic_kind time_shifted = {

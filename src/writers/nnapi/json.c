@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/number.h"
-#include "writers/json_text.h"
+#include "model/json_text.h"
 #include "writers/nnapi/report.h"
 
 /* More than any one member takes: the largest has 120 figures, on lines of under 50 bytes. */

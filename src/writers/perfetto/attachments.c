@@ -1,6 +1,6 @@
 /* Metadata, and the packets that are carried over from a Perfetto input. */
 #include "model/chrome_keys.h"
-#include "writers/json_text.h"
+#include "model/json_text.h"
 #include "writers/perfetto/parts.h"
 
 static const spf_diagnostic_kind timeless_event_left_out = {

@@ -1,6 +1,6 @@
 /* Counters that the kernel has events for, and raw events. */
 #include "base/number.h"
-#include "writers/json_text.h"
+#include "model/json_text.h"
 #include "writers/perfetto/parts.h"
 
 static const spf_counter *counter_at(const spf_trace *trace, size_t row)

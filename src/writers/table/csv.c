@@ -1,6 +1,6 @@
 /* CSV as RFC 4180 has it. */
 #include "base/number.h"
-#include "writers/json_text.h"
+#include "model/json_text.h"
 #include "writers/table/rows.h"
 #include "writers/writer.h"
 

@@ -2,7 +2,7 @@
 #include "writers/table/json.h"
 
 #include "base/number.h"
-#include "writers/json_text.h"
+#include "model/json_text.h"
 #include "writers/table/rows.h"
 #include "writers/writer.h"
 

@@ -6,7 +6,7 @@
 
 #include "base/number.h"
 #include "base/utf8.h"
-#include "writers/json_text.h"
+#include "model/json_text.h"
 #include "writers/table/rows.h"
 #include "writers/writer.h"
 

@@ -1,6 +1,6 @@
 #include "readers/chrome/json.h"
 
-#include "writers/json_text.h"
+#include "model/json_text.h"
 
 static const char *replaced(spf_text text, char from, char to)
 {

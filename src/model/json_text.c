@@ -1,4 +1,4 @@
-#include "writers/json_text.h"
+#include "model/json_text.h"
 
 #include <math.h>
 

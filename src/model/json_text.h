@@ -1,6 +1,6 @@
 /* Strings, numbers and args as JSON. The text given is valid UTF-8. */
-#ifndef SPF_WRITERS_JSON_TEXT_H
-#define SPF_WRITERS_JSON_TEXT_H
+#ifndef SPF_MODEL_JSON_TEXT_H
+#define SPF_MODEL_JSON_TEXT_H
 
 #include "model/args.h"
 
