@@ -47,12 +47,13 @@ typedef struct folder {
 } folder;
 
 /* Where a name ends in a space and a number, flame graph tools would take that for a count. */
-static char *space_before_last_number(char *start, char *end)
+static void join_last_number(char *name, size_t length)
 {
-    char *at = end;
-    while (at > start && (spf_is_digit(at[-1]) || at[-1] == '.'))
+    size_t at = length;
+    while (at > 0 && (spf_is_digit(name[at - 1]) || name[at - 1] == '.'))
         at--;
-    return at > start && at < end && at[-1] == ' ' ? at - 1 : NULL;
+    if (at > 0 && at < length && name[at - 1] == ' ')
+        name[at - 1] = '_';
 }
 
 static spf_name frame_name(folder *f, spf_text text)
@@ -65,9 +66,7 @@ static spf_name frame_name(folder *f, spf_text text)
         start[i] = (char)(c == ';' ? ':' : c < ' ' || c == 0x7F ? ' ' : c);
     }
     spf_text name = spf_trim_end((spf_text){start, text.length});
-    char *space = space_before_last_number(start, start + name.length);
-    if (space)
-        *space = '_';
+    join_last_number(start, name.length);
     return spf_intern(&f->trace->names, name.length ? name : SPF_TEXT("[unnamed]"));
 }
 

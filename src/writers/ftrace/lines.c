@@ -18,7 +18,7 @@ static bool is_markup(spf_text text)
     return starts_like(text, SPF_TEXT("</script")) || starts_like(text, SPF_TEXT("<!--"));
 }
 
-static char harmless(spf_text rest, spf_ftrace_place place, bool follows_id)
+static int harmless(spf_text rest, spf_ftrace_place place, bool follows_id)
 {
     char c = rest.data[0];
     if ((uint8_t)c <= ' ' || c == 0x7F)
@@ -43,7 +43,7 @@ char *spf_ftrace_put_risky(spf_ftrace_pen *pen, char *at, spf_text text, spf_ftr
     bool follows_id = false;
     for (size_t i = 0; i < text.length; i++) {
         follows_id |= i > 0 && text.data[i - 1] == '-' && spf_is_digit(text.data[i]);
-        char c = harmless(spf_text_after(text, i), place, follows_id);
+        char c = (char)harmless(spf_text_after(text, i), place, follows_id);
         changed |= c != text.data[i];
         if (pen->style->in_json && (c == '"' || c == '\\'))
             *at++ = '\\';
