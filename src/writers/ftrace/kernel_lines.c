@@ -1,7 +1,5 @@
 #include "writers/ftrace/kernel_lines.h"
 
-#include <stdio.h>
-
 static inline char *put_field(char *at, spf_text label, int64_t value)
 {
     return spf_put_int(spf_put_text(at, label), value);
@@ -132,7 +130,7 @@ static char *put_value(spf_ftrace_pen *pen, char *at, const spf_arg *arg)
     case SPF_ARG_UINT:
         return spf_put_uint(at, arg->natural);
     case SPF_ARG_POINTER:
-        return at + snprintf(at, SPF_NUMBER_ROOM, "0x%llx", (unsigned long long)arg->natural);
+        return spf_put_hex(at, arg->natural);
     case SPF_ARG_REAL:
         return spf_put_real(at, arg->real);
     case SPF_ARG_STRING:
