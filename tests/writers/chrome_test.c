@@ -96,11 +96,17 @@ Test(chrome_writer, gives_each_outermost_async_span_its_own_id)
 
 Test(chrome_writer, moves_crossing_spans_off_the_thread)
 {
-    const char *out = round_trip("[{'ph':'X','pid':1,'tid':2,'ts':1,'dur':4,'name':'a'},"
-                                 "{'ph':'X','pid':1,'tid':2,'ts':3,'dur':4,'name':'b'},"
-                                 "{'ph':'i','pid':1,'s':'p','ts':3,'name':'c'},"
+    conversion out = convert_text(json("[{'ph':'X','pid':1,'tid':2,'ts':1,'dur':4,'name':'a'},"
+                                       "{'ph':'X','pid':1,'tid':2,'ts':3,'dur':4,'name':'b'}]"),
+                                  "out.json", "");
+    expect_contains(out.text, json("'ph':'b','name':'b'"));
+    expect_text(dump_spans(load_file(out.path)), "1000 4000 4000 d0 1/2 a\n3000 4000 4000 d0 1/2 <> b\n");
+}
+
+Test(chrome_writer, keeps_the_scope_of_instants)
+{
+    const char *out = round_trip("[{'ph':'i','pid':1,'s':'p','ts':3,'name':'c'},"
                                  "{'ph':'i','s':'g','ts':4,'name':'d'}]");
-    expect_contains(out, json("'ph':'b','name':'b'"));
     expect_contains(out, json("'s':'p','ph':'i','name':'c'"));
     expect_contains(out, json("'s':'g','ph':'i','name':'d'"));
 }

@@ -64,7 +64,7 @@ Test(ftrace_writer, keeps_raw_events_and_work_items)
 {
     expect_unchanged(MAIN "1.000001: irq_handler_entry: irq=5 name=timer\n"
                      MAIN "1.000002: ext4_sync: dev 8,1 ino 12 wait=1\n"
-                     MAIN "1.000003" MARK "free text\n"
+                     MAIN "1.000003" MARK "trace_event_clock_sync: parent_ts=1.5\n"
                      MAIN "1.000004: workqueue_execute_start: work struct 0: function flush\n"
                      MAIN "1.000005: workqueue_execute_end: work struct 0\n");
 }
@@ -87,8 +87,27 @@ Test(ftrace_writer, keeps_async_spans_and_their_tracks)
 
 Test(ftrace_writer, keeps_free_text_from_ending_a_span_in_perfetto)
 {
-    expect_contains(to_text(MAIN "1.000001" MARK "Error: retry\n").text,
-                    "raw_tracing_mark_write: Error: retry\n");
+    expect_text(to_text(MAIN "1.000001" MARK "Error: retry\n").text,
+                MAIN "1.000001: trace_marker: Error: retry\n");
+}
+
+Test(ftrace_writer, fills_the_gaps_that_a_filter_leaves_with_the_idle_task)
+{
+    spf_buffer lines = {0};
+    for (int i = 0; i < 9000; i++)
+        spf_buffer_printf(&lines, " t%d-%d [00%d] .... 1.%06d: sched_switch: prev_comm=t%d "
+                          "prev_pid=%d prev_prio=1 prev_state=D ==> next_comm=t%d next_pid=%d "
+                          "next_prio=1\n", i % 6, i % 6 + 1, i % 2, i, i % 6, i % 6 + 1,
+                          (i + 2) % 6, (i + 2) % 6 + 1);
+    convert_text(format("%.*s", SPF_TEXT_ARGS(spf_buffer_text(&lines))), "out.txt",
+                 "--thread 't[01]'");
+    spf_buffer_free(&lines);
+    const char *wanted = run_shell("spanfold convert capture --thread 't[01]' --table sched "
+                                   "--to csv -o -").out;
+    expect_contains(wanted, "1008992000,2000,0,1,t0,D");
+    expect_text(run_shell("spanfold convert out.txt --table sched --to csv -o -").out, wanted);
+    expect_text(run_shell("grep -o ' 1[.][0-9]*:' out.txt | sort -c && echo sorted").out,
+                "sorted\n");
 }
 
 static const char hostile[] =

@@ -93,13 +93,13 @@ static const char *random_capture(uint64_t seed, unsigned rows, void (*add_row)(
     return capture;
 }
 
-/* Rows of one time may change places. */
+/* Rows of one time may change places, and a thread's further lane becomes a nameless track. */
 static const char *all_rows(const char *path)
 {
     const spf_trace *trace = load_file(path);
     write_scratch("rows", spf_text_of(format("%s%s%s%s", dump_spans(trace), dump_flows(trace),
                                              dump_counters(trace), dump_sched(trace))));
-    return run_shell("LC_ALL=C sort rows").out;
+    return run_shell("sed 's/ <>//' rows | LC_ALL=C sort").out;
 }
 
 static void expect_round_trips(void (*add_row)(generator *), const char *output)

@@ -12,14 +12,9 @@
 /* More than the fixed words and the numbers of any event take. */
 #define EVENT_ROOM ((size_t)256)
 
-typedef struct async_edge {
-    spf_edge edge;
-    uint64_t id;
-} async_edge;
-
 typedef struct block {
     spf_stretch stretch;
-    SPF_ARRAY(async_edge) async_edges;
+    SPF_ARRAY(uint64_t) async_ids; /* for each edge of an async span */
     spf_row_range flows; /* a block has either these or the rest */
 } block;
 
@@ -168,15 +163,14 @@ static void add_stack_span(const spf_chrome_plan *plan, const spf_span *span, si
     spf_buffer_add_char(out, '}');
 }
 
-static void add_async_edge(const spf_chrome_plan *plan, const async_edge *async, spf_buffer *out)
+static void add_async_edge(const spf_chrome_plan *plan, const spf_edge *edge, uint64_t id, spf_buffer *out)
 {
     static const char phases[] = {
         [SPF_EDGE_BEGIN] = 'b', [SPF_EDGE_END] = 'e', [SPF_EDGE_INSTANT] = 'n'};
-    const spf_edge *edge = &async->edge;
     char *at = begin_span_event(plan, edge->span, phases[edge->kind], edge->ts, out);
     if (!at)
         return;
-    at = spf_put_uint(spf_put_text(at, SPF_TEXT(",\"id2\":{\"local\":")), async->id);
+    at = spf_put_uint(spf_put_text(at, SPF_TEXT(",\"id2\":{\"local\":")), id);
     spf_buffer_advance(out, spf_put_text(at, SPF_TEXT("}")));
     if (edge->kind == SPF_EDGE_END)
         spf_buffer_add_char(out, '}');
@@ -232,17 +226,34 @@ static void add_chrome_event(const spf_chrome_plan *plan, const spf_event *event
     spf_buffer_add_char(out, '}');
 }
 
+/* Spans keep their order, so that those of one time are read back in it. */
+static void add_spans(const spf_chrome_plan *plan, const block *b, spf_buffer *out)
+{
+    const spf_stretch *stretch = &b->stretch;
+    if (!plan->has_async_spans) {
+        for (size_t row = stretch->spans.first; row < stretch->spans.end; row++)
+            add_stack_span(plan, SPF_ROW(const spf_span, &plan->trace->spans, row), row, out);
+        return;
+    }
+    const uint64_t *id = b->async_ids.items;
+    for (size_t i = 0; i < stretch->edges.count; i++) {
+        const spf_edge *edge = &stretch->edges.items[i];
+        if (plan->tracks[edge->span->track].form == SPF_CHROME_ASYNC)
+            add_async_edge(plan, edge, *id++, out);
+        else if (edge->kind != SPF_EDGE_END)
+            add_stack_span(plan, edge->span, edge->row, out);
+    }
+}
+
 static void format_stretch(const spf_chrome_plan *plan, const block *b, spf_buffer *out)
 {
     const spf_trace *trace = plan->trace;
     const spf_stretch *stretch = &b->stretch;
-    for (size_t row = stretch->spans.first; row < stretch->spans.end; row++) {
-        const spf_span *span = SPF_ROW(const spf_span, &trace->spans, row);
-        if (plan->tracks[span->track].form != SPF_CHROME_ASYNC)
-            add_stack_span(plan, span, row, out);
+    if (stretch->failed) {
+        out->failed = true;
+        return;
     }
-    for (size_t i = 0; i < b->async_edges.count; i++)
-        add_async_edge(plan, &b->async_edges.items[i], out);
+    add_spans(plan, b, out);
     for (size_t row = stretch->counters.first; row < stretch->counters.end; row++)
         add_counter(plan, SPF_ROW(const spf_counter, &trace->counters, row), out);
     for (size_t row = stretch->events.first; row < stretch->events.end; row++) {
@@ -252,7 +263,6 @@ static void format_stretch(const spf_chrome_plan *plan, const block *b, spf_buff
         else if (event->domain == SPF_EVENT_CHROME)
             add_chrome_event(plan, event, out);
     }
-    out->failed |= stretch->failed;
 }
 
 static void format_block(void *context, unsigned slot, spf_buffer *out)
@@ -267,7 +277,7 @@ static void format_block(void *context, unsigned slot, spf_buffer *out)
 
 static void number_async_edges(event_writer *w, block *b)
 {
-    b->async_edges.count = 0;
+    b->async_ids.count = 0;
     for (size_t i = 0; i < b->stretch.edges.count; i++) {
         const spf_edge *edge = &b->stretch.edges.items[i];
         if (w->plan->tracks[edge->span->track].form != SPF_CHROME_ASYNC)
@@ -277,7 +287,7 @@ static void number_async_edges(event_writer *w, block *b)
             lane->id = (uint64_t)edge->row + 1;
         lane->open_count += edge->kind == SPF_EDGE_BEGIN;
         lane->open_count -= edge->kind == SPF_EDGE_END;
-        b->stretch.failed |= !SPF_PUSH(b->async_edges, (async_edge){*edge, lane->id});
+        b->stretch.failed |= !SPF_PUSH(b->async_ids, lane->id);
     }
 }
 
@@ -314,7 +324,7 @@ spf_status spf_chrome_write_events(const spf_chrome_plan *plan, spf_output *outp
                                             : spf_fail_memory(error);
     for (unsigned slot = 0; w.blocks && slot < slots; slot++) {
         spf_stretch_free(&w.blocks[slot].stretch);
-        free(w.blocks[slot].async_edges.items);
+        free(w.blocks[slot].async_ids.items);
     }
     free(w.blocks);
     free(w.lanes);

@@ -180,13 +180,13 @@ static bool is_one_of(spf_text name, const spf_text *names, size_t count)
 
 /*
  * Readers turn these into spans, counters and scheduling. One that stayed raw, such as a switch
- * from before every CPU was recording or free text that Perfetto takes for an end, must stay so.
+ * from before every CPU was recording, must stay so.
  */
 static bool would_gain_meaning(const spf_trace *trace, const spf_event *event, spf_text name)
 {
-    static const spf_text markers[] = {LITERAL("tracing_mark_write"), LITERAL("print"),
-                                       LITERAL("0")};
     static const spf_text meaningful[] = {
+        LITERAL("print"),
+        LITERAL("0"),
         LITERAL("sched_switch"),
         LITERAL("sched_waking"),
         LITERAL("sched_wakeup"),
@@ -209,15 +209,13 @@ static bool would_gain_meaning(const spf_trace *trace, const spf_event *event, s
         LITERAL("binder_locked"),
         LITERAL("binder_unlock"),
     };
-    if (!is_one_of(name, markers, SPF_COUNT(markers)))
+    if (!spf_ends_with(name, SPF_TEXT("tracing_mark_write")))
         return is_one_of(name, meaningful, SPF_COUNT(meaningful));
     spf_args args = event->args;
     spf_arg arg;
-    if (!spf_args_next(&args, trace->strings, &arg) || arg.type != SPF_ARG_STRING ||
-        !is_free_text(trace, &arg))
-        return true;
-    spf_text text = spf_trim(arg.text);
-    return spf_starts_with(text, SPF_TEXT("E")) || spf_contains(text, SPF_TEXT("|"));
+    return !spf_args_next(&args, trace->strings, &arg) || arg.type != SPF_ARG_STRING ||
+           !is_free_text(trace, &arg) ||
+           !spf_starts_with(arg.text, SPF_TEXT("trace_event_clock_sync:"));
 }
 
 void spf_ftrace_add_event(spf_ftrace_pen *pen, const spf_event *event)

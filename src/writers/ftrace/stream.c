@@ -2,6 +2,7 @@
 
 #include "writers/ftrace/kernel_lines.h"
 #include "writers/losses.h"
+#include "writers/switches.h"
 
 #define ROWS_IN_BLOCK 1024
 
@@ -36,6 +37,7 @@ enum source {
     COUNTERS,
     EARLY_WAKEUPS,
     SWITCHES,
+    SWITCHES_TO_IDLE,
     LATE_WAKEUPS,
     EVENTS,
     SOURCE_COUNT
@@ -43,6 +45,7 @@ enum source {
 
 typedef struct block {
     spf_stretch stretch;
+    spf_switches switches;
     uint64_t losses[SPF_FTRACE_LOSS_COUNT];
 } block;
 
@@ -50,12 +53,13 @@ typedef struct stream {
     const spf_ftrace_style *style;
     const spf_marker_track *tracks;
     spf_timeline timeline;
+    spf_switch_chain chain;
     block *blocks;
 } stream;
 
 typedef struct merge {
     const stream *stream;
-    const spf_edge *edges;
+    const block *block;
     spf_row_range rest[SOURCE_COUNT];
     const void *rows[SOURCE_COUNT]; /* the next of each source */
     int64_t times[SOURCE_COUNT];    /* INT64_MAX when it has no more */
@@ -67,11 +71,13 @@ static inline const void *row_at(const merge *m, enum source source, size_t inde
     const spf_trace *trace = m->stream->style->trace;
     switch (source) {
     case EDGES:
-        return &m->edges[index];
+        return &m->block->stretch.edges.items[index];
     case COUNTERS:
         return SPF_ROW(spf_counter, &trace->counters, index);
     case SWITCHES:
-        return SPF_ROW(spf_sched, &trace->sched, index);
+        return &m->block->switches.slices.items[index];
+    case SWITCHES_TO_IDLE:
+        return &m->block->switches.to_idle.items[index];
     case EVENTS:
         return SPF_ROW(spf_event, &trace->events, index);
     default: {
@@ -123,6 +129,7 @@ static inline void add_row(spf_ftrace_pen *pen, const spf_marker_track *tracks, 
         add_counter(pen, tracks, row);
         break;
     case SWITCHES:
+    case SWITCHES_TO_IDLE:
         spf_ftrace_add_switch(pen, row);
         break;
     case EVENTS:
@@ -147,19 +154,24 @@ static inline enum source earliest(const merge *m)
 static bool plan_block(void *context, unsigned slot)
 {
     stream *s = context;
-    return spf_timeline_next(&s->timeline, &s->blocks[slot].stretch);
+    block *b = &s->blocks[slot];
+    bool is_last = spf_timeline_next(&s->timeline, &b->stretch);
+    b->stretch.failed |= !spf_switch_chain_next(&s->chain, &b->stretch, is_last, &b->switches);
+    return is_last;
 }
 
 static void format_block(void *context, unsigned slot, spf_buffer *out)
 {
     const stream *s = context;
-    const spf_stretch *stretch = &s->blocks[slot].stretch;
+    block *b = &s->blocks[slot];
+    const spf_stretch *stretch = &b->stretch;
     merge m = {.stream = s,
-               .edges = stretch->edges.items,
+               .block = b,
                .rest = {[EDGES] = {0, stretch->edges.count},
                         [COUNTERS] = stretch->counters,
                         [EARLY_WAKEUPS] = stretch->wakeups,
-                        [SWITCHES] = stretch->sched,
+                        [SWITCHES] = {0, b->switches.slices.count},
+                        [SWITCHES_TO_IDLE] = {0, b->switches.to_idle.count},
                         [LATE_WAKEUPS] = stretch->wakeups,
                         [EVENTS] = stretch->events}};
     for (enum source source = EDGES; source < SOURCE_COUNT; source++)
@@ -168,7 +180,7 @@ static void format_block(void *context, unsigned slot, spf_buffer *out)
     for (enum source source; m.rows[source = earliest(&m)]; advance(&m, source))
         add_row(&pen, s->tracks, source, m.rows[source]);
     for (size_t i = 0; i < SPF_FTRACE_LOSS_COUNT; i++)
-        s->blocks[slot].losses[i] += pen.losses[i];
+        b->losses[i] += pen.losses[i];
     out->failed |= stretch->failed;
 }
 
@@ -197,6 +209,7 @@ spf_status spf_ftrace_write_lines(spf_trace *trace, const spf_ftrace_style *styl
         .style = style,
         .tracks = tracks,
         .timeline = {.trace = trace, .rows = ROWS_IN_BLOCK, .without_edges = style->in_json},
+        .chain = {.trace = trace},
         .blocks = calloc(slots, sizeof *s.blocks),
     };
     if (!s.blocks)
@@ -209,8 +222,11 @@ spf_status spf_ftrace_write_lines(spf_trace *trace, const spf_ftrace_style *styl
             count += s.blocks[slot].losses[i];
         spf_report_loss(trace, &loss_kinds[i], count);
     }
-    for (unsigned slot = 0; slot < slots; slot++)
+    for (unsigned slot = 0; slot < slots; slot++) {
         spf_stretch_free(&s.blocks[slot].stretch);
+        spf_switches_free(&s.blocks[slot].switches);
+    }
+    spf_switch_chain_free(&s.chain);
     free(s.blocks);
     spf_timeline_free(&s.timeline);
     return status;

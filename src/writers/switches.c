@@ -1,0 +1,93 @@
+#include "writers/switches.h"
+
+#define IDLE_PRIORITY 120
+
+typedef struct spf_cpu_link {
+    const spf_sched *running; /* NULL unless its end is known and still to be written */
+    bool is_in_gap;
+} cpu_link;
+
+static bool end_before(cpu_link *cpu, int64_t limit, spf_switches *switches)
+{
+    const spf_sched *slice = cpu->running;
+    if (!slice || slice->ts + slice->dur >= limit)
+        return true;
+    *cpu = (cpu_link){.is_in_gap = true};
+    return SPF_PUSH(switches->to_idle, (spf_sched){.ts = slice->ts + slice->dur,
+                                                   .cpu = slice->cpu,
+                                                   .priority = IDLE_PRIORITY,
+                                                   .prev_thread = slice->thread,
+                                                   .prev_priority = slice->priority,
+                                                   .prev_state = slice->end_state});
+}
+
+static bool add_slice(spf_switch_chain *chain, const spf_sched *slice, spf_switches *switches)
+{
+    if (!SPF_EXTEND(chain->cpus, (size_t)slice->cpu + 1))
+        return false;
+    cpu_link *cpu = &chain->cpus.items[slice->cpu];
+    if (!end_before(cpu, slice->ts, switches) || !SPF_PUSH(switches->slices, *slice))
+        return false;
+    if (cpu->is_in_gap) {
+        spf_sched *added = &SPF_LAST(switches->slices);
+        added->prev_thread = 0;
+        added->prev_priority = IDLE_PRIORITY;
+        added->prev_state = SPF_STATE_RUNNABLE;
+    }
+    *cpu = (cpu_link){.running = slice->dur == SPF_OPEN ? NULL : slice};
+    return true;
+}
+
+#define LAST_TIME(type, table) \
+    (stretch->table.end ? SPF_ROW(type, &trace->table, stretch->table.end - 1)->ts : INT64_MIN)
+
+/* Of all that is in the stretch or before it. */
+static int64_t latest_time(const spf_trace *trace, const spf_stretch *stretch)
+{
+    const int64_t times[] = {
+        stretch->edges.count ? SPF_LAST(stretch->edges).ts : INT64_MIN,
+        LAST_TIME(spf_counter, counters),
+        LAST_TIME(spf_sched, sched),
+        LAST_TIME(spf_wakeup, wakeups),
+        LAST_TIME(spf_event, events),
+    };
+    int64_t latest = INT64_MIN;
+    for (size_t i = 0; i < SPF_COUNT(times); i++)
+        latest = SPF_MAX(latest, times[i]);
+    return latest;
+}
+
+static int compare_switches(const void *left, const void *right)
+{
+    const spf_sched *a = left;
+    const spf_sched *b = right;
+    return a->ts != b->ts ? (a->ts > b->ts) - (a->ts < b->ts) : a->cpu - b->cpu;
+}
+
+bool spf_switch_chain_next(spf_switch_chain *chain, const spf_stretch *stretch, bool is_last,
+                           spf_switches *switches)
+{
+    switches->slices.count = switches->to_idle.count = 0;
+    for (size_t row = stretch->sched.first; row < stretch->sched.end; row++)
+        if (!add_slice(chain, SPF_ROW(const spf_sched, &chain->trace->sched, row), switches))
+            return false;
+    int64_t limit = is_last ? INT64_MAX : latest_time(chain->trace, stretch);
+    for (size_t i = 0; i < chain->cpus.count; i++)
+        if (!end_before(&chain->cpus.items[i], limit, switches))
+            return false;
+    if (switches->to_idle.count)
+        qsort(switches->to_idle.items, switches->to_idle.count, sizeof(spf_sched),
+              compare_switches);
+    return true;
+}
+
+void spf_switch_chain_free(spf_switch_chain *chain)
+{
+    free(chain->cpus.items);
+}
+
+void spf_switches_free(spf_switches *switches)
+{
+    free(switches->slices.items);
+    free(switches->to_idle.items);
+}
