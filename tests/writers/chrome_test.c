@@ -100,7 +100,8 @@ Test(chrome_writer, moves_crossing_spans_off_the_thread)
                                        "{'ph':'X','pid':1,'tid':2,'ts':3,'dur':4,'name':'b'}]"),
                                   "out.json", "");
     expect_contains(out.text, json("'ph':'b','name':'b'"));
-    expect_text(dump_spans(load_file(out.path)), "1000 4000 4000 d0 1/2 a\n3000 4000 4000 d0 1/2 <> b\n");
+    expect_text(dump_spans(load_file(out.path)),
+                "1000 4000 4000 d0 1/2 a\n3000 4000 4000 d0 1/2 <> b\n");
 }
 
 Test(chrome_writer, keeps_the_scope_of_instants)

@@ -15,7 +15,7 @@
 typedef struct block {
     spf_stretch stretch;
     SPF_ARRAY(uint64_t) async_ids; /* for each edge of an async span */
-    spf_row_range flows; /* a block has either these or the rest */
+    spf_row_range flows;           /* a block has either these or the rest */
 } block;
 
 /* Viewers nest the spans of one id, and name their row after the outermost. */
@@ -163,7 +163,8 @@ static void add_stack_span(const spf_chrome_plan *plan, const spf_span *span, si
     spf_buffer_add_char(out, '}');
 }
 
-static void add_async_edge(const spf_chrome_plan *plan, const spf_edge *edge, uint64_t id, spf_buffer *out)
+static void add_async_edge(const spf_chrome_plan *plan, const spf_edge *edge, uint64_t id,
+                           spf_buffer *out)
 {
     static const char phases[] = {
         [SPF_EDGE_BEGIN] = 'b', [SPF_EDGE_END] = 'e', [SPF_EDGE_INSTANT] = 'n'};
