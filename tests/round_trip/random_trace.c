@@ -206,7 +206,7 @@ static void make_keys(maker *m)
 
 spf_trace *random_trace(uint64_t seed, size_t steps)
 {
-    static const int64_t starts[] = {0, 5000000000, 1700000000000000000};
+    static const int64_t starts[] = {0, -70000, 5000000000, 1700000000000000000};
     static const int64_t ticks[] = {1, 1000, 1234567};
     static void (*const kinds[])(maker *) = {step_thread, step_thread,  step_thread,
                                              step_async,  step_counter, step_kernel};

@@ -11,6 +11,7 @@ static const spf_diagnostic_kind timeless_event_left_out = {
 typedef struct attacher {
     const spf_pf_plan *plan;
     spf_buffer out;
+    spf_compressor compressor;
     spf_map sequences; /* ours, by source and its own */
 } attacher;
 
@@ -55,6 +56,7 @@ static void add_metadata(attacher *self, const spf_attachment *attachment)
     }
     spf_pb_close(out, bundle);
     spf_pb_close(out, packet);
+    spf_pf_deflate(self->plan, &self->compressor, out, before);
 }
 
 static uint64_t sequence_for(attacher *self, uint32_t source, uint64_t original)
@@ -103,6 +105,7 @@ spf_status spf_pf_write_attachments(const spf_pf_plan *plan, spf_output *output,
                                  : spf_output_write(output, spf_buffer_text(&self.out), error);
     }
     spf_buffer_free(&self.out);
+    spf_compressor_free(&self.compressor);
     spf_map_free(&self.sequences);
     return status;
 }

@@ -63,9 +63,11 @@ void spf_pf_block_format(spf_pf_block *block, spf_buffer *out)
     spf_pf_add_track_events(block);
     spf_pf_add_logs(block);
 
+    size_t start = out->length;
     if (block->has_steps || block->interned.length)
         add_state(block, out);
     spf_buffer_add(out, spf_buffer_text(&block->packets));
+    spf_pf_deflate(block->plan, &block->compressor, out, start);
     out->failed |=
         block->failed || block->stretch.failed || block->packets.failed || block->interned.failed;
 }
@@ -75,6 +77,7 @@ void spf_pf_block_free(spf_pf_block *block)
     spf_stretch_free(&block->stretch);
     spf_buffer_free(&block->packets);
     spf_buffer_free(&block->interned);
+    spf_compressor_free(&block->compressor);
     spf_map_free(&block->iids);
     spf_map_free(&block->tiers);
     free((void *)block->track_counters.items);

@@ -2,6 +2,7 @@
 #ifndef SPF_WRITERS_PERFETTO_BLOCK_H
 #define SPF_WRITERS_PERFETTO_BLOCK_H
 
+#include "io/compressor.h"
 #include "writers/perfetto/plan.h"
 #include "writers/perfetto/wire.h"
 #include "writers/timeline.h"
@@ -56,6 +57,7 @@ typedef struct spf_pf_block {
 
     spf_buffer packets;
     spf_buffer interned; /* the fields of an InternedData, which goes before the packets */
+    spf_compressor compressor;
     spf_map iids;
     uint64_t last_iids[SPF_PF_TABLE_COUNT];
     spf_map tiers; /* the uuids of those that this block has described */

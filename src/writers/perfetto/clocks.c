@@ -3,7 +3,8 @@
 
 static const spf_diagnostic_kind times_shifted = {
     "times_shifted", SPF_WARNING,
-    "Perfetto drops negative times, so all times were moved later for the first to be 0."};
+    "Perfetto drops negative times, so all times were moved later for the first to be 0. Spanfold "
+    "reads them back as they were."};
 
 static const spf_diagnostic_kind clock_left_out = {
     "clock_left_out", SPF_NOTE,
@@ -111,6 +112,8 @@ void spf_pf_add_all_clocks(const spf_pf_plan *plan, spf_buffer *out)
     for (spf_clock clock = 0; clock < SPF_CLOCK_SYNC_MARK; clock++)
         if (plan->clocks[clock].is_known && plan->clocks[clock].id != plan->trace_clock)
             add_clock(out, plan->clocks[clock].id, spf_pf_time_on(plan, clock, plan->start), 0);
+    if (plan->shift)
+        spf_pb_int(out, PB_CLOCK_SNAPSHOT_TIME_SHIFT_NS, plan->shift);
     spf_pb_close(out, snapshot);
 }
 

@@ -9,6 +9,10 @@
 void spf_pf_add_all_clocks(const spf_pf_plan *plan, spf_buffer *out);
 uint32_t spf_pf_add_step_clock(const spf_pf_plan *plan, int64_t ts, uint64_t unit, spf_buffer *out);
 
+/* deflate.c: if the plan says so, replaces the packets from `start` on by one that holds them. */
+void spf_pf_deflate(const spf_pf_plan *plan, spf_compressor *compressor, spf_buffer *out,
+                    size_t start);
+
 /* descriptors.c */
 void spf_pf_add_descriptors(const spf_pf_plan *plan, spf_buffer *out);
 void spf_pf_add_tier_descriptor(const spf_pf_plan *plan, const spf_span *span, spf_buffer *out);

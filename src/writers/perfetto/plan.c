@@ -34,10 +34,21 @@ static int64_t find_typed_from(const spf_trace *trace)
     return earliest;
 }
 
+/* JSON captures are mostly args and long names that seldom repeat, so interning is not enough. */
+static bool has_json_source(const spf_trace *trace)
+{
+    for (size_t i = 0; i < trace->sources.count; i++)
+        if (strcmp(trace->sources.items[i]->format, "chrome") == 0)
+            return true;
+    return false;
+}
+
 spf_status spf_pf_plan_make(spf_pf_plan *plan, spf_trace *trace, spf_error *error)
 {
-    *plan = (spf_pf_plan){
-        .trace = trace, .has_waking = has_waking(trace), .typed_from = find_typed_from(trace)};
+    *plan = (spf_pf_plan){.trace = trace,
+                          .deflates = has_json_source(trace),
+                          .has_waking = has_waking(trace),
+                          .typed_from = find_typed_from(trace)};
     spf_id_rules rules = {.lowest = 1, .highest = INT32_MAX, .needs_pid = true, .wide_tids = true};
     SPF_TRY(spf_export_ids_assign(&plan->ids, trace, rules, error));
     intern_words(plan);

@@ -57,6 +57,7 @@ typedef struct spf_pf_plan {
     spf_pf_clock clocks[SPF_CLOCK_SYNC_MARK];
     uint32_t trace_clock;
 
+    bool deflates;
     bool has_waking;    /* if not, other wakeups stand in for it, as Perfetto uses no other */
     int64_t typed_from; /* raw events from this time on came from Perfetto, and go back typed */
 
