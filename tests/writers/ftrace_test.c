@@ -85,6 +85,14 @@ Test(ftrace_writer, keeps_async_spans_and_their_tracks)
     expect_text(dump_spans(load_file(out.path)), dump_spans(load_file(scratch_path("capture"))));
 }
 
+Test(ftrace_writer, keeps_an_async_instant_inside_its_span)
+{
+    conversion out = convert_text("[{\"ph\":\"b\",\"pid\":1,\"id\":1,\"ts\":1,\"name\":\"a\"},"
+                                  "{\"ph\":\"n\",\"pid\":1,\"id\":1,\"ts\":2,\"name\":\"b\"}]",
+                                  "out.txt", "");
+    expect_contains(dump_spans(load_file(out.path)), "2000 0 0 d1 ");
+}
+
 Test(ftrace_writer, keeps_free_text_from_ending_a_span_in_perfetto)
 {
     expect_text(to_text(MAIN "1.000001" MARK "Error: retry\n").text,

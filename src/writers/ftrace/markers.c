@@ -132,7 +132,7 @@ static char *put_work_edge(spf_ftrace_pen *pen, char *at, const spf_edge *edge,
     return spf_ftrace_put_name(pen, at, name, SPF_IN_WORD);
 }
 
-void spf_ftrace_add_edge(spf_ftrace_pen *pen, const spf_marker_track *track, const spf_edge *edge)
+static inline void add_edge(spf_ftrace_pen *pen, const spf_marker_track *track, const spf_edge *edge)
 {
     const spf_trace *trace = pen->style->trace;
     const spf_span *span = edge->span;
@@ -153,6 +153,18 @@ void spf_ftrace_add_edge(spf_ftrace_pen *pen, const spf_marker_track *track, con
     else
         at = put_track_edge(pen, at, track, edge, name);
     spf_ftrace_end_line(pen, at);
+}
+
+void spf_ftrace_add_edge(spf_ftrace_pen *pen, const spf_marker_track *track, const spf_edge *edge)
+{
+    spf_edge written = *edge;
+    /* An N has no cookie, so it cannot be inside a span. */
+    if (edge->kind == SPF_EDGE_INSTANT && track->form != SPF_MARK_THREAD && edge->span->depth) {
+        written.kind = SPF_EDGE_BEGIN;
+        add_edge(pen, track, &written);
+        written.kind = SPF_EDGE_END;
+    }
+    add_edge(pen, track, &written);
 }
 
 void spf_ftrace_add_counter(spf_ftrace_pen *pen, const spf_marker_track *track,
