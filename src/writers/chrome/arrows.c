@@ -2,9 +2,7 @@
 
 #include "writers/chrome/fields.h"
 #include "writers/losses.h"
-
-/* Past this many spans of one time, listing an arrow is cheaper than proving that it needs none. */
-#define MOST_NEIGHBOURS 32
+#include "writers/timeline.h"
 
 static const spf_diagnostic_kind arrow_hidden = {
     "chrome_flow_hidden", SPF_NOTE,
@@ -30,26 +28,17 @@ static bool has_flow_events(const spf_chrome_plan *plan, const spf_flow *flow)
            (from->ts <= to->ts || from->ts < spf_span_end(to));
 }
 
-/* Whether an event at the span's start binds to it. What could come between follows it. */
-static bool is_innermost_at_start(const spf_chrome_plan *plan, size_t row)
+/* Readers sort an empty span among others of its time in their own way. */
+static bool binds_at_start(const spf_chrome_plan *plan, size_t row)
 {
-    const spf_span *span = span_at(plan, row);
-    if (span->dur == 0)
-        return false;
-    for (size_t next = row + 1; next < plan->trace->spans.count; next++) {
-        if (span_at(plan, next)->ts > span->ts)
-            break;
-        if (span_at(plan, next)->track == span->track || next - row > MOST_NEIGHBOURS)
-            return false;
-    }
-    return true;
+    return span_at(plan, row)->dur != 0 && spf_is_innermost_at_start(plan->trace, row);
 }
 
 static bool is_listed(const spf_chrome_plan *plan, const spf_flow *flow)
 {
     return !has_flow_events(plan, flow) ||
            span_at(plan, flow->from)->ts >= span_at(plan, flow->to)->ts ||
-           !is_innermost_at_start(plan, flow->from) || !is_innermost_at_start(plan, flow->to);
+           !binds_at_start(plan, flow->from) || !binds_at_start(plan, flow->to);
 }
 
 bool spf_chrome_list_arrows(spf_chrome_plan *plan, spf_trace *trace)

@@ -132,7 +132,8 @@ static char *put_work_edge(spf_ftrace_pen *pen, char *at, const spf_edge *edge,
     return spf_ftrace_put_name(pen, at, name, SPF_IN_WORD);
 }
 
-static inline void add_edge(spf_ftrace_pen *pen, const spf_marker_track *track, const spf_edge *edge)
+static inline void add_edge(spf_ftrace_pen *pen, const spf_marker_track *track,
+                            const spf_edge *edge)
 {
     const spf_trace *trace = pen->style->trace;
     const spf_span *span = edge->span;
