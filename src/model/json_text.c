@@ -48,11 +48,8 @@ char *spf_put_json_real(char *at, double value)
 
 static char *put_pointer(char *at, uint64_t value)
 {
-    at = spf_put_text(at, SPF_TEXT("\"0x"));
-    for (int shift = (63 - __builtin_clzll(value | 1)) & ~3; shift >= 0; shift -= 4)
-        *at++ = hex_digits[value >> shift & 15];
-    *at++ = '"';
-    return at;
+    *at = '"';
+    return spf_put_text(spf_put_hex(at + 1, value), SPF_TEXT("\""));
 }
 
 static char *put_bytes(char *at, spf_text bytes)

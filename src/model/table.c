@@ -1,8 +1,6 @@
 #include "model/table.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
+#include "base/number.h"
 #include "base/utf8.h"
 
 typedef struct held_table {
@@ -31,11 +29,9 @@ spf_cell spf_arg_cell(const spf_arg *arg, char room[SPF_ARG_CELL_ROOM])
     case SPF_ARG_UINT:
         if (arg->natural <= INT64_MAX)
             return spf_integer_cell(arg->integer);
-        (void)snprintf(room, SPF_ARG_CELL_ROOM, "%" PRIu64, arg->natural);
-        return spf_string_cell(room);
+        return spf_text_cell(spf_text_between(room, spf_put_uint(room, arg->natural)));
     case SPF_ARG_POINTER:
-        (void)snprintf(room, SPF_ARG_CELL_ROOM, "0x%" PRIx64, arg->natural);
-        return spf_string_cell(room);
+        return spf_text_cell(spf_text_between(room, spf_put_hex(room, arg->natural)));
     case SPF_ARG_REAL:
         return spf_real_cell(arg->real);
     case SPF_ARG_STRING:

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "frame.h"
 
@@ -73,13 +74,24 @@ static void report_alignment(const job *self)
     for (size_t i = 0; i < spf_trace_source_count(self->trace); i++) {
         spf_source_info source = spf_trace_source(self->trace, i);
         if (*source.aligned_by)
-            say("%s: aligned by %s; times moved by %s", source.name, source.aligned_by,
-                spf_format_duration(source.offset_ns).text);
+            say("%s: aligned by %s%s%s", source.name, source.aligned_by,
+                source.offset_ns ? "; moved by " : "",
+                source.offset_ns ? spf_format_duration(source.offset_ns).text : "");
     }
+}
+
+/* So that a slip in the last name is not found only after reading all the others. */
+static spf_status check_readable(job *self)
+{
+    for (size_t i = 1; i < self->input_count; i++)
+        if (strcmp(self->inputs[i], "-") != 0 && access(self->inputs[i], R_OK) != 0)
+            return fail(self, SPF_ERR_IO, "%s: %s", self->inputs[i], strerror(errno));
+    return SPF_OK;
 }
 
 spf_status load_whole_spans(job *self, unsigned needs)
 {
+    TRY(check_readable(self));
     bool filters_by_owner = self->load.filter.process || self->load.filter.thread;
     self->load.needs = needs | (filters_by_owner ? SPF_NEED_THREAD_NAMES : 0);
     TRY(spf_trace_load(self->inputs, self->input_count, &self->load, &self->trace, &self->error));

@@ -6,17 +6,12 @@
 
 #include "frame.h"
 
-#pragma weak nnapi_command
-
 const command *command_at(size_t index)
 {
     static const command *const commands[] = {
         &info_command, &convert_command, &stats_command, &nnapi_command, &formats_command,
     };
-    for (size_t i = 0; i < COUNT(commands); i++)
-        if (commands[i] && index-- == 0)
-            return commands[i];
-    return NULL;
+    return index < COUNT(commands) ? commands[index] : NULL;
 }
 
 static const char *command_name_at(const void *context, size_t index)
