@@ -1,6 +1,7 @@
 /*
  * The NNAPI analysis. Its steps, each linear in the spans:
- *   tree.c        makes a node of each span that counts, and applies the nesting rules
+ *   tree.c        makes a node of each span that counts
+ *   nesting.c     decides whether it adds to its parent's time or leaves it
  *   runs.c        gives each node its run, and a driver's work its client
  *   executions.c  times executions, which may begin in one span and end in another
  *   totals.c      works out each run's totals and self times
@@ -67,6 +68,11 @@ typedef struct spf_nn_node {
     bool is_answered : 1; /* a call that a driver's span has been matched with */
     bool on_calling_thread : 1;
 } spf_nn_node;
+
+static inline bool spf_nn_begins_run(const spf_nn_node *node)
+{
+    return node->layer == SPF_NN_APPLICATION && node->phase == SPF_NN_OVERALL;
+}
 
 /* How much of a span counts elsewhere. One that has moved counts whole. */
 static inline int64_t spf_nn_excluded(const spf_nn_node *node)

@@ -22,6 +22,17 @@ static bool is_timed_here(const spf_nn_node *node)
            (node->layer == SPF_NN_RUNTIME || node->layer == SPF_NN_DRIVER);
 }
 
+static bool starts_asynchronously(const spf_nn_node *node)
+{
+    return node->role == SPF_NN_STARTS || node->role == SPF_NN_SERVES_ASYNC;
+}
+
+/* Of the application on the runtime, or of the runtime on a driver; not a worker's span. */
+static bool is_call(const spf_nn_node *node)
+{
+    return node->layer == SPF_NN_RUNTIME ? node->on_calling_thread : node->role != SPF_NN_NO_ROLE;
+}
+
 static void link_ends(spf_nn_node *first, spf_nn_node *last)
 {
     first->partner = last;
@@ -116,7 +127,7 @@ typedef struct client_cover {
 
 static bool note_if_unmatched(spf_nnapi *nnapi, const spf_nn_node *node)
 {
-    if (node->is_open || (node->role != SPF_NN_STARTS && node->role != SPF_NN_SERVES_ASYNC))
+    if (node->is_open || !starts_asynchronously(node))
         return true;
     spf_nn_gap gap = {.kind = node->role == SPF_NN_STARTS ? SPF_NN_NO_WAIT : SPF_NN_NO_CALLBACK,
                       .ts = node->start,
@@ -129,11 +140,12 @@ static bool book_execution(spf_nnapi *nnapi, const spf_nn_node *node, cover *cov
 {
     spf_booking stretch = {.start = node->start, .end = node->end};
     if (node->partner) {
-        if (node->role != SPF_NN_STARTS && node->role != SPF_NN_SERVES_ASYNC)
+        if (!starts_asynchronously(node))
             return true;
         stretch.end = node->role == SPF_NN_STARTS ? node->partner->end : node->partner->start;
         covered->by_interval = SPF_MAX(covered->by_interval, stretch.end);
-    } else if (node->layer == SPF_NN_RUNTIME ? node->on_calling_thread : node->role != 0) {
+    } else if (is_call(node)) {
+        /* AOSP takes nothing out of the calls that set an execution up. */
         bool counts_whole = node->layer == SPF_NN_RUNTIME && node->role != SPF_NN_NO_ROLE;
         stretch.excluded = counts_whole ? 0 : spf_nn_excluded(node);
         covered->by_span = SPF_MAX(covered->by_span, stretch.end);

@@ -49,9 +49,8 @@ static bool place_under(spf_nn_node *node, const spf_nn_node *parent, bool is_ma
     bool leaves = is_marked_sub || initializes || is_in_wrong_application_phase(node, parent);
     bool fits =
         phases_nest(node->phase, parent->phase) && layers_nest(node->layer, parent->host_layer);
-    bool begins_run = node->layer == SPF_NN_APPLICATION && node->phase == SPF_NN_OVERALL;
     node->is_moved = leaves || !fits;
-    node->is_detail = !node->is_moved && !begins_run &&
+    node->is_detail = !node->is_moved && !spf_nn_begins_run(node) &&
                       (node->layer == parent->layer || node->layer == parent->host_layer) &&
                       !is_part_of(node->phase, parent->phase);
     node->host_layer = node->layer == SPF_NN_UTILITY ? parent->host_layer : node->layer;

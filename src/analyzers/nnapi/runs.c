@@ -167,8 +167,7 @@ bool spf_nn_deal(spf_nn_dealer *dealer, spf_nn_node *node, spf_name method)
     spf_nnapi *nnapi = dealer->nnapi;
     uint32_t process = spf_nn_process_of(nnapi, node->thread);
     bool is_client = spf_nn_is_client(nnapi, process);
-    bool begins_run = node->layer == SPF_NN_APPLICATION && node->phase == SPF_NN_OVERALL;
-    const spf_nn_node *origin = begins_run ? NULL : node->parent;
+    const spf_nn_node *origin = spf_nn_begins_run(node) ? NULL : node->parent;
     if (!origin && !is_client)
         origin = find_caller(dealer, node, method);
     if (origin)

@@ -14,13 +14,16 @@ static const spf_diagnostic_kind unknown_tag = {
 typedef struct known_name {
     spf_nn_mark mark;
     spf_name method;
+    uint8_t process_traits;
 } known_name;
 
 typedef struct thread_state {
     spf_nn_node *innermost; /* it may have ended since */
-    bool counts;
-    bool calls_api;
+    uint8_t traits;         /* of all its marks */
+    uint8_t process_traits; /* what they say of its process */
 } thread_state;
+
+#define MAKES_THREAD_COUNT (SPF_NN_TAGGED | SPF_NN_SERVES_DEVICE)
 
 typedef struct builder {
     spf_nnapi *nnapi;
@@ -29,6 +32,7 @@ typedef struct builder {
     thread_state *threads;
     spf_nn_dealer dealer;
     size_t stray_ends_dealt;
+    bool has_marks;
 } builder;
 
 /* 0 for a span that is on no thread's own stack. */
@@ -36,18 +40,6 @@ static uint32_t thread_of(const spf_trace *trace, const spf_span *span)
 {
     const spf_track *track = &trace->tracks.items[span->track];
     return track->kind == SPF_TRACK_THREAD && !(span->flags & SPF_SPAN_INSTANT) ? track->thread : 0;
-}
-
-static spf_nn_mark classify_once(builder *self, spf_name name)
-{
-    known_name *known = &self->names[name];
-    if (!known->mark.traits) {
-        spf_text text = spf_trace_text(self->trace, name);
-        known->mark = spf_nn_classify(text);
-        if (known->mark.role >= SPF_NN_CALLS_DRIVER || known->mark.traits & SPF_NN_SERVES_DEVICE)
-            known->method = spf_intern(&self->trace->names, spf_nn_method_of(text));
-    }
-    return known->mark;
 }
 
 static uint8_t process_traits_of(spf_nn_mark mark)
@@ -62,34 +54,48 @@ static uint8_t process_traits_of(spf_nn_mark mark)
     return mark.layer == SPF_NN_RUNTIME || mark.layer == SPF_NN_IPC ? SPF_NN_HAS_RUNTIME : 0;
 }
 
-/* Finds which threads count and what their processes are. False if no span has a tag. */
+static void classify(builder *self, spf_name name)
+{
+    known_name *known = &self->names[name];
+    spf_text text = spf_trace_text(self->trace, name);
+    known->mark = spf_nn_classify(text);
+    known->process_traits = process_traits_of(known->mark);
+    if (known->mark.role >= SPF_NN_CALLS_DRIVER || known->mark.traits & SPF_NN_SERVES_DEVICE)
+        known->method = spf_intern(&self->trace->names, spf_nn_method_of(text));
+    self->nnapi->has_runtime_marks |= known->mark.layer == SPF_NN_RUNTIME;
+    /* Audio has an IDevice too, so without tags it takes a compilation or an execution. */
+    self->has_marks |= known->mark.traits & SPF_NN_TAGGED ||
+                       (known->process_traits && known->mark.phase != SPF_NN_INITIALIZATION);
+}
+
+/* Finds which threads count and what their processes are. False if nothing is NNAPI's. */
 static bool survey(builder *self)
 {
-    unsigned all_traits = 0;
     spf_cursor cursor = {.rows = &self->trace->spans};
     for (const spf_span *span; (span = SPF_NEXT(spf_span, &cursor));) {
         uint32_t thread = thread_of(self->trace, span);
         if (!thread)
             continue;
-        spf_nn_mark mark = classify_once(self, span->name);
-        all_traits |= mark.traits;
-        self->threads[thread].counts |= (mark.traits & (SPF_NN_TAGGED | SPF_NN_SERVES_DEVICE)) != 0;
-        self->threads[thread].calls_api |= (mark.traits & SPF_NN_API_CALL) != 0;
-        self->nnapi->has_runtime_marks |= mark.layer == SPF_NN_RUNTIME;
-        self->nnapi->process_traits[spf_nn_process_of(self->nnapi, thread)] |=
-            process_traits_of(mark);
-        if (mark.traits & SPF_NN_BAD_TAG)
+        const known_name *known = &self->names[span->name];
+        if (!known->mark.traits)
+            classify(self, span->name);
+        self->threads[thread].traits |= known->mark.traits;
+        self->threads[thread].process_traits |= known->process_traits;
+        if (known->mark.traits & SPF_NN_BAD_TAG)
             spf_trace_report(self->trace, &unknown_tag, spf_trace_text(self->trace, span->name), 1,
                              SPF_AT_TIME(span->ts));
     }
-    return all_traits & (SPF_NN_TAGGED | SPF_NN_SERVES_DEVICE);
+    for (uint32_t thread = 1; thread < self->trace->threads.count; thread++)
+        self->nnapi->process_traits[spf_nn_process_of(self->nnapi, thread)] |=
+            self->threads[thread].process_traits;
+    return self->has_marks;
 }
 
 /* The layer that a span has where it is. An ignored one is kept only for its role. */
 static uint8_t layer_on_thread(const builder *self, spf_nn_mark mark, uint32_t thread)
 {
     bool executes = mark.role == SPF_NN_SERVES_ASYNC || mark.role == SPF_NN_SERVES_SYNC;
-    if (!self->threads[thread].counts && !executes)
+    if (!(self->threads[thread].traits & MAKES_THREAD_COUNT) && !executes)
         return SPF_NN_IGNORED;
     if (mark.layer != SPF_NN_DRIVER && mark.layer != SPF_NN_CPU)
         return mark.layer;
@@ -153,9 +159,8 @@ static bool add_node(builder *self, const spf_span *span, uint32_t thread_index,
                           .phase = known.mark.phase,
                           .role = known.mark.role,
                           .is_open = span->dur == SPF_OPEN,
-                          .on_calling_thread = thread->calls_api};
-    if (layer == SPF_NN_APPLICATION && node->phase == SPF_NN_OVERALL &&
-        !spf_nn_begin_run(&self->dealer, node))
+                          .on_calling_thread = (thread->traits & SPF_NN_API_CALL) != 0};
+    if (spf_nn_begins_run(node) && !spf_nn_begin_run(&self->dealer, node))
         return false;
     node->parent = find_parent(self, thread, span, known.mark.traits & SPF_NN_SWITCHES);
     inherit_phase(node);
@@ -174,7 +179,7 @@ static bool deal_stray_ends(builder *self, int64_t until)
         const spf_stray_end *end = SPF_ROW(spf_stray_end, ends, self->stray_ends_dealt);
         if (end->ts > until)
             break;
-        if (self->threads[end->thread].counts &&
+        if (self->threads[end->thread].traits & MAKES_THREAD_COUNT &&
             !spf_nn_deal_stray_end(&self->dealer, end->thread, end->ts))
             return false;
     }

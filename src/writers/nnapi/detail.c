@@ -10,39 +10,35 @@
 #define TAG_PHASES (SPF_NN_INHERITED + 1)
 #define TAG_LAYERS (SPF_NN_IGNORED + 1)
 
-typedef SPF_ARRAY(spf_keyed) keyed_array;
-
 static const spf_nn_node *node_at(const spf_nnapi *nnapi, spf_keyed item)
 {
     return SPF_ROW(spf_nn_node, &nnapi->nodes, item.value);
 }
 
-/* Needs room for as many items again. */
-static void sort_in_place(keyed_array *array)
+/* `items` has room for as many again. */
+static void sort_in_place(spf_keyed *items, size_t count)
 {
-    const spf_keyed *sorted =
-        spf_sort_keyed(array->items, array->items + array->count, array->count);
-    memmove(array->items, sorted, array->count * sizeof *sorted);
+    memmove(items, spf_sort_keyed(items, items + count, count), count * sizeof *items);
 }
 
 bool spf_nn_prepare_detail(spf_nn_report *report)
 {
     const spf_nnapi *nnapi = report->nnapi;
-    keyed_array order = {0};
+    report->order = calloc(2 * nnapi->nodes.count + 1, sizeof *report->order);
     report->run_starts = calloc(nnapi->runs.count + 1, sizeof *report->run_starts);
-    if (!report->run_starts || !SPF_RESERVE(order, 2 * nnapi->nodes.count + 1))
+    if (!report->order || !report->run_starts)
         return false;
-    report->order = order.items;
+    size_t count = 0;
     for (size_t i = 0; i < nnapi->nodes.count; i++) {
         const spf_nn_node *node = SPF_ROW(spf_nn_node, &nnapi->nodes, i);
         if (node->layer == SPF_NN_IGNORED)
             continue;
-        order.items[order.count++] = (spf_keyed){(int64_t)node->run << 32 | node->thread, i};
+        report->order[count++] = (spf_keyed){(int64_t)node->run << 32 | node->thread, i};
         report->run_starts[node->run + 1]++;
     }
     for (size_t run = 0; run < nnapi->runs.count; run++)
         report->run_starts[run + 1] += report->run_starts[run];
-    sort_in_place(&order);
+    sort_in_place(report->order, count);
     return true;
 }
 
@@ -69,10 +65,9 @@ static const char *stage_code(unsigned stage)
     return spf_nn_phase_codes[spf_nn_phase_of_stage(stage)];
 }
 
-static bool list_under(keyed_array *tagged, const spf_nn_node *node, unsigned phase, uint64_t index)
+static int64_t tag_of(const spf_nn_node *node, unsigned phase)
 {
-    int64_t tag = ((int64_t)node->stage * TAG_LAYERS + node->layer) * TAG_PHASES + phase;
-    return SPF_PUSH(*tagged, (spf_keyed){tag, index});
+    return ((int64_t)node->stage * TAG_LAYERS + node->layer) * TAG_PHASES + phase;
 }
 
 /* Returns how many of the items have the first one's tag. */
@@ -96,23 +91,24 @@ static size_t add_tag(spf_buffer *out, const spf_nnapi *nnapi, const spf_keyed *
 
 static void add_tags(spf_buffer *out, const spf_nnapi *nnapi, const spf_keyed *items, size_t count)
 {
-    keyed_array tagged = {0};
-    bool listed = true;
-    for (size_t i = 0; listed && i < count; i++) {
+    /* A span has at most two tags, and sorting needs as much room again. */
+    spf_keyed *tagged = calloc(4 * count, sizeof *tagged);
+    if (!tagged) {
+        out->failed = true;
+        return;
+    }
+    size_t length = 0;
+    for (size_t i = 0; i < count; i++) {
         const spf_nn_node *node = node_at(nnapi, items[i]);
         if (!node->is_detail && node->phase != SPF_NN_EXECUTION)
-            listed = list_under(&tagged, node, node->phase, items[i].value);
-        if (listed && node->adds_to_execution)
-            listed = list_under(&tagged, node, SPF_NN_EXECUTION, items[i].value);
+            tagged[length++] = (spf_keyed){tag_of(node, node->phase), items[i].value};
+        if (node->adds_to_execution)
+            tagged[length++] = (spf_keyed){tag_of(node, SPF_NN_EXECUTION), items[i].value};
     }
-    if (listed && SPF_RESERVE(tagged, 2 * tagged.count + 1)) {
-        sort_in_place(&tagged);
-        for (size_t done = 0; done < tagged.count;)
-            done += add_tag(out, nnapi, tagged.items + done, tagged.count - done);
-    } else {
-        out->failed = true;
-    }
-    free(tagged.items);
+    sort_in_place(tagged, length);
+    for (size_t done = 0; done < length;)
+        done += add_tag(out, nnapi, tagged + done, length - done);
+    free(tagged);
 }
 
 static void add_tree(spf_buffer *out, const spf_nnapi *nnapi, const spf_keyed *items, size_t count)
@@ -120,8 +116,9 @@ static void add_tree(spf_buffer *out, const spf_nnapi *nnapi, const spf_keyed *i
     spf_buffer_add(out, SPF_TEXT("ROOT\n"));
     for (size_t i = 0; i < count; i++) {
         const spf_nn_node *node = node_at(nnapi, items[i]);
-        int indent = 0;
-        for (const spf_nn_node *outer = node; outer && indent < MAX_INDENT; outer = outer->parent)
+        int indent = 1;
+        for (const spf_nn_node *outer = node->parent; outer && indent < MAX_INDENT;
+             outer = outer->parent)
             indent++;
         spf_buffer_printf(out, "%*s%s ", 2 * indent, "", stage_code(node->stage));
         add_span(out, nnapi, node);

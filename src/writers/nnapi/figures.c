@@ -15,8 +15,7 @@ static void read_column(const spf_nnapi *nnapi, size_t run, unsigned column,
     }
 }
 
-/* I/O or Results may enclose a lower layer's computation, and then outweigh Execution's self time.
- */
+/* I/O or Results may enclose a lower layer's computation, and so outweigh Execution. */
 static void derive_compute(column_figures *shown, bool rows_add_up)
 {
     int64_t raised = 0;

@@ -142,8 +142,8 @@ Test(nnapi_reference, the_sample_report_gives_the_tables_of_its_text)
 }
 
 /*
- * The sums by tag, the spans under them and the tree's spans, each with its time to 1 µs. AOSP shows
- * a moved span twice in its tree, and has Benchmark go on after its end, into Termination.
+ * The sums by tag, the spans under them and the tree's spans, each with its time to 1 µs. AOSP
+ * shows a moved span twice in its tree, and has Benchmark go on after its end, into Termination.
  */
 static const char *detail_content(const char *path)
 {

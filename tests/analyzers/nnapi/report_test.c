@@ -42,11 +42,19 @@ Test(nnapi_report, flags_that_rows_cannot_honour_are_refused)
 
 Test(nnapi_report, a_capture_without_marks_gets_a_message)
 {
-    write_marks("1/1: 0 draw, 1 HIDL::IMapper::importBuffer::passthrough, 2, 3");
+    write_marks("1/1: 0 draw, 1 HIDL::IMapper::importBuffer::passthrough, 2, 3\n"
+                "2/2: 0 HIDL::IDevice::setMicMute::server, 1");
     shell_result run = run_shell("spanfold nnapi marks.txt");
     cr_expect(run.status == 1);
     expect_text(run.out, "");
     expect_contains(run.err, "marks.txt: no NNAPI marks");
+}
+
+Test(nnapi_report, driver_calls_alone_are_enough)
+{
+    results found = analyze_marks("2/2: 0 HIDL::IDevice::prepareModel::server, 4");
+    expect_ms(found, "0.times.PC.LD", 4);
+    expect_contains(found.diagnostics, "nnapi_no_runtime_marks");
 }
 
 Test(nnapi_report, five_flag_characters_and_a_wide_legend_are_read)
