@@ -3,6 +3,15 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+void spf_pf_empty_map(spf_map *map)
+{
+    if (map->capacity / 32 > map->count)
+        spf_map_free(map);
+    else if (map->count)
+        memset(map->entries, 0, map->capacity * sizeof *map->entries);
+    map->count = 0;
+}
+
 uint64_t spf_pf_intern_text(spf_pf_block *block, spf_pf_table table, spf_text text)
 {
     static const uint32_t fields[SPF_PF_TABLE_COUNT] = {
@@ -55,8 +64,8 @@ static void add_state(const spf_pf_block *block, spf_buffer *out)
 void spf_pf_block_format(spf_pf_block *block, spf_buffer *out)
 {
     block->packets.length = block->interned.length = 0;
-    spf_map_free(&block->iids);
-    spf_map_free(&block->tiers);
+    spf_pf_empty_map(&block->iids);
+    spf_pf_empty_map(&block->tiers);
     memset(block->last_iids, 0, sizeof block->last_iids);
 
     spf_pf_add_bundles(block);

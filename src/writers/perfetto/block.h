@@ -90,6 +90,9 @@ typedef struct spf_pf_block {
 void spf_pf_block_format(spf_pf_block *block, spf_buffer *out);
 void spf_pf_block_free(spf_pf_block *block);
 
+/* Keeps the map's memory if the next use is likely to need as much. */
+void spf_pf_empty_map(spf_map *map);
+
 /* Iids count from 1 in order of first use. */
 uint64_t spf_pf_intern_text(spf_pf_block *block, spf_pf_table table, spf_text text);
 uint64_t spf_pf_intern_new(spf_pf_block *block, spf_pf_table table, spf_name name);

@@ -165,6 +165,6 @@ void spf_pf_add_columns(spf_pf_block *block)
         column->length = 0;
     }
     spf_pb_close(out, compact);
-    spf_map_free(&block->comms);
+    spf_pf_empty_map(&block->comms);
     block->last_switch_time = block->last_waking_time = 0;
 }
