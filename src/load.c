@@ -1,4 +1,6 @@
 /* From paths to a trace: each stream is unwrapped and given to the reader that bids highest. */
+#include <unistd.h>
+
 #include "io/unwrap.h"
 #include "readers/reader.h"
 
@@ -154,6 +156,10 @@ spf_status spf_trace_load(const char *const *paths, size_t path_count,
 {
     spf_ingest ingest;
     spf_status status = spf_ingest_start(&ingest, options, error);
+    /* A mistyped last path should not wait for the others to be read. */
+    for (size_t i = 1; i < path_count && status == SPF_OK; i++)
+        if (strcmp(paths[i], "-") != 0 && access(paths[i], R_OK) != 0)
+            status = spf_fail_system(error, paths[i]);
     for (size_t i = 0; i < path_count && status == SPF_OK; i++)
         status = read_file(&ingest, paths[i], (uint32_t)i, error);
     if (status == SPF_OK)

@@ -33,19 +33,38 @@ static const spf_string *empty_string(void)
     return &empty.string;
 }
 
+/* The compiler turns these into SSE2 or NEON, or else into plain code. */
+typedef uint8_t sixteen_bytes __attribute__((vector_size(16)));
+
+static inline sixteen_bytes traits_of_each(const char *at)
+{
+    sixteen_bytes c;
+    memcpy(&c, at, sizeof c);
+    return (sixteen_bytes)((((c < ' ') | (c == 0x7F)) & SPF_HAS_CONTROL) |
+                           ((c == '"') & SPF_HAS_QUOTE) | ((c == '\\') & SPF_HAS_BACKSLASH) |
+                           ((c == ',') & SPF_HAS_COMMA) | ((c == '|') & SPF_HAS_BAR) |
+                           ((c == '<') & SPF_HAS_ANGLE) | ((c == ';') & SPF_HAS_SEMICOLON)) |
+           (c & SPF_HAS_NON_ASCII);
+}
+
 unsigned spf_traits_of(spf_text text)
 {
-    /* Without branches or tables, so that the compiler turns it into vector code. */
-    uint8_t traits = 0;
-    for (size_t i = 0; i < text.length; i++) {
-        uint8_t c = (uint8_t)text.data[i];
-        traits |= (uint8_t)((c < ' ' ? SPF_HAS_CONTROL : 0) | (c == 0x7F ? SPF_HAS_CONTROL : 0) |
-                            (c == '"' ? SPF_HAS_QUOTE : 0) | (c == '\\' ? SPF_HAS_BACKSLASH : 0) |
-                            (c == ',' ? SPF_HAS_COMMA : 0) | (c == '|' ? SPF_HAS_BAR : 0) |
-                            (c == '<' ? SPF_HAS_ANGLE : 0) | (c == ';' ? SPF_HAS_SEMICOLON : 0) |
-                            (c & SPF_HAS_NON_ASCII));
+    char padded[] = "                ";
+    if (text.length < sizeof(sixteen_bytes)) {
+        for (size_t i = 0; i < text.length; i++)
+            padded[i] = text.data[i];
+        text = (spf_text){padded, sizeof(sixteen_bytes)};
     }
-    return traits;
+    const char *last = spf_text_end(text) - sizeof(sixteen_bytes);
+    sixteen_bytes found = traits_of_each(last);
+    for (const char *at = text.data; at < last; at += sizeof found)
+        found |= traits_of_each(at);
+    uint64_t halves[2];
+    memcpy(halves, &found, sizeof halves);
+    uint64_t traits = halves[0] | halves[1];
+    for (int shift = 32; shift >= 8; shift /= 2)
+        traits |= traits >> shift;
+    return traits & 0xFF;
 }
 
 static bool publish(spf_pool *pool, uint32_t id, const spf_string *string)

@@ -17,6 +17,19 @@ static spf_key process_of(const marker *self)
     return spf_process_key(self->sink, self->pid, 0, 0);
 }
 
+/* For markers that belong to a process, which exists whether or not the marker is wanted. */
+static bool skips(const marker *self, unsigned need)
+{
+    if (!spf_kernel_skips(self->event, need, 0)) {
+        spf_kernel_mention(self->event);
+        return false;
+    }
+    if (spf_sink_wants(self->sink, SPF_NEED_THREAD_NAMES))
+        spf_kernel_emit(self->event,
+                        (spf_record){.kind = SPF_RECORD_MENTION, .subject = process_of(self)});
+    return true;
+}
+
 static void emit_counter(const marker *self, spf_key owner, spf_text name, int64_t value,
                          uint8_t flags)
 {
@@ -72,9 +85,8 @@ static void count(const marker *self, spf_text name, int64_t value, uint8_t flag
 {
     if (value && !flags && spf_text_equals(name, SPF_TEXT("kill_one_process")))
         mark_kill(self, value);
-    if (spf_kernel_skips(self->event, SPF_NEED_COUNTERS, 0))
+    if (skips(self, SPF_NEED_COUNTERS))
         return;
-    spf_kernel_mention(self->event);
     bool is_global = spf_text_equals(name, SPF_TEXT("ScreenState")) ||
                      spf_starts_with(name, SPF_TEXT("battery_stats."));
     emit_counter(self, is_global ? 0 : process_of(self), name, value, flags);
@@ -110,9 +122,8 @@ static bool take_name_and_value(spf_text fields, spf_text *name, int64_t *value,
 static void emit_async(const marker *self, spf_text track_name, bool is_named_track,
                        spf_record record)
 {
-    if (spf_kernel_skips(self->event, SPF_NEED_SPANS, 0))
+    if (skips(self, SPF_NEED_SPANS))
         return;
-    spf_kernel_mention(self->event);
     bool is_global = record.kind == SPF_RECORD_ASYNC_INSTANT &&
                      spf_text_equals(track_name, SPF_TEXT("DeviceStateChanged"));
     record.subject =

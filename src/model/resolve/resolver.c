@@ -81,7 +81,8 @@ static void resolve_event(spf_resolver *resolver, const spf_record *record)
 static bool is_early(const spf_resolver *resolver, const spf_record *record)
 {
     const spf_source *source = spf_source_at(resolver, record->source);
-    return (record->flags & SPF_FROM_KERNEL) && record->ts - source->offset < source->kernel_start;
+    return (record->flags & SPF_FROM_KERNEL) && record->kind != SPF_RECORD_MENTION &&
+           record->ts - source->offset < source->kernel_start;
 }
 
 static void resolve_early(spf_resolver *resolver, const spf_record *record)

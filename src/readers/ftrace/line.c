@@ -5,7 +5,8 @@
 #include "model/ingest.h"
 
 enum {
-    MAX_FLAGS = 12
+    MAX_FLAGS = 12,
+    MAX_COMM = 15,
 };
 
 static inline void skip_spaces(spf_text *text)
@@ -158,6 +159,12 @@ static bool is_placeholder(spf_text comm, spf_text tid)
     return spf_text_equals(comm, SPF_TEXT("...")) || spf_text_equals(comm, tid);
 }
 
+static bool holds_cpu_column(spf_text text)
+{
+    const char *found = spf_text_find(text, SPF_TEXT(" ["));
+    return found && found + 2 < spf_text_end(text) && spf_is_digit(found[2]);
+}
+
 bool spf_parse_ftrace_task(spf_text columns, spf_ftrace_task *task)
 {
     spf_text rest = spf_trim(columns);
@@ -172,11 +179,9 @@ bool spf_parse_ftrace_task(spf_text columns, spf_ftrace_task *task)
             task->pid = pid;
         rest = spf_trim_end(rest);
     }
-    /* A line that was cut short and run into the next has a whole prefix in its name. */
-    spf_ftrace_line inner;
-    if (!take_last(&rest, '-', &digits) || !spf_parse_int(digits, &task->tid) ||
-        (memchr(rest.data, ']', rest.length) && spf_split_ftrace_line(rest, &inner)))
+    if (!take_last(&rest, '-', &digits) || !spf_parse_int(digits, &task->tid))
         return false;
-    task->comm = is_placeholder(rest, digits) ? SPF_TEXT("") : rest;
+    task->follows_cut_line = rest.length > MAX_COMM && holds_cpu_column(rest);
+    task->comm = task->follows_cut_line || is_placeholder(rest, digits) ? SPF_TEXT("") : rest;
     return true;
 }

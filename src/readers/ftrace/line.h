@@ -9,7 +9,8 @@
 typedef struct spf_ftrace_task {
     spf_text comm; /* empty where the kernel did not know it */
     int64_t tid;
-    int64_t pid; /* or SPF_NO_ID */
+    int64_t pid;           /* or SPF_NO_ID */
+    bool follows_cut_line; /* the start of another line runs into its name */
 } spf_ftrace_task;
 
 typedef struct spf_ftrace_line {

@@ -37,13 +37,19 @@ typedef struct decoder_state {
     spf_buffer unquoted;
 } decoder_state;
 
-static spf_key task_of(spf_sink *sink, spf_task_memo *memo, spf_text columns)
+static spf_key task_of(const spf_lines *lines, spf_task_memo *memo, spf_text columns)
 {
     spf_key *key = spf_memo_slot(memo, columns);
     spf_ftrace_task task;
-    if (!*key && spf_parse_ftrace_task(columns, &task))
-        *key = spf_task_key(sink, task.pid, task.tid, spf_sink_name(sink, task.comm));
-    return *key;
+    if (*key || !spf_parse_ftrace_task(columns, &task))
+        return *key;
+    spf_sink *sink = lines->sink;
+    spf_key found = spf_task_key(sink, task.pid, task.tid, spf_sink_name(sink, task.comm));
+    if (task.follows_cut_line)
+        spf_sink_report(sink, &line_unreadable, SPF_NO_DETAIL, 1, SPF_AT_LINE(lines->number));
+    else
+        *key = found;
+    return found;
 }
 
 static inline bool read_event(const dialect *form, spf_lines *lines, spf_text text,
@@ -52,7 +58,7 @@ static inline bool read_event(const dialect *form, spf_lines *lines, spf_text te
     decoder_state *state = lines->state;
     spf_ftrace_line line;
     if (!spf_split_ftrace_line(text, &line) ||
-        !(event->kernel.task = task_of(lines->sink, &state->line_tasks, line.task)) ||
+        !(event->kernel.task = task_of(lines, &state->line_tasks, line.task)) ||
         __builtin_add_overflow(line.ts, form->time_shift, &event->kernel.ts))
         return false;
     event->kernel.cpu = line.cpu;

@@ -1,0 +1,75 @@
+#include "support/ftrace.h"
+#include "support/support.h"
+
+#define LINES(SYNC(ns, fields), MARK(1, ns, "trace_event_clock_sync: " fields))
+
+static const spf_trace *merged(const char *first, const char *second, spf_load_options options)
+{
+    const char *paths[] = {write_scratch("a.txt", spf_text_of(first)),
+                           write_scratch("b.txt", spf_text_of(second))};
+    options.needs = SPF_NEED_ALL;
+    return load_files(paths, 2, &options);
+}
+
+static const char *how(const spf_trace *trace)
+{
+    return spf_trace_source(trace, 1).aligned_by;
+}
+
+Test(merge, ids_and_cpus_of_different_machines_do_not_collide)
+{
+    const spf_trace *trace =
+        merged(LINES(MARK(5, 10, "B|4|a"), SWITCH(11, 0, "R", 5)),
+               LINES(MARK(5, 12, "B|4|b"), SWITCH(13, 0, "R", 6)), (spf_load_options){0});
+    expect_text(dump_spans(trace), "10 - - d0 4/5 a\n12 - - d0 10000004/10000005 b\n");
+    expect_text(dump_sched(trace), "11 - cpu 0 5 -\n13 - cpu 1 6 -\n");
+    expect_text(spf_trace_string(trace, trace->processes.items[2].labels)->data, "b.txt");
+    expect_contains(how(trace), "as recorded");
+}
+
+Test(merge, on_one_machine_a_span_may_end_in_the_next_file)
+{
+    expect_text(dump_spans(merged(LINES(MARK(5, 10, "B|4|a"), MARK(5, 11, "S|4|s|1")),
+                                  LINES(MARK(5, 20, "E"), MARK(5, 21, "F|4|s|1")),
+                                  (spf_load_options){.one_machine = true})),
+                "10 10 10 d0 4/5 a\n11 10 10 d0 4/- <s> s\n");
+}
+
+Test(merge, a_shared_sync_mark_aligns)
+{
+    const spf_trace *trace =
+        merged(LINES(SYNC(50, "name=abc"), MARK(2, 55, "I|2|a")),
+               LINES(SYNC(10, "name=abc"), MARK(3, 12, "I|3|b")), (spf_load_options){0});
+    expect_text(dump_spans(trace), "52 0 0 d0 3/3 b\n55 0 0 d0 2/2 a\n");
+    expect_text(how(trace), "a sync mark");
+}
+
+Test(merge, wall_clocks_align_different_machines)
+{
+    const char *first = LINES(SYNC(10, "realtime_ts=1700000000000"), MARK(2, 20, "I|2|a"));
+    const char *second = LINES(SYNC(10, "realtime_ts=1700000001000"), MARK(2, 30, "I|2|b"));
+    const spf_trace *trace = merged(first, second, (spf_load_options){0});
+    expect_text(dump_spans(trace), "20 0 0 d0 2/2 a\n1000000030 0 0 d0 10000002/10000002 b\n");
+    expect_text(how(trace), "wall clock time");
+    cr_expect_eq(merged(first, second, (spf_load_options){.alignment = SPF_ALIGN_NONE})->end, 30);
+}
+
+Test(merge, captures_of_one_boot_share_their_clock_and_ids)
+{
+    expect_text(
+        dump_spans(merged(LINES(SYNC(10, "realtime_ts=1700000000000"), MARK(2, 20, "I|2|a")),
+                          LINES(SYNC(25, "realtime_ts=1700000000001"), MARK(2, 30, "I|2|b")),
+                          (spf_load_options){0})),
+        "20 0 0 d0 2/2 a\n30 0 0 d0 2/2 b\n");
+}
+
+Test(merge, starts_and_offsets_align_on_request)
+{
+    const char *first = MARK(2, 50, "I|2|a");
+    const char *second = LINES(MARK(3, 10, "I|3|b"), MARK(3, 15, "I|3|c"));
+    expect_text(dump_spans(merged(first, second, (spf_load_options){.alignment = SPF_ALIGN_START})),
+                "50 0 0 d0 2/2 a\n50 0 0 d0 3/3 b\n55 0 0 d0 3/3 c\n");
+    expect_text(
+        dump_spans(merged(first, second, (spf_load_options){.offsets_ns = (int64_t[]){0, 38}})),
+        "48 0 0 d0 3/3 b\n50 0 0 d0 2/2 a\n53 0 0 d0 3/3 c\n");
+}
