@@ -69,6 +69,31 @@ Test(ftrace_writer, keeps_raw_events_and_work_items)
                      MAIN "1.000005: workqueue_execute_end: work struct 0\n");
 }
 
+#define SEND(id, reply, flags) ": binder_transaction: transaction=" id " dest_node=3 dest_proc=7 " \
+                               "dest_thread=0 reply=" reply " flags=" flags " code=0x1f\n"
+#define RECEIVE(id) ": binder_transaction_received: transaction=" id "\n"
+
+Test(ftrace_writer, keeps_whole_binder_calls)
+{
+    const char *lines = MAIN "1.000001" SEND("5", "0", "0x10")
+                        MAIN "1.000001: binder_transaction_alloc_buf: transaction=5 data_size=64 "
+                             "offsets_size=8\n"
+                        WORKER "1.000002" RECEIVE("5")
+                        WORKER "1.000003" SEND("6", "1", "0x0")
+                        MAIN "1.000004" RECEIVE("6")
+                        MAIN "1.000005" SEND("7", "0", "0x11")
+                        WORKER "1.000005" RECEIVE("7");
+    conversion out = to_text(lines);
+    expect_text(out.text, lines);
+    expect_text(out.messages, "");
+}
+
+Test(ftrace_writer, writes_an_unanswered_binder_call_as_a_marker)
+{
+    expect_text(to_text(MAIN "1.000001" SEND("5", "0", "0x10")).text,
+                MAIN "1.000001" MARK "B|7|binder transaction\n");
+}
+
 Test(ftrace_writer, keeps_async_spans_and_their_tracks)
 {
     const char *lines = MAIN "1.000001" MARK "S|7|load|11\n"

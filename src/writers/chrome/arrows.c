@@ -28,17 +28,12 @@ static bool has_flow_events(const spf_chrome_plan *plan, const spf_flow *flow)
            (from->ts <= to->ts || from->ts < spf_span_end(to));
 }
 
-/* Readers sort an empty span among others of its time in their own way. */
-static bool binds_at_start(const spf_chrome_plan *plan, size_t row)
-{
-    return span_at(plan, row)->dur != 0 && spf_is_innermost_at_start(plan->trace, row);
-}
-
 static bool is_listed(const spf_chrome_plan *plan, const spf_flow *flow)
 {
     return !has_flow_events(plan, flow) ||
            span_at(plan, flow->from)->ts >= span_at(plan, flow->to)->ts ||
-           !binds_at_start(plan, flow->from) || !binds_at_start(plan, flow->to);
+           !spf_is_innermost_at_start(plan->trace, flow->from) ||
+           !spf_is_innermost_at_start(plan->trace, flow->to);
 }
 
 bool spf_chrome_list_arrows(spf_chrome_plan *plan, spf_trace *trace)

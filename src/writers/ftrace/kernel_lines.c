@@ -1,14 +1,9 @@
 #include "writers/ftrace/kernel_lines.h"
 
-static inline char *put_field(char *at, spf_text label, int64_t value)
-{
-    return spf_put_int(spf_put_text(at, label), value);
-}
-
 static inline char *put_comm(const spf_ftrace_style *style, char *at, uint32_t thread, unsigned cpu)
 {
     if (style->ids->threads[thread].tid == 0)
-        return put_field(at, SPF_TEXT("swapper/"), cpu);
+        return spf_ftrace_put_field(at, SPF_TEXT("swapper/"), cpu);
     return spf_put_text(at, spf_ftrace_task_name(style, thread));
 }
 
@@ -39,14 +34,15 @@ void spf_ftrace_add_switch(spf_ftrace_pen *pen, const spf_sched *slice)
         return;
     at = spf_put_text(at, SPF_TEXT("sched_switch: prev_comm="));
     at = put_comm(style, at, slice->prev_thread, slice->cpu);
-    at = put_field(at, SPF_TEXT(" prev_pid="), style->ids->threads[slice->prev_thread].tid);
-    at = put_field(at, SPF_TEXT(" prev_prio="), slice->prev_priority);
+    at = spf_ftrace_put_field(at, SPF_TEXT(" prev_pid="),
+                              style->ids->threads[slice->prev_thread].tid);
+    at = spf_ftrace_put_field(at, SPF_TEXT(" prev_prio="), slice->prev_priority);
     at = put_prev_state(spf_put_text(at, SPF_TEXT(" prev_state=")), slice);
     at = spf_put_text(at, SPF_TEXT(" ==> next_comm="));
     at = comm ? spf_ftrace_put_name(pen, at, comm, SPF_IN_TASK_NAME)
               : put_comm(style, at, slice->thread, slice->cpu);
-    at = put_field(at, SPF_TEXT(" next_pid="), style->ids->threads[slice->thread].tid);
-    spf_ftrace_end_line(pen, put_field(at, SPF_TEXT(" next_prio="), slice->priority));
+    at = spf_ftrace_put_field(at, SPF_TEXT(" next_pid="), style->ids->threads[slice->thread].tid);
+    spf_ftrace_end_line(pen, spf_ftrace_put_field(at, SPF_TEXT(" next_prio="), slice->priority));
 }
 
 void spf_ftrace_add_wakeup(spf_ftrace_pen *pen, const spf_wakeup *wakeup)
@@ -62,8 +58,8 @@ void spf_ftrace_add_wakeup(spf_ftrace_pen *pen, const spf_wakeup *wakeup)
         at = spf_put_text(at, SPF_TEXT("sched_wakeup_new: comm="));
     unsigned target = wakeup->target_cpu == SPF_NO_CPU ? wakeup->cpu : wakeup->target_cpu;
     at = put_comm(pen->style, at, wakeup->thread, target);
-    at = put_field(at, SPF_TEXT(" pid="), pen->style->ids->threads[wakeup->thread].tid);
-    at = put_field(at, SPF_TEXT(" prio="), wakeup->priority);
+    at = spf_ftrace_put_field(at, SPF_TEXT(" pid="), pen->style->ids->threads[wakeup->thread].tid);
+    at = spf_ftrace_put_field(at, SPF_TEXT(" prio="), wakeup->priority);
     at = spf_put_text(at, SPF_TEXT(" target_cpu="));
     spf_ftrace_end_line(pen, spf_ftrace_put_cpu(at, target));
 }
@@ -75,21 +71,18 @@ typedef struct counter_form {
     bool has_cpu;
 } counter_form;
 
-#define LITERAL(text)          \
-    {                          \
-        text, sizeof(text) - 1 \
-    }
-
 static const counter_form counter_forms[] = {
-    [SPF_ROLE_CPU_FREQUENCY] = {LITERAL("cpu_frequency:"), LITERAL(" state="), true},
-    [SPF_ROLE_CPU_IDLE] = {LITERAL("cpu_idle:"), LITERAL(" state="), true},
-    [SPF_ROLE_CPU_MIN_FREQUENCY] = {LITERAL("cpu_frequency_limits:"), LITERAL(" min="), true},
-    [SPF_ROLE_CPU_MAX_FREQUENCY] = {LITERAL("cpu_frequency_limits:"), LITERAL(" max="), true},
-    [SPF_ROLE_CLOCK_RATE] = {LITERAL("clock_set_rate: "), LITERAL(" state="), true},
-    [SPF_ROLE_CLOCK_STATE] = {LITERAL("clock_enable: "), LITERAL(" state="), true},
-    [SPF_ROLE_TEMPERATURE] = {LITERAL("thermal_temperature: thermal_zone="), LITERAL(" temp="),
-                              false},
-    [SPF_ROLE_COOLING] = {LITERAL("cdev_update: type="), LITERAL(" target="), false},
+    [SPF_ROLE_CPU_FREQUENCY] = {SPF_LITERAL("cpu_frequency:"), SPF_LITERAL(" state="), true},
+    [SPF_ROLE_CPU_IDLE] = {SPF_LITERAL("cpu_idle:"), SPF_LITERAL(" state="), true},
+    [SPF_ROLE_CPU_MIN_FREQUENCY] = {SPF_LITERAL("cpu_frequency_limits:"), SPF_LITERAL(" min="),
+                                    true},
+    [SPF_ROLE_CPU_MAX_FREQUENCY] = {SPF_LITERAL("cpu_frequency_limits:"), SPF_LITERAL(" max="),
+                                    true},
+    [SPF_ROLE_CLOCK_RATE] = {SPF_LITERAL("clock_set_rate: "), SPF_LITERAL(" state="), true},
+    [SPF_ROLE_CLOCK_STATE] = {SPF_LITERAL("clock_enable: "), SPF_LITERAL(" state="), true},
+    [SPF_ROLE_TEMPERATURE] = {SPF_LITERAL("thermal_temperature: thermal_zone="),
+                              SPF_LITERAL(" temp="), false},
+    [SPF_ROLE_COOLING] = {SPF_LITERAL("cdev_update: type="), SPF_LITERAL(" target="), false},
 };
 
 bool spf_ftrace_is_kernel_counter(const spf_track *track)
@@ -117,8 +110,9 @@ void spf_ftrace_add_kernel_counter(spf_ftrace_pen *pen, const spf_counter *sampl
         at = spf_put_text(at, form->start);
     if (spf_ftrace_has_label(track))
         at = spf_ftrace_put_name(pen, at, label, SPF_IN_WORD);
-    at = put_field(at, form->key, value);
-    spf_ftrace_end_line(pen, form->has_cpu ? put_field(at, SPF_TEXT(" cpu_id="), cpu) : at);
+    at = spf_ftrace_put_field(at, form->key, value);
+    spf_ftrace_end_line(pen,
+                        form->has_cpu ? spf_ftrace_put_field(at, SPF_TEXT(" cpu_id="), cpu) : at);
 }
 
 static char *put_value(spf_ftrace_pen *pen, char *at, const spf_arg *arg)
@@ -170,14 +164,6 @@ static void add_fields(spf_ftrace_pen *pen, spf_args args)
     }
 }
 
-static bool is_one_of(spf_text name, const spf_text *names, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (spf_text_equals(name, names[i]))
-            return true;
-    return false;
-}
-
 /*
  * Readers turn these into spans, counters and scheduling. One that stayed raw, such as a switch
  * from before every CPU was recording, must stay so.
@@ -185,32 +171,32 @@ static bool is_one_of(spf_text name, const spf_text *names, size_t count)
 static bool would_gain_meaning(const spf_trace *trace, const spf_event *event, spf_text name)
 {
     static const spf_text meaningful[] = {
-        LITERAL("print"),
-        LITERAL("0"),
-        LITERAL("sched_switch"),
-        LITERAL("sched_waking"),
-        LITERAL("sched_wakeup"),
-        LITERAL("sched_wakeup_new"),
-        LITERAL("cpu_frequency"),
-        LITERAL("cpu_frequency_limits"),
-        LITERAL("cpu_idle"),
-        LITERAL("clock_set_rate"),
-        LITERAL("clock_enable"),
-        LITERAL("clock_disable"),
-        LITERAL("thermal_temperature"),
-        LITERAL("cdev_update"),
-        LITERAL("rss_stat"),
-        LITERAL("workqueue_execute_start"),
-        LITERAL("workqueue_execute_end"),
-        LITERAL("binder_transaction"),
-        LITERAL("binder_transaction_received"),
-        LITERAL("binder_transaction_alloc_buf"),
-        LITERAL("binder_lock"),
-        LITERAL("binder_locked"),
-        LITERAL("binder_unlock"),
+        SPF_LITERAL("print"),
+        SPF_LITERAL("0"),
+        SPF_LITERAL("sched_switch"),
+        SPF_LITERAL("sched_waking"),
+        SPF_LITERAL("sched_wakeup"),
+        SPF_LITERAL("sched_wakeup_new"),
+        SPF_LITERAL("cpu_frequency"),
+        SPF_LITERAL("cpu_frequency_limits"),
+        SPF_LITERAL("cpu_idle"),
+        SPF_LITERAL("clock_set_rate"),
+        SPF_LITERAL("clock_enable"),
+        SPF_LITERAL("clock_disable"),
+        SPF_LITERAL("thermal_temperature"),
+        SPF_LITERAL("cdev_update"),
+        SPF_LITERAL("rss_stat"),
+        SPF_LITERAL("workqueue_execute_start"),
+        SPF_LITERAL("workqueue_execute_end"),
+        SPF_LITERAL("binder_transaction"),
+        SPF_LITERAL("binder_transaction_received"),
+        SPF_LITERAL("binder_transaction_alloc_buf"),
+        SPF_LITERAL("binder_lock"),
+        SPF_LITERAL("binder_locked"),
+        SPF_LITERAL("binder_unlock"),
     };
     if (!spf_ends_with(name, SPF_TEXT("tracing_mark_write")))
-        return is_one_of(name, meaningful, SPF_COUNT(meaningful));
+        return spf_index_of_text(name, meaningful, SPF_COUNT(meaningful)) < SPF_COUNT(meaningful);
     spf_args args = event->args;
     spf_arg arg;
     return !spf_args_next(&args, trace->strings, &arg) || arg.type != SPF_ARG_STRING ||

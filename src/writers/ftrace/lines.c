@@ -108,6 +108,7 @@ bool spf_ftrace_style_prepare(spf_ftrace_style *style)
 void spf_ftrace_style_free(spf_ftrace_style *style)
 {
     free(style->tasks);
+    spf_map_free(&style->binder_peers);
     spf_buffer_free(&style->task_texts);
 }
 

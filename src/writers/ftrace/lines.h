@@ -5,6 +5,21 @@
 #include "base/number.h"
 #include "writers/export_ids.h"
 
+/* SPF_TEXT for a static table. */
+#define SPF_LITERAL(text)      \
+    {                          \
+        text, sizeof(text) - 1 \
+    }
+
+/* `count` if it is none of them. */
+static inline size_t spf_index_of_text(spf_text text, const spf_text *texts, size_t count)
+{
+    size_t index = 0;
+    while (index < count && !spf_text_equals(text, texts[index]))
+        index++;
+    return index;
+}
+
 /* Pieces of text that are formatted once and copied into many lines. */
 typedef struct spf_ftrace_task {
     size_t start;         /* in `task_texts` */
@@ -22,6 +37,7 @@ typedef struct spf_ftrace_style {
     spf_buffer task_texts;
     size_t task_room; /* the most that a task's head or name takes */
     uint64_t names_changed;
+    spf_map binder_peers; /* by span row: that of the other side of its call, plus one */
 } spf_ftrace_style;
 
 /* What ftrace text cannot hold. */
@@ -84,6 +100,11 @@ static inline spf_text spf_ftrace_task_name(const spf_ftrace_style *style, uint3
 {
     const spf_ftrace_task *task = &style->tasks[thread];
     return (spf_text){style->task_texts.data + task->start + task->head_length, task->name_length};
+}
+
+static inline char *spf_ftrace_put_field(char *at, spf_text label, int64_t value)
+{
+    return spf_put_int(spf_put_text(at, label), value);
 }
 
 static inline char *spf_ftrace_put_cpu(char *at, unsigned cpu)

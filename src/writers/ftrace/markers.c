@@ -1,5 +1,6 @@
 #include "writers/ftrace/markers.h"
 
+#include "writers/ftrace/binder.h"
 #include "writers/ftrace/kernel_lines.h"
 #include "writers/losses.h"
 
@@ -158,6 +159,8 @@ static inline void add_edge(spf_ftrace_pen *pen, const spf_marker_track *track,
 
 void spf_ftrace_add_edge(spf_ftrace_pen *pen, const spf_marker_track *track, const spf_edge *edge)
 {
+    if (edge->span->category && spf_ftrace_add_binder_edge(pen, track->writer, edge))
+        return;
     spf_edge written = *edge;
     /* An N has no cookie, so it cannot be inside a span. */
     if (edge->kind == SPF_EDGE_INSTANT && track->form != SPF_MARK_THREAD && edge->span->depth) {

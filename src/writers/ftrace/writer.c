@@ -1,5 +1,6 @@
 /* Ftrace text, and the same inside the HTML of a systrace report. */
 #include "writers/writer.h"
+#include "writers/ftrace/binder.h"
 #include "writers/ftrace/stream.h"
 #include "writers/losses.h"
 
@@ -15,7 +16,7 @@
 
 static const spf_diagnostic_kind flows_dropped = {
     "ftrace_flow_dropped", SPF_WARNING,
-    "Ftrace text has no arrows between spans. Perfetto and Chrome JSON outputs keep them."};
+    "Ftrace text has no arrows but binder's. Perfetto and Chrome JSON outputs keep them."};
 static const spf_diagnostic_kind attachments_dropped = {
     "ftrace_metadata_dropped", SPF_NOTE,
     "Ftrace text has no place for a capture's metadata and other parts that have no time."};
@@ -73,7 +74,7 @@ static void report_losses(spf_trace *trace, const spf_ftrace_style *style, bool 
     for (size_t i = 1; !as_page && i < trace->processes.count; i++)
         names += trace->processes.items[i].name != 0;
     spf_report_loss(trace, &process_names_dropped, names);
-    spf_report_loss(trace, &flows_dropped, trace->flows.count);
+    spf_report_loss(trace, &flows_dropped, trace->flows.count - style->binder_peers.count / 2);
     spf_report_loss(trace, &attachments_dropped, trace->attachments.count);
     spf_report_loss(trace, &time_shifted, style->shift != 0);
 }
@@ -81,7 +82,7 @@ static void report_losses(spf_trace *trace, const spf_ftrace_style *style, bool 
 static spf_status write_styled(spf_trace *trace, spf_ftrace_style *style, bool as_page,
                                spf_output *output, spf_error *error)
 {
-    if (!spf_ftrace_style_prepare(style))
+    if (!spf_ftrace_style_prepare(style) || !spf_ftrace_find_binder_calls(style))
         return spf_fail_memory(error);
     report_losses(trace, style, as_page);
     if (as_page)
