@@ -1,7 +1,7 @@
 #include "support/ftrace.h"
 #include "support/support.h"
 
-#define LINES(SYNC(ns, fields), MARK(1, ns, "trace_event_clock_sync: " fields))
+#define SYNC(ns, fields) MARK(1, ns, "trace_event_clock_sync: " fields)
 
 static const spf_trace *merged(const char *first, const char *second, spf_load_options options)
 {

@@ -92,7 +92,7 @@ Test(ftrace_events, work_items_are_spans)
     EVENT(tid, ns,                                                                        \
           "binder_transaction: transaction=" #id " dest_node=2 dest_proc=3 dest_thread=0" \
           " reply=" #reply " flags=" #flags " code=0x1f")
-#define LINES(RECEIVE(tid, ns, id), EVENT(tid, ns, "binder_transaction_received: transaction=" #id))
+#define RECEIVE(tid, ns, id) EVENT(tid, ns, "binder_transaction_received: transaction=" #id)
 
 static const spf_trace *load_without_args(const char *text)
 {
