@@ -204,6 +204,19 @@ spf_cell *spf_put_group_keys(spf_cell *cells, const spf_grouping *grouping, size
     return cells + grouping->keys->count;
 }
 
+void spf_prefetch_group_keys(const spf_grouping *grouping, size_t group, unsigned stage)
+{
+    const spf_pool *strings = grouping->trace->strings;
+    const spf_key_node *node = &grouping->levels[grouping->keys->count - 1].nodes.items[group];
+    if (stage == 0)
+        __builtin_prefetch(node);
+    else if (node->kind == SPF_CELL_TEXT && stage == 1)
+        __builtin_prefetch(&strings->pages[node->value >> SPF_POOL_PAGE_BITS]
+                                          [node->value & ((1 << SPF_POOL_PAGE_BITS) - 1)]);
+    else if (node->kind == SPF_CELL_TEXT)
+        __builtin_prefetch(spf_pool_get(strings, (spf_name)node->value)->data);
+}
+
 void spf_grouping_free(spf_grouping *grouping)
 {
     for (size_t key = 0; key < SPF_MAX_KEYS; key++) {

@@ -102,6 +102,9 @@ static inline size_t spf_group_count(const spf_grouping *grouping)
 /* Fills a cell for each key, and returns the cell after them. */
 spf_cell *spf_put_group_keys(spf_cell *cells, const spf_grouping *grouping, size_t group);
 
+/* For a table's prefetch_row. */
+void spf_prefetch_group_keys(const spf_grouping *grouping, size_t group, unsigned stage);
+
 void spf_grouping_free(spf_grouping *grouping);
 
 #endif

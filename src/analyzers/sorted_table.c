@@ -4,6 +4,8 @@
 
 #include "base/sort.h"
 
+#define ROWS_PER_STAGE ((size_t)6) /* they take about as long to format as a cache miss lasts */
+
 typedef struct sorted_table {
     spf_table table;
     spf_table *unsorted;
@@ -111,7 +113,13 @@ static bool sort_by_comparison(sorted_table *self, spf_row_order order)
 static bool read_sorted_row(const spf_table *table, size_t row, spf_cell *cells)
 {
     const sorted_table *self = (const sorted_table *)table;
-    return self->unsorted->read_row(self->unsorted, self->rows[row].value, cells);
+    const spf_table *unsorted = self->unsorted;
+    for (unsigned stage = 0; unsorted->prefetch_row && stage < SPF_PREFETCH_STAGES; stage++) {
+        size_t ahead = row + (SPF_PREFETCH_STAGES - stage) * ROWS_PER_STAGE;
+        if (ahead < table->row_count)
+            unsorted->prefetch_row(unsorted, self->rows[ahead].value, stage);
+    }
+    return unsorted->read_row(unsorted, self->rows[row].value, cells);
 }
 
 static void release_sorted(spf_table *table)
@@ -131,6 +139,7 @@ spf_status spf_sort_table(spf_table **table, spf_row_order order, spf_error *err
     *self = (sorted_table){**table, *table,
                            reallocarray(NULL, (*table)->row_count + 1, sizeof(spf_keyed))};
     self->table.read_row = read_sorted_row;
+    self->table.prefetch_row = NULL;
     self->table.release = release_sorted;
     spf_column_type type = self->table.columns[order.column].type;
     bool is_whole =

@@ -42,8 +42,22 @@ static inline spf_cell *put_spread(spf_cell *cell, const stats *self, const spf_
     *cell++ = sums->total == SPF_NO_SUM ? SPF_EMPTY_CELL : spf_integer_cell((int64_t)mean);
     const int64_t *values = self->durations.values + sums->first;
     for (size_t i = 0; i < SPF_COUNT(percents); i++)
-        *cell++ = spf_integer_cell(spf_percentile(values, sums->count, percents[i]));
+        *cell++ = spf_integer_cell(
+            sums->count == 1 ? *values : spf_percentile(values, sums->count, percents[i]));
     return cell;
+}
+
+static void prefetch_durations(const spf_table *table, size_t group, unsigned stage)
+{
+    const stats *self = (const stats *)table;
+    const spf_group_sums *sums = &self->durations.groups.items[group];
+    spf_prefetch_group_keys(&self->grouping, group, stage);
+    if (stage == 0) {
+        __builtin_prefetch(&sums->count);
+        __builtin_prefetch(&sums->self);
+    } else if (stage == 1) {
+        __builtin_prefetch(self->durations.values + sums->first);
+    }
 }
 
 static const spf_column span_columns[] = {
@@ -194,6 +208,7 @@ static spf_status fill(stats *self, const spf_stats_options *options, spf_error 
         spf_trace_report(trace, &no_scheduling, SPF_NO_DETAIL, 1, SPF_NOWHERE);
     SPF_TRY(subjects[options->subject].measure(self, error));
     self->table.row_count = spf_group_count(&self->grouping);
+    self->table.prefetch_row = self->durations.values ? prefetch_durations : NULL;
     return spf_store_status(trace->store, error);
 }
 

@@ -6,6 +6,7 @@
 #include "spanfold/table.h"
 
 #define SPF_MAX_COLUMNS 40
+#define SPF_PREFETCH_STAGES 3
 
 /* What a column means, which decides how it is shown to people. Files get exact values. */
 typedef enum spf_column_type {
@@ -45,22 +46,42 @@ typedef struct spf_cell {
     };
 } spf_cell;
 
-#define SPF_EMPTY_CELL ((spf_cell){.kind = SPF_CELL_EMPTY})
+/*
+ * Cells are made a member at a time. From an initialiser that leaves part of the union to be
+ * zeroed, GCC builds each on the stack and stalls to copy it, which doubles the cost of a row.
+ */
+static inline spf_cell spf_cell_of_kind(spf_cell_kind kind)
+{
+    spf_cell cell;
+    cell.kind = kind;
+    cell.traits = 0;
+    cell.text.data = NULL;
+    cell.text.length = 0;
+    return cell;
+}
+
+#define SPF_EMPTY_CELL spf_cell_of_kind(SPF_CELL_EMPTY)
 
 static inline spf_cell spf_integer_cell(int64_t value)
 {
-    return (spf_cell){.kind = SPF_CELL_INTEGER, .integer = value};
+    spf_cell cell = spf_cell_of_kind(SPF_CELL_INTEGER);
+    cell.integer = value;
+    return cell;
 }
 
 /* Empty if the value is the one that stands for none, such as SPF_OPEN or SPF_NO_ID. */
 static inline spf_cell spf_integer_cell_unless(int64_t value, int64_t none)
 {
-    return (spf_cell){.kind = value == none ? SPF_CELL_EMPTY : SPF_CELL_INTEGER, .integer = value};
+    spf_cell cell = spf_cell_of_kind(value == none ? SPF_CELL_EMPTY : SPF_CELL_INTEGER);
+    cell.integer = value;
+    return cell;
 }
 
 static inline spf_cell spf_real_cell(double value)
 {
-    return (spf_cell){.kind = SPF_CELL_REAL, .real = value};
+    spf_cell cell = spf_cell_of_kind(SPF_CELL_REAL);
+    cell.real = value;
+    return cell;
 }
 
 static inline spf_cell spf_text_cell(spf_text text)
@@ -85,7 +106,9 @@ static inline spf_cell spf_name_cell(const spf_pool *strings, spf_name name)
 
 static inline spf_cell spf_args_cell(spf_args args)
 {
-    return (spf_cell){.kind = SPF_CELL_ARGS, .args = args};
+    spf_cell cell = spf_cell_of_kind(SPF_CELL_ARGS);
+    cell.args = args;
+    return cell;
 }
 
 #define SPF_ARG_CELL_ROOM ((size_t)32)
@@ -103,6 +126,11 @@ struct spf_table {
      * at once, for rows in any order. Text lasts as long as the table.
      */
     bool (*read_row)(const spf_table *table, size_t row, spf_cell *cells);
+    /*
+     * May be NULL. Warns of a row that will be read out of order, once for each stage below
+     * SPF_PREFETCH_STAGES. A stage may follow the pointers that the one before it asked for.
+     */
+    void (*prefetch_row)(const spf_table *table, size_t row, unsigned stage);
     void (*release)(spf_table *table); /* frees all but the struct itself; may be NULL */
     const spf_pool *strings;           /* for cells of args */
     spf_store *store;                  /* if rows come from one, so that writers can relieve it */

@@ -170,10 +170,21 @@ static void add_spaces(spf_buffer *out, size_t count)
         spf_buffer_advance(out, (char *)memset(at, ' ', count) + count);
 }
 
+/* Most cells are durations, and a column of them soon has room for any usual one. */
+static bool surely_fits(const spf_row *row, size_t column, size_t width)
+{
+    const spf_cell *cell = &row->cells[column];
+    return row->table->columns[column].type == SPF_COLUMN_DURATION &&
+           cell->kind == SPF_CELL_INTEGER && (uint64_t)cell->integer < 1000000000000 &&
+           width >= SPF_TEXT("999.999 ms").length;
+}
+
 static void widen_to_fit(widths *columns, spf_row *row)
 {
     const layout *self = row->context;
     for (size_t i = 0; i < row->table->column_count; i++) {
+        if (surely_fits(row, i, columns->of[i]))
+            continue;
         size_t width = render_cell(row, i, i < self->columns_cut);
         columns->of[i] = SPF_MAX(columns->of[i], width);
     }
