@@ -9,12 +9,16 @@
 /* A parallel run shorter than this has hardly paid for its threads and buffers. */
 #define WORTHWHILE_RUN ((uint64_t)32 << 20)
 
+/* Each costs as much to start as a file does. A document has one, so this many are concatenated. */
+#define MAX_KERNEL_TEXTS 1000
+
 typedef struct file_reader {
     spf_reading reading;
     spf_chrome_stream stream;
     spf_label_numbers labels;
     uint64_t next_run;  /* the offset from which to try a parallel run */
     uint64_t run_delay; /* doubles while runs are short, so that there are few of them */
+    unsigned kernel_texts;
     spf_chrome_decoder decoder;
 } file_reader;
 
@@ -49,6 +53,10 @@ static spf_status run_in_parallel(file_reader *self, bool *is_at_kernel_text, sp
 
 static spf_status read_kernel_text(file_reader *self, spf_error *error)
 {
+    if (++self->kernel_texts > MAX_KERNEL_TEXTS)
+        return SPF_FAIL(
+            error, SPF_ERR_LIMIT, "%s, byte %ju: more than %d \"systemTraceEvents\" keys",
+            spf_input_name(self->reading.input), (uintmax_t)self->stream.offset, MAX_KERNEL_TEXTS);
     spf_reading part = self->reading;
     part.time_shift = self->decoder.position.time_shift;
     return spf_chrome_read_kernel_text(&part, &self->stream, error);

@@ -8,11 +8,15 @@
 /* An event and its args may be rewritten whole, around a value that is as deep as can be. */
 #define REWRITE_DEPTH (SPF_JSON_MAX_DEPTH + 2)
 
+/* The search after a failure may scan the same text once for each of this many open brackets. */
+#define DEEP_FAILURE 48
+
 /* One pass over a value. With `out`, it also writes the value as valid and compact JSON. */
 typedef struct walk {
     spf_json_scanner *scanner;
     spf_buffer *out;
     bool has_space;
+    unsigned left_open; /* brackets, counted while a failure unwinds */
 } walk;
 
 static inline void write_char(const walk *self, char c)
@@ -100,8 +104,9 @@ static inline const char *walk_key(walk *self, const char *at)
     return next_token(self, at + 1);
 }
 
-/* `at` is the opening bracket. */
-static const char *walk_nested(walk *self, const char *at, unsigned depth_left)
+static const char *walk_nested(walk *self, const char *at, unsigned depth_left);
+
+static inline const char *walk_elements(walk *self, const char *at, unsigned depth_left)
 {
     if (depth_left == 0) {
         self->scanner->too_deep = true;
@@ -130,6 +135,15 @@ static const char *walk_nested(walk *self, const char *at, unsigned depth_left)
     }
     write_char(self, closer);
     return at + 1;
+}
+
+/* `at` is the opening bracket. */
+static const char *walk_nested(walk *self, const char *at, unsigned depth_left)
+{
+    const char *stop = walk_elements(self, at, depth_left);
+    if (!stop && ++self->left_open == DEEP_FAILURE)
+        self->scanner->deep_failure = at;
+    return stop;
 }
 
 /* The bytes after a short value count too. That is harmless, as they are mostly the next key. */

@@ -72,19 +72,39 @@ static const char *end_of_object(const char *at, const char *end)
     return NULL;
 }
 
+/* The opening brace of the object that `key` is in, if nothing nested lies between them. */
+static const char *start_of_object(const char *start, const char *key)
+{
+    const char *brace = memrchr(start, '{', (size_t)(key - start));
+    if (!brace || memchr(brace, '}', (size_t)(key - brace)) ||
+        *spf_json_skip_space(brace + 1, key) != '"')
+        return NULL;
+    spf_text before = spf_trim_end(spf_text_between(start, brace));
+    bool follows_event = before.length == 0 || spf_ends_with(before, SPF_TEXT("},")) ||
+                         spf_ends_with(before, SPF_TEXT("}"));
+    return follows_event ? brace : NULL;
+}
+
+/* Args lie on one side of the phase, so the event's other edge is near it, however large it is. */
+static size_t guess_boundary(spf_text text)
+{
+    const char *key = spf_text_end(text);
+    for (int tries = 0; tries < 3 && (key = last_phase_key(text.data, key)); tries++) {
+        const char *edge = start_of_object(text.data, key);
+        if (edge || (edge = end_of_object(key, spf_text_end(text))))
+            return (size_t)(edge - text.data);
+    }
+    return 0;
+}
+
 static size_t split(void *context, spf_chunk *chunk)
 {
     const run *self = context;
     spf_text text = chunk->text;
     if (chunk->is_last || self->has_stopped)
         return text.length;
-    const char *key = spf_text_end(text);
-    for (int tries = 0; tries < 3 && (key = last_phase_key(text.data, key)); tries++) {
-        const char *stop = end_of_object(key, spf_text_end(text));
-        if (stop)
-            return (size_t)(stop - text.data);
-    }
-    return text.length < LARGEST_CHUNK ? 0 : text.length;
+    size_t boundary = guess_boundary(text);
+    return boundary || text.length < LARGEST_CHUNK ? boundary : text.length;
 }
 
 static void decode_chunk(const run *self, spf_chunk *chunk, bool is_in_order)

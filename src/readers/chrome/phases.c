@@ -102,39 +102,40 @@ static uint32_t stated_depth_plus_one(const spf_chrome_decoder *decoder)
     return is_stated ? (uint32_t)depth->magnitude + 1 : 0;
 }
 
-static void emit_on_stack(spf_chrome_decoder *decoder, spf_record record, uint32_t used)
+static void emit_on_stack(spf_chrome_decoder *decoder, spf_record *record, spf_record_kind kind,
+                          uint32_t used)
 {
     if (!spf_sink_wants(decoder->sink, SPF_NEED_SPANS))
         return;
-    if (!record.subject)
-        record.subject = stack_of(decoder);
-    if (record.kind == SPF_RECORD_COMPLETE || record.kind == SPF_RECORD_INSTANT)
-        record.other = stated_depth_plus_one(decoder);
-    set_names(decoder, &record);
-    emit_span(decoder, &record, used);
+    record->kind = (uint8_t)kind;
+    if (!record->subject)
+        record->subject = stack_of(decoder);
+    if (kind == SPF_RECORD_COMPLETE || kind == SPF_RECORD_INSTANT)
+        record->other = stated_depth_plus_one(decoder);
+    set_names(decoder, record);
+    emit_span(decoder, record, used);
 }
 
-static void emit_complete(spf_chrome_decoder *decoder, spf_json_time start)
+static void emit_complete(spf_chrome_decoder *decoder, spf_record *record, int start_remainder)
 {
     const spf_json_value *written = spf_chrome_field(decoder, SPF_FIELD_DUR);
     spf_json_time length;
     /* Chrome leaves out the duration of what had not ended, and other tools make it -1. */
-    if (!written || spf_text_equals(written->text, SPF_TEXT("-1"))) {
-        emit_on_stack(decoder, (spf_record){.ts = start.ns, .kind = SPF_RECORD_BEGIN},
-                      SPF_BIT(DUR));
+    if (!written ||
+        (written->type == SPF_JSON_INTEGER && written->is_negative && written->magnitude == 1)) {
+        emit_on_stack(decoder, record, SPF_RECORD_BEGIN, SPF_BIT(DUR));
         return;
     }
     if (!spf_json_time_of(written, decoder->time_scale, &length) || length.ns < 0 ||
-        !is_within_limit(length.ns) || !is_within_limit(start.ns + length.ns + 1)) {
+        !is_within_limit(length.ns) || !is_within_limit(record->ts + length.ns + 1)) {
         drop(decoder, "bad dur");
         return;
     }
     /* It is the end that is rounded, not the duration, so that spans which nest still do. */
-    int excess = start.remainder + length.remainder;
-    int64_t dur = SPF_MAX(length.ns + (excess >= 500) - (excess < -500), 0);
-    spf_sink_note_time(decoder->sink, start.ns + dur);
-    emit_on_stack(decoder, (spf_record){.ts = start.ns, .value = dur, .kind = SPF_RECORD_COMPLETE},
-                  SPF_BIT(DUR));
+    int excess = start_remainder + length.remainder;
+    record->value = SPF_MAX(length.ns + (excess >= 500) - (excess < -500), 0);
+    spf_sink_note_time(decoder->sink, record->ts + record->value);
+    emit_on_stack(decoder, record, SPF_RECORD_COMPLETE, SPF_BIT(DUR));
 }
 
 static void emit_log(spf_chrome_decoder *decoder, int64_t ts, const spf_json_value *tag)
@@ -150,24 +151,23 @@ static void emit_log(spf_chrome_decoder *decoder, int64_t ts, const spf_json_val
     spf_emit(decoder->sink, record);
 }
 
-static void emit_instant(spf_chrome_decoder *decoder, int64_t ts)
+static void emit_instant(spf_chrome_decoder *decoder, spf_record *record)
 {
     const spf_json_value *tag = spf_chrome_field(decoder, SPF_FIELD_LOG);
     if (tag) {
-        emit_log(decoder, ts, tag);
+        emit_log(decoder, record->ts, tag);
         return;
     }
-    spf_record record = {.ts = ts, .kind = SPF_RECORD_INSTANT};
     bool is_global = field_is(decoder, SPF_FIELD_INSTANT_SCOPE, 'g');
     if ((is_global || field_is(decoder, SPF_FIELD_INSTANT_SCOPE, 'p')) &&
         !spf_chrome_field(decoder, SPF_FIELD_TRACK))
-        record.subject = spf_track_key(decoder->sink, is_global ? 0 : spf_chrome_process(decoder),
-                                       spf_sink_name(decoder->sink, SPF_TEXT("Instants")));
-    emit_on_stack(decoder, record, SPF_BIT(INSTANT_SCOPE));
+        record->subject = spf_track_key(decoder->sink, is_global ? 0 : spf_chrome_process(decoder),
+                                        spf_sink_name(decoder->sink, SPF_TEXT("Instants")));
+    emit_on_stack(decoder, record, SPF_RECORD_INSTANT, SPF_BIT(INSTANT_SCOPE));
 }
 
-static void emit_async(spf_chrome_decoder *decoder, int64_t ts, spf_record_kind kind,
-                       spf_id_family family)
+static void emit_async(spf_chrome_decoder *decoder, spf_record *record, spf_record_kind kind,
+                       bool is_old)
 {
     spf_chrome_id id;
     if (!spf_chrome_id_of(decoder, &id)) {
@@ -176,22 +176,23 @@ static void emit_async(spf_chrome_decoder *decoder, int64_t ts, spf_record_kind 
     }
     if (!spf_sink_wants(decoder->sink, SPF_NEED_SPANS))
         return;
-    spf_record record = {.ts = ts, .kind = (uint8_t)kind};
-    set_names(decoder, &record);
-    spf_chrome_set_id(decoder, &record, family, &id);
-    record.subject = spf_chrome_declared_track(decoder, spf_chrome_field(decoder, SPF_FIELD_TRACK));
-    if (record.subject) {
-        record.other = record.subject;
+    record->kind = (uint8_t)kind;
+    set_names(decoder, record);
+    spf_chrome_set_id(decoder, record, is_old ? SPF_IDS_OLD_ASYNC : SPF_IDS_ASYNC, &id);
+    record->subject =
+        spf_chrome_declared_track(decoder, spf_chrome_field(decoder, SPF_FIELD_TRACK));
+    if (record->subject) {
+        record->other = record->subject;
     } else {
         bool has_process = !id.is_global && spf_chrome_field(decoder, SPF_FIELD_PID);
-        record.subject = spf_track_key(decoder->sink, has_process ? spf_chrome_process(decoder) : 0,
-                                       record.name);
+        spf_key owner = has_process ? spf_chrome_process(decoder) : 0;
+        record->subject = spf_track_key(decoder->sink, owner, record->name);
     }
-    if (family == SPF_IDS_OLD_ASYNC && kind == SPF_RECORD_ASYNC_INSTANT) {
+    if (is_old && kind == SPF_RECORD_ASYNC_INSTANT) {
         spf_name step = spf_chrome_name(decoder, spf_event_arg(&decoder->parser, "step"));
-        record.name = spf_chrome_join(decoder, record.name, step ? ":" : ":step", step);
+        record->name = spf_chrome_join(decoder, record->name, step ? ":" : ":step", step);
     }
-    emit_span(decoder, &record, ID_FIELDS);
+    emit_span(decoder, record, ID_FIELDS);
 }
 
 static bool set_counter_value(spf_record *record, const spf_json_value *value)
@@ -263,39 +264,34 @@ static void emit_raw(spf_chrome_decoder *decoder, int64_t ts)
 static void emit_timed(spf_chrome_decoder *decoder, char phase, spf_json_time time)
 {
     int64_t ts = time.ns;
+    spf_record span = {.ts = ts};
     switch (phase) {
     case 'X':
-        emit_complete(decoder, time);
+        emit_complete(decoder, &span, time.remainder);
         break;
     case 'B':
-        emit_on_stack(decoder, (spf_record){.ts = ts, .kind = SPF_RECORD_BEGIN}, 0);
-        break;
     case 'E':
-        emit_on_stack(decoder, (spf_record){.ts = ts, .kind = SPF_RECORD_END}, 0);
+        emit_on_stack(decoder, &span, phase == 'B' ? SPF_RECORD_BEGIN : SPF_RECORD_END, 0);
         break;
     case 'i':
     case 'I':
     case 'R':
-        emit_instant(decoder, ts);
+        emit_instant(decoder, &span);
         break;
     case 'b':
     case 'S':
-        emit_async(decoder, ts, SPF_RECORD_ASYNC_BEGIN,
-                   phase == 'b' ? SPF_IDS_ASYNC : SPF_IDS_OLD_ASYNC);
+        emit_async(decoder, &span, SPF_RECORD_ASYNC_BEGIN, phase == 'S');
         break;
     case 'e':
     case 'F':
-        emit_async(decoder, ts, SPF_RECORD_ASYNC_END,
-                   phase == 'e' ? SPF_IDS_ASYNC : SPF_IDS_OLD_ASYNC);
+        emit_async(decoder, &span, SPF_RECORD_ASYNC_END, phase == 'F');
         break;
     case 'n':
-        emit_async(decoder, ts, SPF_RECORD_ASYNC_INSTANT, SPF_IDS_ASYNC);
-        break;
     case 'T':
     case 'p':
         /* Without an id, "T" is Perfetto's own event for a thread's state. */
-        if (decoder->parser.event.fields & (SPF_BIT(ID) | SPF_BIT(ID2)))
-            emit_async(decoder, ts, SPF_RECORD_ASYNC_INSTANT, SPF_IDS_OLD_ASYNC);
+        if (phase == 'n' || (decoder->parser.event.fields & (SPF_BIT(ID) | SPF_BIT(ID2))))
+            emit_async(decoder, &span, SPF_RECORD_ASYNC_INSTANT, phase != 'n');
         else
             emit_raw(decoder, ts);
         break;

@@ -55,7 +55,8 @@ typedef struct spf_json_scanner {
     bool guesses_quotes; /* take a quote that no punctuation follows as part of its string */
     bool ran_out;
     bool too_deep;
-    unsigned repairs; /* a bit for each spf_json_repair */
+    const char *deep_failure; /* an inner bracket, if it failed with very many of them open */
+    unsigned repairs;         /* a bit for each spf_json_repair */
     spf_interner *names;
     spf_buffer scratch;
     spf_json_memo memos[1 << SPF_JSON_MEMO_BITS];
@@ -65,6 +66,7 @@ static inline void spf_json_start(spf_json_scanner *scanner, const char *end)
 {
     scanner->end = end;
     scanner->guesses_quotes = scanner->ran_out = scanner->too_deep = false;
+    scanner->deep_failure = NULL;
     scanner->repairs = 0;
 }
 
@@ -160,11 +162,17 @@ static inline const char *spf_json_scan_string(spf_json_scanner *scanner, const 
     return stop + 1;
 }
 
+/* Up to the eighth. */
+static inline uint64_t spf_json_power_of_ten(unsigned exponent)
+{
+    static const uint32_t powers[] = {1,      10,      100,      1000,     10000,
+                                      100000, 1000000, 10000000, 100000000};
+    return powers[exponent];
+}
+
 /* Appends up to eight digits to the sum, and returns how many there were. */
 static inline unsigned spf_json_add_digits(const char *at, uint64_t *sum)
 {
-    static const uint32_t scales[] = {1,      10,      100,      1000,     10000,
-                                      100000, 1000000, 10000000, 100000000};
     uint64_t word;
     memcpy(&word, at, sizeof word);
     word ^= 0x3030303030303030;
@@ -173,7 +181,7 @@ static inline unsigned spf_json_add_digits(const char *at, uint64_t *sum)
     word = word << (32 - 4 * count) << (32 - 4 * count);
     word = (word * (10 << 8 | 1)) >> 8 & 0x00FF00FF00FF00FF;
     word = (word * (100 << 16 | 1)) >> 16 & 0x0000FFFF0000FFFF;
-    *sum = *sum * scales[count] + ((word * ((uint64_t)10000 << 32 | 1)) >> 32);
+    *sum = *sum * spf_json_power_of_ten(count) + ((word * ((uint64_t)10000 << 32 | 1)) >> 32);
     return count;
 }
 
@@ -191,7 +199,9 @@ static inline const char *spf_json_scan_number(spf_json_scanner *scanner, const 
     value->type = SPF_JSON_INTEGER;
     if (*stop == '.' && spf_is_digit(stop[1])) {
         value->type = SPF_JSON_DECIMAL;
-        for (stop += 2; stop < scanner->end && spf_is_digit(*stop);)
+        uint64_t unused = 0;
+        stop += 1 + spf_json_add_digits(stop + 1, &unused);
+        while (stop < scanner->end && spf_is_digit(*stop))
             stop++;
     }
     bool is_ended = stop < scanner->end && (*stop == ',' || *stop == '}' || *stop == ']');

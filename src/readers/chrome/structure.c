@@ -18,10 +18,6 @@ static const char *item_end(const stretch *self, const char *at)
     return at + SPF_MIN((size_t)(self->end - at), SPF_CHROME_MAX_ITEM);
 }
 
-/*
- * The search starts again just inside what failed, and not where it failed: an event that was cut
- * short seems to hold the whole events that follow it.
- */
 static const char *lose_place(stretch *self, const char *at, const spf_diagnostic_kind *kind,
                               const char *detail)
 {
@@ -37,16 +33,21 @@ static const char *skip_stray_text(stretch *self, const char *at)
     return lose_place(self, at, has_begun ? &spf_json_damaged : &spf_json_other_text, "");
 }
 
+/*
+ * The search starts again just inside what failed, and not where it failed: an event that was cut
+ * short seems to hold the whole events that follow it.
+ */
 static const char *after_failed_scan(stretch *self, const char *at)
 {
     const spf_json_scanner *scanner = &self->decoder->parser.scanner;
+    const char *given_up = scanner->deep_failure ? scanner->deep_failure : at;
     if (scanner->too_deep)
-        return lose_place(self, at, &spf_json_past_limit, "nested more than 256 deep");
+        return lose_place(self, given_up, &spf_json_past_limit, "nested more than 256 deep");
     if (!scanner->ran_out)
-        return lose_place(self, at, &spf_json_damaged, "");
+        return lose_place(self, given_up, &spf_json_damaged, "");
     if ((size_t)(self->end - at) >= SPF_CHROME_MAX_ITEM)
-        return lose_place(self, at, &spf_json_past_limit, "larger than 256 MB");
-    return self->is_final ? lose_place(self, at, &spf_json_cut_short, "") : NULL;
+        return lose_place(self, given_up, &spf_json_past_limit, "larger than 256 MB");
+    return self->is_final ? lose_place(self, given_up, &spf_json_cut_short, "") : NULL;
 }
 
 static const char *enter_document(stretch *self, const char *at)

@@ -96,31 +96,28 @@ bool spf_json_real(const spf_json_value *value, double *real)
     return true;
 }
 
-/* The first nine digits of a decimal's fraction, in billionths. */
+/* The first eight digits of a decimal's fraction, in units of the last. */
 static uint64_t fraction_of(spf_text decimal)
 {
-    const char *end = spf_text_end(decimal);
-    const char *at = spf_scan_to(decimal.data, end, '.') + 1;
+    const char *point = spf_scan_to(decimal.data, spf_text_end(decimal), '.');
     uint64_t fraction = 0;
-    for (uint64_t weight = 100000000; at < end && weight; weight /= 10)
-        fraction += (uint64_t)(*at++ - '0') * weight;
-    return fraction;
+    unsigned count = spf_json_add_digits(point + 1, &fraction);
+    return fraction * spf_json_power_of_ten(8 - count);
 }
 
 bool spf_json_time_of(const spf_json_value *value, int scale, spf_json_time *time)
 {
-    static const uint64_t units[] = {1, 10, 100, 1000, 10000, 100000, 1000000};
+    uint64_t unit = spf_json_power_of_ten((unsigned)scale);
     *time = (spf_json_time){0};
     if (value->type != SPF_JSON_INTEGER && value->type != SPF_JSON_DECIMAL) {
         spf_text text = spf_trim(value->text);
         return spf_take_scaled(&text, scale, &time->ns) && text.length == 0;
     }
     uint64_t ns;
-    if (__builtin_mul_overflow(value->magnitude, units[scale], &ns) ||
-        ns > INT64_MAX - units[scale])
+    if (__builtin_mul_overflow(value->magnitude, unit, &ns) || ns > INT64_MAX - unit)
         return false;
     if (value->type == SPF_JSON_DECIMAL) {
-        uint64_t thousandths = fraction_of(value->text) * units[scale] / 1000000;
+        uint64_t thousandths = fraction_of(value->text) * unit / 100000;
         uint64_t rounded = (thousandths + 500) / 1000;
         ns += rounded;
         time->remainder = (int)with_sign(value, thousandths - rounded * 1000);

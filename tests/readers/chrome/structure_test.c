@@ -105,6 +105,22 @@ Test(chrome_structure, nesting_and_width_have_limits)
                 "json_past_limit (more than 1048576 keys) x1\n");
 }
 
+Test(chrome_structure, several_events_cut_inside_arrays_hide_no_others)
+{
+    spf_trace *trace = load_json(format("[%s", repeated("{'ph':'i','args':{'a':[1," A ",", 10)));
+    cr_expect_eq(trace->spans.count, 10);
+}
+
+Test(chrome_structure, endless_kernel_texts_are_refused)
+{
+    const char *keys = repeated("'systemTraceEvents':'',", 1000);
+    cr_expect_eq(load_json(format("{%s'traceEvents':[" A "]}", keys))->spans.count, 1);
+    write_scratch("t.json", spf_text_of(json(format("{%s'systemTraceEvents':''}", keys))));
+    shell_result result = run_shell("spanfold info t.json");
+    cr_expect_eq(result.status, 1);
+    expect_contains(result.err, "more than 1000");
+}
+
 Test(chrome_structure, kernel_text_joins_the_same_timeline)
 {
     spf_trace *trace = load_json(
