@@ -7,6 +7,45 @@
 /* A table as text, with a NUL after each row. */
 typedef void (*lister)(const spf_trace *trace, spf_buffer *out);
 
+typedef struct listing {
+    spf_buffer text;
+    SPF_ARRAY(const char *) rows; /* sorted, and then one that marks the end */
+} listing;
+
+static int compare_rows(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void sort_rows(listing *list)
+{
+    bool has_room = !list->text.failed;
+    for (size_t at = 0; at < list->text.length; at += strlen(list->text.data + at) + 1)
+        has_room = has_room && SPF_PUSH(list->rows, list->text.data + at);
+    if (!has_room || !SPF_PUSH(list->rows, "(nothing)"))
+        abort();
+    qsort((void *)list->rows.items, list->rows.count - 1, sizeof(char *), compare_rows);
+}
+
+static void free_listing(listing *list)
+{
+    spf_buffer_free(&list->text);
+    free((void *)list->rows.items);
+}
+
+static void add_args(const spf_trace *trace, spf_args args, spf_buffer *out)
+{
+    listing members = {0};
+    for (spf_arg arg; spf_args_next(&args, trace->strings, &arg);) {
+        spf_json_add_member(&members.text, &arg, trace->strings);
+        spf_buffer_add_char(&members.text, 0);
+    }
+    sort_rows(&members);
+    for (size_t i = 0; i + 1 < members.rows.count; i++)
+        spf_buffer_printf(out, " %s", members.rows.items[i]);
+    free_listing(&members);
+}
+
 static void add_name(const spf_trace *trace, const char *label, spf_name name, spf_buffer *out)
 {
     spf_buffer_add(out, spf_text_of(label));
@@ -44,7 +83,7 @@ static void list_spans(const spf_trace *trace, spf_buffer *out)
         spf_buffer_printf(out, " self %" PRId64 " depth %d instant %d", span->self, span->depth,
                           span->flags & SPF_SPAN_INSTANT);
         add_name(trace, " category ", span->category, out);
-        spf_json_add_args(out, span->args, trace->strings);
+        add_args(trace, span->args, out);
         spf_buffer_add_char(out, 0);
     }
 }
@@ -98,34 +137,15 @@ static void list_wakeups(const spf_trace *trace, spf_buffer *out)
     }
 }
 
-typedef struct listing {
-    spf_buffer text;
-    SPF_ARRAY(const char *) rows;
-} listing;
-
-static int compare_rows(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-/* Sorted, and followed by a row that marks the end. */
-static listing list(lister table, const spf_trace *trace)
-{
-    listing result = {0};
-    table(trace, &result.text);
-    bool has_room = !result.text.failed;
-    for (size_t at = 0; at < result.text.length; at += strlen(result.text.data + at) + 1)
-        has_room = has_room && SPF_PUSH(result.rows, result.text.data + at);
-    cr_assert(has_room && SPF_PUSH(result.rows, "(nothing)"));
-    qsort((void *)result.rows.items, result.rows.count - 1, sizeof(char *), compare_rows);
-    return result;
-}
-
 static void expect_same(lister table, const spf_trace *before, const spf_trace *after,
                         const char *what)
 {
-    listing was = list(table, before);
-    listing is = list(table, after);
+    listing was = {0};
+    listing is = {0};
+    table(before, &was.text);
+    table(after, &is.text);
+    sort_rows(&was);
+    sort_rows(&is);
     size_t row = 0;
     while (row + 1 < SPF_MIN(was.rows.count, is.rows.count) &&
            strcmp(was.rows.items[row], is.rows.items[row]) == 0)
@@ -133,10 +153,8 @@ static void expect_same(lister table, const spf_trace *before, const spf_trace *
     cr_expect(strcmp(was.rows.items[row], is.rows.items[row]) == 0,
               "%s: %zu rows became %zu\nwas: %.400s\nis:  %.400s", what, was.rows.count - 1,
               is.rows.count - 1, was.rows.items[row], is.rows.items[row]);
-    spf_buffer_free(&was.text);
-    spf_buffer_free(&is.text);
-    free((void *)was.rows.items);
-    free((void *)is.rows.items);
+    free_listing(&was);
+    free_listing(&is);
 }
 
 void expect_round_trip(const spf_writer *writer, spf_trace *trace, const char *what)

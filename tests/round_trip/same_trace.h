@@ -5,7 +5,7 @@
 
 /*
  * Writes the trace, reads that back, and expects the same spans with their args, flows, counters
- * and scheduling. Rows of one time may come in another order, but not within a counter's track.
+ * and scheduling. Args, and rows of one time on different tracks, may come in another order.
  */
 void expect_round_trip(const spf_writer *writer, spf_trace *trace, const char *what);
 

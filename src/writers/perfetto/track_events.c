@@ -120,7 +120,9 @@ static void add_extra_counters(spf_pf_block *block, const spf_edge *edge, pendin
     size_t end = SPF_MIN(block->track_counters.count, next->counter + MOST_EXTRA_COUNTERS);
     for (; next->counter < end; next->counter++) {
         const spf_counter *counter = block->track_counters.items[next->counter];
-        if (counter->ts != edge->ts || counter->is_real || !tracks[counter->track].thread ||
+        /* Perfetto takes a 0 for the end of the list, and loses the values after it. */
+        if (counter->ts != edge->ts || counter->is_real || !counter->integer ||
+            !tracks[counter->track].thread ||
             tracks[counter->track].thread != tracks[edge->span->track].thread)
             break;
         spf_pb_uint(&block->packets, PB_TRACK_EVENT_EXTRA_COUNTER_TRACK_UUIDS, counter->track);

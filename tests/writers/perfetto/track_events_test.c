@@ -98,17 +98,19 @@ Test(perfetto_writer, counters_are_exact_and_have_units)
     expect_contains(dump, "track_event{type=4 counter_value=9223372036854775807}");
 }
 
-Test(perfetto_writer, a_threads_counter_rides_on_its_span)
+Test(perfetto_writer, a_threads_counter_rides_on_its_span_unless_it_is_zero)
 {
     spf_sink *sink = start_trace();
     spf_key thread = thread_of(sink, 1, 1);
     emit_span(sink, thread, 1, 5, "work");
-    spf_emit(sink, (spf_record){.kind = SPF_RECORD_COUNTER,
-                                .ts = 6,
-                                .subject = spf_counter_key(sink, thread, name_of(sink, "cycles")),
-                                .value = 42});
+    spf_record sample = {.kind = SPF_RECORD_COUNTER, .ts = 6, .value = 42};
+    sample.subject = spf_counter_key(sink, thread, name_of(sink, "cycles"));
+    spf_emit(sink, sample);
+    sample.value = 0;
+    spf_emit(sink, sample);
     expect_contains(dump_packets(finish_trace(sink)),
-                    "track_event{type=2 extra_counter_values=42 extra_counter_track_uuids=2}");
+                    "track_event{type=2 extra_counter_values=42 extra_counter_track_uuids=2}\n"
+                    "timestamp=0 track_event{type=4 track_uuid=2 counter_value=0}");
 }
 
 static spf_trace *arrow_between(spf_sink *sink, spf_key subject, spf_name name)
