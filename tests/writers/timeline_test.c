@@ -82,7 +82,8 @@ Test(timeline, any_cut_gives_every_row_once_and_replays_every_stack)
 {
     for (size_t rows = 1; rows < 30; rows += 4) {
         const spf_trace *trace = random_trace(rows, 1000);
-        replay state = {.depths = calloc(trace->tracks.count, sizeof *state.depths)};
+        replay state = {.now = INT64_MIN,
+                        .depths = calloc(trace->tracks.count, sizeof *state.depths)};
         spf_timeline timeline = {.trace = trace, .rows = rows};
         spf_stretch stretch = {0};
         const spf_row_range *ranges[] = {&stretch.spans, &stretch.counters, &stretch.sched};
