@@ -6,10 +6,15 @@
 #include <stdlib.h>
 
 #include "io/decoders.h"
+#include "io/recovery.h"
+
+#define MARKER_LINE SPF_TEXT("TRACE:\n")
 
 typedef struct atrace {
     spf_input *outer;
     size_t added_returns;
+    spf_input *unmangled;
+    spf_byte_source inflated; /* all zero if the capture is not compressed */
 } atrace;
 
 typedef struct preamble {
@@ -74,6 +79,46 @@ static spf_status read_unmangled(void *context, char *out, size_t capacity, size
     return *length > 0 ? SPF_OK : spf_input_pass_on_ending(self->outer, error);
 }
 
+static bool is_marker_line(spf_text ahead)
+{
+    return spf_starts_with(ahead, MARKER_LINE);
+}
+
+static void end_capture(atrace *self)
+{
+    if (self->inflated.close)
+        self->inflated.close(self->inflated.context);
+    self->inflated = (spf_byte_source){0};
+}
+
+/* Old versions write stale bytes after the zlib stream, so only a further capture counts there. */
+static spf_status read_captures(void *context, char *out, size_t capacity, size_t *length,
+                                spf_error *error)
+{
+    atrace *self = context;
+    while (self->inflated.read) {
+        SPF_TRY(self->inflated.read(self->inflated.context, out, capacity, length, error));
+        if (*length > 0)
+            return SPF_OK;
+        if (!spf_seek_header(self->unmangled, (spf_header){MARKER_LINE.length, is_marker_line}, 0))
+            return spf_input_pass_on_ending(self->unmangled, error);
+        spf_input_skip(self->unmangled, MARKER_LINE.length);
+        end_capture(self);
+        if (spf_is_zlib(spf_input_peek(self->unmangled, 2)))
+            SPF_TRY(spf_decode_leading_zlib(self->unmangled, &self->inflated, error));
+    }
+    *length = spf_input_read(self->unmangled, out, capacity);
+    return *length > 0 ? SPF_OK : spf_input_pass_on_ending(self->unmangled, error);
+}
+
+static void close_atrace(void *context)
+{
+    atrace *self = context;
+    end_capture(self);
+    spf_input_close(self->unmangled);
+    free(self);
+}
+
 spf_status spf_decode_atrace(spf_input *outer, spf_byte_source *source, spf_error *error)
 {
     atrace *self = malloc(sizeof *self);
@@ -81,7 +126,15 @@ spf_status spf_decode_atrace(spf_input *outer, spf_byte_source *source, spf_erro
         return spf_fail_memory(error);
     preamble found = find_preamble(spf_input_peek(outer, SPF_HEAD_SIZE));
     spf_input_skip(outer, found.length);
-    *self = (atrace){outer, found.added_returns};
-    *source = (spf_byte_source){self, read_unmangled, free};
-    return SPF_OK;
+    *self = (atrace){.outer = outer, .added_returns = found.added_returns};
+    spf_status status =
+        spf_input_create(spf_input_name(outer), (spf_byte_source){self, read_unmangled, NULL},
+                         &self->unmangled, error);
+    if (status == SPF_OK)
+        status = spf_decode_leading_zlib(self->unmangled, &self->inflated, error);
+    if (status == SPF_OK)
+        *source = (spf_byte_source){self, read_captures, close_atrace};
+    else
+        close_atrace(self);
+    return status;
 }

@@ -11,10 +11,13 @@ spf_status spf_decode_gzip(spf_input *outer, spf_byte_source *source, spf_error 
 bool spf_is_zlib(spf_text head);
 spf_status spf_decode_zlib(spf_input *outer, spf_byte_source *source, spf_error *error);
 
+/* Leaves what follows the stream in `outer`, where spf_decode_zlib would report it. */
+spf_status spf_decode_leading_zlib(spf_input *outer, spf_byte_source *source, spf_error *error);
+
 bool spf_is_zstd(spf_text head);
 spf_status spf_decode_zstd(spf_input *outer, spf_byte_source *source, spf_error *error);
 
-/* What `atrace -z` prints. Decoding yields the zlib stream in it. */
+/* What `atrace -z` prints. */
 bool spf_is_compressed_atrace(spf_text head);
 spf_status spf_decode_atrace(spf_input *outer, spf_byte_source *source, spf_error *error);
 

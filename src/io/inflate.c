@@ -16,6 +16,7 @@ typedef struct inflater {
     spf_frames members;
     uint32_t wrapper; /* ISAL_GZIP or ISAL_ZLIB */
     int result;       /* ISA-L's last */
+    size_t held;      /* input that it has taken, but may prove to have only looked ahead at */
     struct inflate_state state;
 } inflater;
 
@@ -42,6 +43,7 @@ static void start_member(inflater *self)
     isal_inflate_init(&self->state);
     self->state.crc_flag = self->wrapper;
     self->result = ISAL_DECOMP_OK;
+    self->held = 0;
     spf_input_peek(self->members.outer, HEADER_ROOM);
 }
 
@@ -77,7 +79,12 @@ static size_t inflate_some(inflater *self, spf_text ahead, char *out, size_t cap
     state->next_out = (uint8_t *)out;
     state->avail_out = (uint32_t)SPF_MIN(capacity, LARGEST_STEP);
     self->result = isal_inflate(state);
-    spf_input_skip(self->members.outer, (size_t)((const char *)state->next_in - ahead.data));
+
+    size_t taken = self->held + (size_t)((const char *)state->next_in - ahead.data);
+    bool is_finished = state->block_state == ISAL_BLOCK_FINISH;
+    size_t look_ahead = is_finished ? (size_t)state->read_in_length / 8 : sizeof state->read_in;
+    self->held = SPF_MIN(look_ahead, taken);
+    spf_input_skip(self->members.outer, taken - self->held);
     return (size_t)((char *)state->next_out - out);
 }
 
@@ -102,7 +109,8 @@ static spf_status read_inflated(void *context, char *out, size_t capacity, size_
                 return spf_frames_end(&self->members, false, error);
             start_member(self);
         }
-        spf_text ahead = spf_input_peek(self->members.outer, 1);
+        spf_text ahead =
+            spf_text_after(spf_input_peek(self->members.outer, self->held + 1), self->held);
         *length = inflate_some(self, ahead, out, capacity);
         if (*length > 0)
             return SPF_OK;
@@ -133,4 +141,10 @@ spf_status spf_decode_gzip(spf_input *outer, spf_byte_source *source, spf_error 
 spf_status spf_decode_zlib(spf_input *outer, spf_byte_source *source, spf_error *error)
 {
     return open_inflater(&(spf_frames){.outer = outer, .format = "zlib"}, ISAL_ZLIB, source, error);
+}
+
+spf_status spf_decode_leading_zlib(spf_input *outer, spf_byte_source *source, spf_error *error)
+{
+    spf_frames members = {.outer = outer, .format = "zlib", .leaves_rest = true};
+    return open_inflater(&members, ISAL_ZLIB, source, error);
 }

@@ -49,7 +49,7 @@ void spf_frames_note_corrupt(spf_frames *frames, const char *cause)
 
 bool spf_frames_next(spf_frames *frames)
 {
-    if (!spf_skip_padding(frames->outer))
+    if (frames->leaves_rest || !spf_skip_padding(frames->outer))
         return false;
     uint64_t expected = spf_input_offset(frames->outer);
     bool is_found =

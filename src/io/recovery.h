@@ -25,6 +25,7 @@ typedef struct spf_frames {
     spf_input *outer;
     const char *format;
     spf_header header; /* all zero if there is only ever one frame */
+    bool leaves_rest;  /* what follows that one frame is the caller's business */
     uint64_t start;    /* of the present frame */
     spf_error damage;  /* the first */
 } spf_frames;

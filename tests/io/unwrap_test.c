@@ -164,6 +164,35 @@ Test(unwrap, compressed_atrace_at_any_level_and_with_any_newline)
     }
 }
 
+static spf_text compressed_atrace(spf_text text)
+{
+    return joined(SPF_TEXT("TRACE:\n"), zlibbed(text, 6));
+}
+
+Test(unwrap, after_compressed_atrace_only_further_captures_count)
+{
+    for (size_t size = 1; size < 200000; size += size / 4 + 50) {
+        spf_text a = sample_text(size, size);
+        spf_text b = sample_text(100, 16);
+        spf_text stale = spf_text_after(zlibbed(a, 1), 5);
+        spf_text both = joined(a, b);
+        expect_unwraps_to(joined(compressed_atrace(a), stale), a);
+        expect_unwraps_to(joined(compressed_atrace(a), compressed_atrace(b)), both);
+        expect_unwraps_to(
+            joined(joined(compressed_atrace(a), stale), joined(SPF_TEXT("done\nTRACE:\n"), b)),
+            both);
+    }
+}
+
+Test(unwrap, compressed_atrace_cut_short_is_damage)
+{
+    spf_text text = sample_text(5000, 17);
+    spf_text packed = compressed_atrace(text);
+    unwrapped result = unwrap_bytes(first(packed, packed.length - 20));
+    cr_expect(spf_starts_with(text, result.bytes) && result.bytes.length > 4000);
+    expect_text(result.damage, "in: the zlib data is cut short\n");
+}
+
 Test(unwrap, plain_atrace_and_captures_that_quote_it_are_left_alone)
 {
     spf_text packed = zlibbed(SPF_TEXT("quoted"), 6);
