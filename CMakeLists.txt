@@ -29,6 +29,8 @@ pkg_check_modules(LINKED REQUIRED IMPORTED_TARGET libisal libzstd libpcre2-8 lib
 pkg_check_modules(INCLUDED REQUIRED libxxhash libarchive)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+# The recorder runs in firmware, so it is built only into the tests.
+list(FILTER library_sources EXCLUDE REGEX "/src/recorder/[^/]*$")
 add_library(spanfold_core OBJECT ${library_sources})
 target_include_directories(spanfold_core PUBLIC include PRIVATE src ${INCLUDED_INCLUDE_DIRS})
 target_compile_definitions(spanfold_core PRIVATE SPF_VERSION="${PROJECT_VERSION}")

@@ -10,6 +10,9 @@ bool spf_parse_duration(const char *text, int64_t *nanoseconds);
 /* From such as "4096", "64K", "1.5GB" or "512MiB". Every unit is a power of 1024. */
 bool spf_parse_size(const char *text, uint64_t *bytes);
 
+/* From such as "25000000", "25e6", "400MHz" or "1.2G", to the nearest hertz, which is not 0. */
+bool spf_parse_frequency(const char *text, uint64_t *hertz);
+
 typedef struct spf_duration_text {
     char text[40];
 } spf_duration_text;

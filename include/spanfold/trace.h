@@ -52,6 +52,7 @@ typedef struct spf_load_options {
     spf_alignment alignment;
     const int64_t *offsets_ns; /* NULL, or one for each input; added after alignment */
     bool one_machine;          /* equal ids in different inputs mean the same process or thread */
+    uint64_t clock_hz;         /* the rate of the cycles in a firmware log; 0 if unknown */
 } spf_load_options;
 
 /* Reads the files, or standard input for "-", into one timeline. */

@@ -52,6 +52,22 @@ bool spf_parse_size(const char *text, uint64_t *bytes)
     return true;
 }
 
+bool spf_parse_frequency(const char *text, uint64_t *hertz)
+{
+    static const char *const units[][2] = {{"", "Hz"}, {"k", "kHz"}, {"M", "MHz"}, {"G", "GHz"}};
+    for (size_t i = 0; i < SPF_COUNT(units); i++) {
+        spf_text rest = spf_text_of(text);
+        int64_t value;
+        if (!spf_take_scaled(&rest, 3 * (int)i, &value) || value <= 0)
+            continue;
+        const char *unit = spf_trim_start(rest).data;
+        *hertz = (uint64_t)value;
+        if (strcasecmp(unit, units[i][0]) == 0 || strcasecmp(unit, units[i][1]) == 0)
+            return true;
+    }
+    return false;
+}
+
 spf_duration_text spf_format_duration(int64_t nanoseconds)
 {
     spf_duration_text duration;

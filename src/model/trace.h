@@ -207,6 +207,7 @@ typedef enum spf_attachment_kind {
     SPF_ATTACHED_METADATA,        /* facts about the whole capture, as keys and values */
     SPF_ATTACHED_CHROME_KEYS,     /* other top-level keys of a JSON capture */
     SPF_ATTACHED_PERFETTO_PACKET, /* bytes that only a Perfetto output can hold */
+    SPF_ATTACHED_PROFILE_REPORT,  /* see profile_report.h */
 } spf_attachment_kind;
 
 /* A part of a capture that has no time. They stay in file order. */

@@ -46,6 +46,7 @@ extern const spf_reader spf_ftrace_reader;
 extern const spf_reader spf_systrace_reader;
 extern const spf_reader spf_chrome_reader;
 extern const spf_reader spf_perfetto_reader;
+extern const spf_reader spf_arm_reader;
 
 /* NULL past the last. */
 const spf_reader *spf_reader_at(size_t index);

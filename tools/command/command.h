@@ -89,6 +89,7 @@ extern const command info_command;
 extern const command convert_command;
 extern const command stats_command;
 extern const command nnapi_command;
+extern const command profile_command;
 extern const command formats_command;
 
 /* Sets self->target. Call it first, so that a bad output is found before a long read. */

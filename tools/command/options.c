@@ -57,6 +57,11 @@ static const char *parse_memory(const char *text, void *field)
     return is_good ? NULL : "a size from 1M, such as 512M or 2G";
 }
 
+static const char *parse_frequency(const char *text, void *field)
+{
+    return spf_parse_frequency(text, field) ? NULL : "a rate such as 400MHz or 25e6";
+}
+
 static const char *parse_pids(const char *text, void *field)
 {
     job *self = field;
@@ -135,6 +140,8 @@ static const option_spec reading_options[] = {
      WHOLE_JOB, 0},
     {"one-machine", NULL, "Equal ids in different inputs are the same process or thread",
      parse_flag, FIELD(load.one_machine), 0},
+    {"clock-hz", "RATE", "Turns the cycles in a firmware log into time, such as 400MHz or 25e6",
+     parse_frequency, FIELD(load.clock_hz), 0},
     {"threads", "N", "Threads to use; by default one for each processor", parse_count,
      FIELD(load.threads), 0},
     {"memory", "SIZE", "Past this, such as 512M, tables go to a temporary file", parse_memory,
