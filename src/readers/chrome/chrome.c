@@ -59,7 +59,11 @@ static spf_status read_kernel_text(file_reader *self, spf_error *error)
             spf_input_name(self->reading.input), (uintmax_t)self->stream.offset, MAX_KERNEL_TEXTS);
     spf_reading part = self->reading;
     part.time_shift = self->decoder.position.time_shift;
-    return spf_chrome_read_kernel_text(&part, &self->stream, error);
+    self->decoder.offset = self->stream.offset;
+    bool had_stray_quote;
+    SPF_TRY(spf_chrome_read_kernel_text(&part, &self->stream, &had_stray_quote, error));
+    spf_chrome_report_repairs(&self->decoder, (unsigned)had_stray_quote << SPF_REPAIRED_QUOTE);
+    return SPF_OK;
 }
 
 /* What is not a long run of events is decoded here, through a view that grows to hold one item. */

@@ -59,7 +59,7 @@ void spf_chrome_report(spf_chrome_decoder *decoder, const spf_diagnostic_kind *k
     spf_sink_report(decoder->sink, kind, spf_text_of(detail), 1, SPF_AT_BYTE(decoder->offset));
 }
 
-void spf_chrome_report_repairs(spf_chrome_decoder *decoder)
+void spf_chrome_report_repairs(spf_chrome_decoder *decoder, unsigned repairs)
 {
     static const char *const details[SPF_REPAIR_COUNT] = {
         [SPF_REPAIRED_COMMA] = "a missing or extra comma",
@@ -68,7 +68,7 @@ void spf_chrome_report_repairs(spf_chrome_decoder *decoder)
         [SPF_REPAIRED_QUOTE] = "a quote in a string",
         [SPF_REPAIRED_WORD] = "a number or word such as NaN",
     };
-    for (unsigned left = decoder->parser.scanner.repairs; left; left &= left - 1)
+    for (unsigned left = repairs; left; left &= left - 1)
         spf_chrome_report(decoder, &repaired, details[__builtin_ctz(left)]);
 }
 

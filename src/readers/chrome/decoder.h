@@ -66,8 +66,8 @@ extern const spf_diagnostic_kind spf_json_flow_args_dropped;
 void spf_chrome_report(spf_chrome_decoder *decoder, const spf_diagnostic_kind *kind,
                        const char *detail);
 
-/* Reports what the scanner has forgiven since it was started. */
-void spf_chrome_report_repairs(spf_chrome_decoder *decoder);
+/* `repairs` has a bit for each spf_json_repair. */
+void spf_chrome_report_repairs(spf_chrome_decoder *decoder, unsigned repairs);
 
 /* The name of a string or of any other value's text; 0 for NULL. */
 spf_name spf_chrome_name(spf_chrome_decoder *decoder, const spf_json_value *value);

@@ -4,19 +4,33 @@
 
 #define VIEW_SIZE ((size_t)64 * 1024)
 
+/* An escape, or what follows a quote, is read only when this much is in view. */
+#define LOOK_AHEAD ((size_t)64)
+
 typedef struct unescaper {
     spf_chrome_stream *stream;
     bool is_closed;
+    bool had_stray_quote;
     spf_text ready; /* unescaped, and not yet given */
     char bytes[VIEW_SIZE + 16];
 } unescaper;
+
+/* One quote that nobody escaped must not cost all the text after it. */
+static bool closes_string(const char *quote, const char *end)
+{
+    spf_text rest =
+        spf_trim_start((spf_text){quote + 1, SPF_MIN((size_t)(end - quote), LOOK_AHEAD) - 1});
+    if (spf_take_prefix(&rest, SPF_TEXT(",")))
+        rest = spf_trim_start(rest);
+    return rest.length == 0 || rest.data[0] == '}' ||
+           (rest.data[0] == '"' && rest.data > quote + 1);
+}
 
 static void unescape_more(unescaper *self)
 {
     spf_text view = spf_stream_view(self->stream, VIEW_SIZE);
     const char *end = spf_text_end(view);
-    /* An escape must not be read until all of it is in view. */
-    const char *limit = view.length < VIEW_SIZE ? end : end - SPF_JSON_ESCAPE_ROOM;
+    const char *limit = view.length < VIEW_SIZE ? end : end - LOOK_AHEAD;
     const char *at = view.data;
     char *out = self->bytes;
     self->is_closed = view.length == 0;
@@ -31,8 +45,10 @@ static void unescape_more(unescaper *self)
             out = spf_json_put_unescaped(out, &rest);
             at = rest.data;
         } else if (at < limit && *at == '"') {
-            self->is_closed = true;
-            at++;
+            self->is_closed = closes_string(at++, end);
+            self->had_stray_quote |= !self->is_closed;
+            *out = '"';
+            out += !self->is_closed;
         }
     }
     spf_stream_skip(self->stream, (size_t)(at - view.data));
@@ -53,7 +69,7 @@ static spf_status read_unescaped(void *context, char *out, size_t capacity, size
 }
 
 spf_status spf_chrome_read_kernel_text(const spf_reading *reading, spf_chrome_stream *stream,
-                                       spf_error *error)
+                                       bool *had_stray_quote, spf_error *error)
 {
     unescaper *self = calloc(1, sizeof *self);
     if (!self)
@@ -70,6 +86,7 @@ spf_status spf_chrome_read_kernel_text(const spf_reading *reading, spf_chrome_st
         status = spf_input_status(part.input, error);
     while (status == SPF_OK && !self->is_closed)
         unescape_more(self);
+    *had_stray_quote = self->had_stray_quote;
     spf_input_close(part.input);
     return status;
 }

@@ -7,6 +7,6 @@
 
 /* Streams it to the ftrace reader, from just inside its opening quote to past the closing one. */
 spf_status spf_chrome_read_kernel_text(const spf_reading *reading, spf_chrome_stream *stream,
-                                       spf_error *error);
+                                       bool *had_stray_quote, spf_error *error);
 
 #endif

@@ -28,7 +28,7 @@ size_t spf_json_read_escape(spf_text text, uint32_t *code_point)
         low >> 10 != 0xDC00 >> 10)
         return 6;
     *code_point = 0x10000 + ((*code_point & 0x3FF) << 10 | (low & 0x3FF));
-    return SPF_JSON_ESCAPE_ROOM;
+    return 12;
 }
 
 static char *put_utf8(char *at, uint32_t code_point)

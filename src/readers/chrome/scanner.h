@@ -229,9 +229,6 @@ static inline const char *spf_json_scan_value(spf_json_scanner *scanner, const c
 /* A key and its colon, up to the first byte of the value. `at` is the opening quote. */
 const char *spf_json_scan_key(spf_json_scanner *scanner, const char *at, spf_json_value *key);
 
-/* The longest escape is a surrogate pair. */
-#define SPF_JSON_ESCAPE_ROOM 12
-
 /*
  * Reads the escape at the front of the text, and returns its length; 0 if it is none that JSON has.
  * Half a surrogate pair is given as it is.

@@ -100,7 +100,7 @@ static const char *read_object(stretch *self, const char *at)
     decoder->position.is_trace = decoder->position.has_begun = true;
     decoder->position.is_lost = false;
     if (decoder->parser.scanner.repairs)
-        spf_chrome_report_repairs(decoder);
+        spf_chrome_report_repairs(decoder, decoder->parser.scanner.repairs);
     spf_chrome_emit_event(decoder);
     return stop;
 }
@@ -141,7 +141,7 @@ static const char *read_member(stretch *self, const char *at)
         return after_failed_scan(self, at);
     if (holds_events && value.type != SPF_JSON_NULL)
         return lose_place(self, at, &spf_json_damaged, "traceEvents is not an array");
-    spf_chrome_report_repairs(decoder);
+    spf_chrome_report_repairs(decoder, scanner->repairs);
     if (value.type == SPF_JSON_STRING && spf_text_equals(text, SPF_TEXT("androidProcessDump")))
         read_process_dump(decoder, &value);
     else if (!spf_is_data_key(text) || value.type != SPF_JSON_NULL)

@@ -17,6 +17,16 @@ Test(chrome_phases, thread_spans_nest)
                                    "7000 - - d1 1/2 too\n");
 }
 
+Test(chrome_phases, complete_events_do_not_disturb_begins_and_ends)
+{
+    spf_trace *trace =
+        load_json("[{'ph':'B','ts':1,'name':'outlives'},{'ph':'X','ts':1,'dur':1,'name':'x'},"
+                  "{'ph':'B','ts':3,'name':'empty'},{'ph':'E','ts':3},{'ph':'E','ts':9}]");
+    expect_text(dump_spans(trace), "1000 8000 7000 d0 0/0 outlives\n"
+                                   "1000 1000 1000 d1 0/0 x\n"
+                                   "3000 0 0 d1 0/0 empty\n");
+}
+
 Test(chrome_phases, instants_go_by_their_scope)
 {
     spf_trace *trace = load_json("[{'ph':'i'," ON_1_2 "'ts':1,'name':'t','s':'t'},"

@@ -132,6 +132,15 @@ Test(chrome_structure, kernel_text_joins_the_same_timeline)
     cr_expect_eq(trace->sources.count, 1);
 }
 
+Test(chrome_structure, a_stray_quote_does_not_end_kernel_text)
+{
+    spf_trace *trace = load_json("{'systemTraceEvents':' t-2 (1) [000] .... 0.000001: "
+                                 "tracing_mark_write: C|1|'n'|5\\n' ,\n'z':1}");
+    expect_text(dump_counters(trace), "1000 \"n\"=5 pid 1\n");
+    expect_text(dump_attachments(trace), "keys {'z':1}\n");
+    expect_text(dump_json_diagnostics(trace), "json_repaired (a quote in a string) x1\n");
+}
+
 Test(chrome_structure, long_kernel_text_is_streamed_and_shifted)
 {
     const char *line = " t-2 (1) [000] .... 0.000001: tracing_mark_write: C|1|\\ud83d\\ude80|5\\n";
