@@ -26,6 +26,8 @@ Test(tables, of_a_kernel_capture)
                     "\n2000000000,0,20,20,other,other,disk_read,\"{\"\"sector\"\":");
     expect_text(table("threads"),
                 "pid,tid,process,thread,machine\n10,10,app,app,0\n20,20,other,other,0\n");
+    expect_text(table("threads --pid 20"), "pid,tid,process,thread,machine\n20,20,other,other,0\n");
+    cr_expect_null(strstr(table("tracks --process other"), "level"));
     expect_contains(table("tracks"), ",counter,,10,,app,,,level\n");
     expect_text(table("logs"), "ts_ns,pid,tid,process,thread,priority,tag,message\n");
 }
@@ -122,4 +124,15 @@ Test(tables, info_says_what_the_capture_holds)
     expect_contains(
         json, "\"counts\": {\"spans\":3,\"counters\":2,\"sched\":3,\"wakeups\":1,\"events\":1,");
     expect_contains(json, "{\"pid\":10,\"threads\":1,\"spans\":3,\"name\":\"app\"}");
+}
+
+Test(tables, info_shortens_long_lists_for_people_only)
+{
+    output_of(
+        "seq 25 | sed 's/.*/{\"ph\":\"i\",\"name\":\"a\",\"ts\":0,\"pid\":&,\"tid\":&},/' | "
+        "sed '1s/^/{\"metadata\":{\"os\":\"Linux\"},\"traceEvents\":[/; $s/,$/]}/' > in.json");
+    expect_contains(output_of("spanfold info in.json"), "  and 5 more,");
+    const char *json = output_of("spanfold info in.json --json");
+    expect_contains(json, "{\"pid\":25,");
+    expect_contains(json, "{\"key\":\"os\",\"value\":\"Linux\"}");
 }
