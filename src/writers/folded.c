@@ -7,7 +7,7 @@
 #define BLOCK_BYTES ((size_t)256 * 1024)
 
 static const spf_diagnostic_kind open_spans = {
-    "folded_span_open", SPF_NOTE,
+    "folded_span_open", SPF_WARNING,
     "A span never ended, so it has no time of its own in the stacks. Its children are kept."};
 
 /* Stacks form a tree, in which node 0 is the root. */

@@ -5,7 +5,7 @@
 #include "writers/timeline.h"
 
 static const spf_diagnostic_kind arrow_hidden = {
-    "chrome_flow_hidden", SPF_NOTE,
+    "chrome_flow_hidden", SPF_WARNING,
     "Chrome's flow events join only spans on threads, and only forwards in time. Spanfold reads "
     "this arrow back, but other tools will not show it; Perfetto output does."};
 

@@ -7,14 +7,14 @@
 #include "writers/losses.h"
 
 static const spf_diagnostic_kind time_shifted = {
-    "chrome_time_shifted", SPF_NOTE,
+    "chrome_time_shifted", SPF_WARNING,
     "Viewers cannot hold negative times, nor nanoseconds of the Unix epoch, so all times were "
     "moved near 0. The file says by how much, and Spanfold moves them back."};
 static const spf_diagnostic_kind packet_dropped = {
     "chrome_packet_dropped", SPF_WARNING,
     "A Perfetto packet has no form in Chrome JSON. Perfetto output keeps it."};
 static const spf_diagnostic_kind key_repeated = {
-    "chrome_key_repeated", SPF_NOTE,
+    "chrome_key_repeated", SPF_WARNING,
     "A key of the metadata came more than once, as from several inputs. The first was kept."};
 
 static spf_status flush(spf_buffer *text, spf_output *output, spf_error *error)

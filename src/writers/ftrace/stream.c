@@ -23,7 +23,7 @@ static const spf_diagnostic_kind loss_kinds[SPF_FTRACE_LOSS_COUNT] = {
     [SPF_LOST_FIELDS] = {"ftrace_fields_dropped", SPF_WARNING,
                          "The layout of a kernel event is unknown, so it was written without its "
                          "fields. Perfetto output keeps them."},
-    [SPF_LOST_EVENT_NAME] = {"ftrace_event_renamed", SPF_NOTE,
+    [SPF_LOST_EVENT_NAME] = {"ftrace_event_renamed", SPF_WARNING,
                              "A raw event got the prefix raw_, as readers would otherwise turn it "
                              "into a span, a counter or scheduling that the trace does not have."},
     [SPF_LOST_EVENT] = {"ftrace_chrome_event_dropped", SPF_WARNING,

@@ -18,10 +18,10 @@ static const spf_diagnostic_kind flows_dropped = {
     "ftrace_flow_dropped", SPF_WARNING,
     "Ftrace text has no arrows but binder's. Perfetto and Chrome JSON outputs keep them."};
 static const spf_diagnostic_kind attachments_dropped = {
-    "ftrace_metadata_dropped", SPF_NOTE,
+    "ftrace_metadata_dropped", SPF_WARNING,
     "Ftrace text has no place for a capture's metadata and other parts that have no time."};
 static const spf_diagnostic_kind process_names_dropped = {
-    "ftrace_process_name_dropped", SPF_NOTE,
+    "ftrace_process_name_dropped", SPF_WARNING,
     "Ftrace text names threads, but not processes. Systrace HTML output keeps their names."};
 static const spf_diagnostic_kind time_shifted = {
     "ftrace_time_shifted", SPF_WARNING,
