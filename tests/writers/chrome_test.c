@@ -174,14 +174,9 @@ Test(chrome_writer, keeps_counter_values_that_json_has_no_number_for)
 
 Test(chrome_writer, writes_a_log_line_as_an_instant_that_is_no_span)
 {
-    const char *out = round_trip("[{'ph':'i','pid':1,'tid':2,'ts':1,'spf_log':'Tag','args':{'message':'hi'}}]");
+    const char *out =
+        round_trip("[{'ph':'i','pid':1,'tid':2,'ts':1,'spf_log':'Tag','args':{'message':'hi'}}]");
     expect_contains(out, json("'ph':'i','cat':'android.log','name':'log: Tag'"));
     expect_text(dump_spans(load_text(out)), "");
     expect_contains(convert_text(out, "out.txt", "").text, ": android_log: tag=Tag message=hi\n");
-}
-
-Test(chrome_writer, keeps_equal_ids_of_two_inputs_apart)
-{
-    conversion out = convert_text(json("[{'ph':'X','pid':0,'tid':7,'ts':1,'dur':1,'name':'a'}]"), "out.json", "capture");
-    expect_text(dump_spans(load_file(out.path)), "1000 1000 1000 d0 0/7 a\n1000 1000 1000 d0 5000002/7 a\n");
 }

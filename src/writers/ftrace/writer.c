@@ -68,12 +68,23 @@ static spf_status write_page_start(spf_ftrace_style *style, spf_output *output, 
     return status;
 }
 
+/* Readers name a process after its main thread. */
+static uint64_t count_own_process_names(const spf_trace *trace)
+{
+    uint64_t count = 0;
+    for (size_t i = 1; i < trace->processes.count; i++)
+        count += trace->processes.items[i].name != 0;
+    for (size_t i = 1; i < trace->threads.count; i++) {
+        const spf_thread *thread = &trace->threads.items[i];
+        const spf_process *process = &trace->processes.items[thread->process];
+        count -= count && thread->name && thread->name == process->name && thread->tid == process->pid;
+    }
+    return count;
+}
+
 static void report_losses(spf_trace *trace, const spf_ftrace_style *style, bool as_page)
 {
-    uint64_t names = 0;
-    for (size_t i = 1; !as_page && i < trace->processes.count; i++)
-        names += trace->processes.items[i].name != 0;
-    spf_report_loss(trace, &process_names_dropped, names);
+    spf_report_loss(trace, &process_names_dropped, as_page ? 0 : count_own_process_names(trace));
     spf_report_loss(trace, &flows_dropped, trace->flows.count - style->binder_peers.count / 2);
     spf_report_loss(trace, &attachments_dropped, trace->attachments.count);
     spf_report_loss(trace, &time_shifted, style->shift != 0);
