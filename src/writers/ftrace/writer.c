@@ -77,7 +77,8 @@ static uint64_t count_own_process_names(const spf_trace *trace)
     for (size_t i = 1; i < trace->threads.count; i++) {
         const spf_thread *thread = &trace->threads.items[i];
         const spf_process *process = &trace->processes.items[thread->process];
-        count -= count && thread->name && thread->name == process->name && thread->tid == process->pid;
+        count -=
+            count && thread->name && thread->name == process->name && thread->tid == process->pid;
     }
     return count;
 }
