@@ -1,4 +1,5 @@
 #include "writers/converted.h"
+#include "writers/writer.h"
 
 #define MAIN "            main-7     (    7) [000] .... "
 #define WORKER "     pool worker-8     (    7) [000] .... "
@@ -141,6 +142,40 @@ Test(ftrace_writer, fills_the_gaps_that_a_filter_leaves_with_the_idle_task)
     expect_text(run_shell("spanfold convert out.txt --table sched --to csv -o -").out, wanted);
     expect_text(run_shell("grep -o ' 1[.][0-9]*:' out.txt | sort -c && echo sorted").out,
                 "sorted\n");
+}
+
+/* Only binary captures give such events, so these are made by changing one from text. */
+static const char *write_raw_event(const char *name, const char *key, uint64_t value)
+{
+    spf_trace *trace = load_text("# tracer: nop\n" MAIN "1.000001: other: a=1\n");
+    spf_args_builder args = {.arena.store = trace->store};
+    spf_args_add_natural(&args, spf_intern(&trace->names, spf_text_of(key)), SPF_ARG_UINT, value);
+    spf_event *event = SPF_ROW(spf_event, &trace->events, 0);
+    event->name = spf_intern(&trace->names, spf_text_of(name));
+    event->args = spf_args_finish(&args);
+    spf_buffer_free(&args.pending);
+
+    spf_output *output;
+    spf_error error;
+    const char *path = scratch_path("out.txt");
+    cr_assert_eq(spf_output_open(path, SPF_COMPRESS_NONE, 1, &output, &error), SPF_OK);
+    cr_assert_eq(spf_ftrace_writer.write_trace(trace, output, &error), SPF_OK);
+    cr_assert_eq(spf_output_commit(output, &error), SPF_OK);
+    return without_header(read_file(path).data);
+}
+
+Test(ftrace_writer, prints_binary_fields_as_readers_of_text_expect)
+{
+    expect_text(write_raw_event("task_newtask", "clone_flags", 0x10000),
+                MAIN "1.000001: task_newtask: clone_flags=0x10000\n");
+    expect_text(write_raw_event("sched_blocked_reason", "io_wait", 1),
+                MAIN "1.000001: sched_blocked_reason: iowait=1\n");
+}
+
+Test(ftrace_writer, keeps_a_raw_event_raw)
+{
+    expect_text(write_raw_event("sched_switch", "next_pid", 9),
+                MAIN "1.000001: raw_sched_switch: next_pid=9\n");
 }
 
 static const char hostile[] =

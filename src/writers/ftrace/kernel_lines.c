@@ -140,6 +140,14 @@ static bool is_free_text(const spf_trace *trace, const spf_arg *arg)
     return spf_text_equals(spf_trace_text(trace, arg->key), SPF_TEXT(SPF_FREE_TEXT_KEY));
 }
 
+/* Returns the key. Readers need these fields of a binary capture as the kernel would print them. */
+static spf_text as_printed(spf_text key, spf_arg *arg)
+{
+    if (arg->type == SPF_ARG_UINT && (spf_text_equals(key, SPF_TEXT("clone_flags")) || spf_text_equals(key, SPF_TEXT("cmd"))))
+        arg->type = SPF_ARG_POINTER;
+    return spf_text_equals(key, SPF_TEXT("io_wait")) ? SPF_TEXT("iowait") : key;
+}
+
 static void add_fields(spf_ftrace_pen *pen, spf_args args)
 {
     const spf_trace *trace = pen->style->trace;
@@ -157,7 +165,7 @@ static void add_fields(spf_ftrace_pen *pen, spf_args args)
             return;
         *at++ = ' ';
         if (!is_first || !is_free_text(trace, &arg)) {
-            at = spf_ftrace_put_name(pen, at, key, SPF_IN_PAYLOAD);
+            at = spf_ftrace_put_text(pen, at, as_printed(spf_string_text(key), &arg), key->traits, SPF_IN_PAYLOAD);
             *at++ = '=';
         }
         spf_buffer_advance(pen->out, put_value(pen, at, &arg));
