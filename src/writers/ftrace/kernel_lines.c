@@ -143,7 +143,8 @@ static bool is_free_text(const spf_trace *trace, const spf_arg *arg)
 /* Returns the key. Readers need these fields of a binary capture as the kernel would print them. */
 static spf_text as_printed(spf_text key, spf_arg *arg)
 {
-    if (arg->type == SPF_ARG_UINT && (spf_text_equals(key, SPF_TEXT("clone_flags")) || spf_text_equals(key, SPF_TEXT("cmd"))))
+    if (arg->type == SPF_ARG_UINT &&
+        (spf_text_equals(key, SPF_TEXT("clone_flags")) || spf_text_equals(key, SPF_TEXT("cmd"))))
         arg->type = SPF_ARG_POINTER;
     return spf_text_equals(key, SPF_TEXT("io_wait")) ? SPF_TEXT("iowait") : key;
 }
@@ -165,7 +166,8 @@ static void add_fields(spf_ftrace_pen *pen, spf_args args)
             return;
         *at++ = ' ';
         if (!is_first || !is_free_text(trace, &arg)) {
-            at = spf_ftrace_put_text(pen, at, as_printed(spf_string_text(key), &arg), key->traits, SPF_IN_PAYLOAD);
+            at = spf_ftrace_put_text(pen, at, as_printed(spf_string_text(key), &arg), key->traits,
+                                     SPF_IN_PAYLOAD);
             *at++ = '=';
         }
         spf_buffer_advance(pen->out, put_value(pen, at, &arg));
