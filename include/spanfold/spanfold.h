@@ -5,6 +5,7 @@
 #include "spanfold/error.h"
 #include "spanfold/nnapi.h"
 #include "spanfold/output.h"
+#include "spanfold/phases.h"
 #include "spanfold/profile.h"
 #include "spanfold/stats.h"
 #include "spanfold/table.h"

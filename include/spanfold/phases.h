@@ -1,0 +1,36 @@
+/* Time by layer and phase for any software, by rules that give each span a cell. */
+#ifndef SPANFOLD_PHASES_H
+#define SPANFOLD_PHASES_H
+
+#include "spanfold/output.h"
+
+/* They serve any number of traces, for one thread at a time. */
+typedef struct spf_rules spf_rules;
+
+/*
+ * `choice` is a pack's name, "nnapi", or else a file's path. NULL leaves it to each analysis to
+ * take the pack that fits its trace. A mistake in a file is SPF_ERR_USAGE, with its line.
+ */
+spf_status spf_rules_open(const char *choice, spf_rules **rules, spf_error *error);
+void spf_rules_free(spf_rules *rules);
+
+/* Of spf_need: what to load a trace with. Add SPF_NEED_STATES for running and waiting times. */
+unsigned spf_rules_needs(const spf_rules *rules);
+
+/* It borrows from its trace and its rules, so free it first. */
+typedef struct spf_phases spf_phases;
+
+/* All zero gives the defaults. */
+typedef struct spf_phases_options {
+    bool keeps_intervals; /* each stretch that is counted, for drawing */
+} spf_phases_options;
+
+/* If a pack is to be chosen and none fits, it fails with SPF_ERR_FORMAT. `options` may be NULL. */
+spf_status spf_phases_analyze(spf_trace *trace, spf_rules *rules, const spf_phases_options *options,
+                              spf_phases **phases, spf_error *error);
+void spf_phases_free(spf_phases *phases);
+
+/* The pack or file that was used, as spf_rules_open takes it. It lasts as long as the rules. */
+const char *spf_phases_rules_name(const spf_phases *phases);
+
+#endif
