@@ -96,6 +96,14 @@ Test(nesting, arrows_bind_by_time_or_point_backwards)
                 "a@0 -> n@15\np@20 -> n@15\n");
 }
 
+Test(nesting, a_start_with_no_span_ends_an_older_chain_of_its_id)
+{
+    const uint8_t start = SPF_FLOW_OUT | SPF_BIND_ENCLOSING;
+    expect_text(dump_flows(RESOLVE(WHOLE('a', 0, 2), FLOW(1, 7, start), FLOW(5, 7, start),
+                                   WHOLE('b', 8, 2), FLOW(8, 7, SPF_FLOW_IN))),
+                "");
+}
+
 /* Checks one span against every other of its lane, from times alone. */
 static bool is_consistent(const spf_trace *trace, size_t index)
 {

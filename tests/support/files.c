@@ -126,10 +126,10 @@ shell_result run_shell(const char *pattern, ...)
     const char *line = format_list(pattern, arguments);
     va_end(arguments);
     const char *folder = test_folder();
-    // NOLINTNEXTLINE(cert-env33-c): running a shell line is the point
-    int status =
-        system(format("cd %s/scratch && PATH=%s/bin:$PATH && { %s\n} </dev/null >../out 2>../err",
-                      folder, folder, line));
+    const char *script =
+        format("cd %s/scratch && PATH=%s/bin:$PATH && { %s\n} </dev/null >../out 2>../err", folder,
+               folder, line);
+    int status = system(script); // NOLINT(cert-env33-c): running a shell line is the point
     return (shell_result){
         .status = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
         .out = read_file(format("%s/out", folder)).data,

@@ -94,6 +94,9 @@ void spf_join_flow(spf_flow_joiner *joiner, const spf_flow_point *point, spf_spa
     spf_span_ref span = point->span ? spf_map_get(&joiner->moved, point->span, 0) : found;
     span = span ? span : point->span;
     if (!span && !(point->flags & SPF_BIND_NEXT)) {
+        /* An id that starts afresh must not leave its next arrow to an older chain. */
+        if (!(point->flags & SPF_FLOW_IN))
+            spf_map_remove(&joiner->chains, point->scope, point->id);
         spf_trace_report(trace, &flow_without_span, SPF_NO_DETAIL, 1, SPF_AT_TIME(point->ts));
         return;
     }

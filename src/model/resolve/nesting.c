@@ -217,7 +217,8 @@ void spf_nest_spans(spf_resolver *resolver)
         .points.rows = &resolver->flow_points,
     };
     self.next_point = SPF_NEXT(spf_flow_point, &self.points);
-    if (spf_check_memory(resolver, SPF_EXTEND(self.lanes, resolver->trace->tracks.count)))
+    if (spf_check_memory(resolver,
+                         SPF_EXTEND(self.lanes, resolver->trace->tracks.count) && self.lanes.items))
         walk(&self);
     spf_finish_flows(&self.flows);
     for (size_t i = 0; i < self.lanes.count; i++) {

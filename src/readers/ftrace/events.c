@@ -100,9 +100,8 @@ static inline bool split_switch(spf_text rest, named_task *prev, spf_text *state
            take_task(&rest, SPF_TEXT(" next_pid="), SPF_TEXT(" next_prio="), next);
 }
 
-static bool read_switch(const spf_text_event *event, int unused)
+static bool read_switch(const spf_text_event *event)
 {
-    (void)unused;
     named_task prev;
     named_task next;
     spf_text state;
@@ -113,8 +112,9 @@ static bool read_switch(const spf_text_event *event, int unused)
     return true;
 }
 
-static bool read_wakeup(const spf_text_event *event, int kind)
+static bool read_wakeup(const spf_text_event *event)
 {
+    spf_wakeup_kind kind = event->variant;
     spf_text rest = event->payload;
     named_task woken;
     int64_t target = event->kernel.cpu;
@@ -136,32 +136,34 @@ static bool read_wakeup(const spf_text_event *event, int kind)
     return true;
 }
 
-/* trace-cmd puts the writing function, or its address, before the text. */
-static bool read_marker(const spf_text_event *event, int may_name_function)
+static bool read_marker(const spf_text_event *event)
 {
-    spf_text text = event->payload;
-    if (may_name_function) {
-        spf_text rest = text;
-        spf_text word = spf_take_word(&rest);
-        if (spf_text_equals(word, SPF_TEXT("tracing_mark_write:")) ||
-            (spf_starts_with(word, SPF_TEXT("0x")) && spf_ends_with(word, SPF_TEXT(":"))))
-            text = spf_trim_start(rest);
-    }
-    spf_kernel_marker(&event->kernel, text);
+    spf_kernel_marker(&event->kernel, event->payload);
+    return true;
+}
+
+/* trace-cmd puts the writing function, or its address, before the text. */
+static bool read_print(const spf_text_event *event)
+{
+    spf_text rest = event->payload;
+    spf_text word = spf_take_word(&rest);
+    bool names_writer =
+        spf_text_equals(word, SPF_TEXT("tracing_mark_write:")) ||
+        (spf_starts_with(word, SPF_TEXT("0x")) && spf_ends_with(word, SPF_TEXT(":")));
+    spf_kernel_marker(&event->kernel, names_writer ? spf_trim_start(rest) : event->payload);
     return true;
 }
 
 /* Drivers write markers with trace_printk too. */
-static bool read_printk(const spf_text_event *event, int unused)
+static bool read_printk(const spf_text_event *event)
 {
-    (void)unused;
-    return spf_starts_with(event->payload, SPF_TEXT("tracing_mark_write:"))
-               ? read_marker(event, true)
-               : keep_raw(event);
+    return spf_starts_with(event->payload, SPF_TEXT("tracing_mark_write:")) ? read_print(event)
+                                                                            : keep_raw(event);
 }
 
-static bool read_cpu_counter(const spf_text_event *event, int role)
+static bool read_cpu_counter(const spf_text_event *event)
 {
+    spf_track_role role = event->variant;
     int64_t value;
     int64_t cpu;
     if (!spf_int_field(event->payload, SPF_TEXT(" state="), &value) ||
@@ -171,9 +173,8 @@ static bool read_cpu_counter(const spf_text_event *event, int role)
     return true;
 }
 
-static bool read_limits(const spf_text_event *event, int unused)
+static bool read_limits(const spf_text_event *event)
 {
-    (void)unused;
     spf_text payload = event->payload;
     int64_t cpu;
     int64_t least;
@@ -191,8 +192,9 @@ static bool read_limits(const spf_text_event *event, int unused)
     return has_least || has_most;
 }
 
-static bool read_clock(const spf_text_event *event, int role)
+static bool read_clock(const spf_text_event *event)
 {
+    spf_track_role role = event->variant;
     spf_text rest = event->payload;
     spf_text name;
     int64_t value;
@@ -204,8 +206,9 @@ static bool read_clock(const spf_text_event *event, int role)
     return true;
 }
 
-static bool read_thermal(const spf_text_event *event, int role)
+static bool read_thermal(const spf_text_event *event)
 {
+    spf_track_role role = event->variant;
     bool is_zone = role == SPF_ROLE_TEMPERATURE;
     spf_text rest = event->payload;
     spf_text name;
@@ -221,9 +224,8 @@ static bool read_thermal(const spf_text_event *event, int role)
 }
 
 /* Before Linux 6.2 the kind of page is a number, and since then a name. */
-static bool read_rss(const spf_text_event *event, int unused)
+static bool read_rss(const spf_text_event *event)
 {
-    (void)unused;
     static const char *const types[] = {"MM_FILEPAGES", "MM_ANONPAGES", "MM_SWAPENTS",
                                         "MM_SHMEMPAGES"};
     spf_text payload = event->payload;
@@ -247,8 +249,9 @@ static bool read_rss(const spf_text_event *event, int unused)
     return true;
 }
 
-static bool read_work(const spf_text_event *event, int is_start)
+static bool read_work(const spf_text_event *event)
 {
+    bool is_start = event->variant;
     if (!is_start) {
         spf_kernel_work_end(&event->kernel);
         return true;
@@ -263,9 +266,8 @@ static bool read_work(const spf_text_event *event, int is_start)
     return true;
 }
 
-static bool read_binder_send(const spf_text_event *event, int unused)
+static bool read_binder_send(const spf_text_event *event)
 {
-    (void)unused;
     spf_text payload = event->payload;
     spf_binder_transaction sent;
     int64_t reply;
@@ -286,9 +288,8 @@ static bool read_binder_send(const spf_text_event *event, int unused)
     return true;
 }
 
-static bool read_binder_receive(const spf_text_event *event, int unused)
+static bool read_binder_receive(const spf_text_event *event)
 {
-    (void)unused;
     int64_t id;
     if (!spf_int_field(event->payload, SPF_TEXT(" transaction="), &id))
         return false;
@@ -296,9 +297,8 @@ static bool read_binder_receive(const spf_text_event *event, int unused)
     return true;
 }
 
-static bool read_binder_buffer(const spf_text_event *event, int unused)
+static bool read_binder_buffer(const spf_text_event *event)
 {
-    (void)unused;
     int64_t data;
     int64_t offsets;
     if (!spf_int_field(event->payload, SPF_TEXT(" data_size="), &data) ||
@@ -308,26 +308,25 @@ static bool read_binder_buffer(const spf_text_event *event, int unused)
     return true;
 }
 
-static bool read_binder_lock(const spf_text_event *event, int step)
+static bool read_binder_lock(const spf_text_event *event)
 {
+    spf_binder_lock_step step = event->variant;
     spf_kernel_binder_lock(&event->kernel, step);
     return true;
 }
 
 /* The rest stay raw events as well, so fields that cannot be read are no loss. */
 
-static bool read_binder_return(const spf_text_event *event, int unused)
+static bool read_binder_return(const spf_text_event *event)
 {
-    (void)unused;
     uint64_t command;
     if (spf_hex_field(event->payload, SPF_TEXT(" cmd="), &command))
         spf_kernel_binder_return(&event->kernel, (uint32_t)command);
     return keep_raw(event);
 }
 
-static bool read_blocked(const spf_text_event *event, int unused)
+static bool read_blocked(const spf_text_event *event)
 {
-    (void)unused;
     spf_sink *sink = event->kernel.sink;
     int64_t tid;
     int64_t io_wait;
@@ -349,9 +348,8 @@ static bool take_tid_and_name(spf_text *rest, spf_text name_key, spf_text next_k
            spf_take_through(rest, name_key, comm) && spf_take_through(rest, next_key, comm);
 }
 
-static bool read_new_task(const spf_text_event *event, int unused)
+static bool read_new_task(const spf_text_event *event)
 {
-    (void)unused;
     spf_text rest = event->payload;
     int64_t tid;
     spf_text comm;
@@ -362,9 +360,8 @@ static bool read_new_task(const spf_text_event *event, int unused)
     return keep_raw(event);
 }
 
-static bool read_rename(const spf_text_event *event, int unused)
+static bool read_rename(const spf_text_event *event)
 {
-    (void)unused;
     spf_sink *sink = event->kernel.sink;
     spf_text rest = event->payload;
     int64_t tid;
@@ -378,9 +375,8 @@ static bool read_rename(const spf_text_event *event, int unused)
     return true;
 }
 
-static bool read_task_freed(const spf_text_event *event, int unused)
+static bool read_task_freed(const spf_text_event *event)
 {
-    (void)unused;
     int64_t tid;
     keep_raw(event);
     if (spf_int_field(event->payload, SPF_TEXT(" pid="), &tid))
@@ -417,13 +413,14 @@ static bool read_tracer_line(const spf_text_event *event)
 
 static const struct {
     spf_text name;
-    bool (*read)(const spf_text_event *event, int variant);
-    int variant;
+    bool (*read)(const spf_text_event *event);
+    unsigned variant;
 } known_events[] = {
+    EVENT("sched_wakeup", read_wakeup, SPF_SCHED_WAKEUP),
     EVENT("sched_waking", read_wakeup, SPF_SCHED_WAKING),
     EVENT("cpu_idle", read_cpu_counter, SPF_ROLE_CPU_IDLE),
-    EVENT("0", read_marker, false),
-    EVENT("print", read_marker, true),
+    EVENT("0", read_marker, 0),
+    EVENT("print", read_print, 0),
     EVENT("sched_wakeup_new", read_wakeup, SPF_SCHED_WAKEUP_NEW),
     EVENT("sched_blocked_reason", read_blocked, 0),
     EVENT("cpu_frequency", read_cpu_counter, SPF_ROLE_CPU_FREQUENCY),
@@ -450,17 +447,18 @@ static const struct {
     EVENT("bputs", read_printk, 0),
 };
 
-bool spf_read_text_event(const spf_text_event *event)
+bool spf_read_text_event(spf_text_event *event)
 {
-    /* These three are most lines of most captures. Drivers prefix the second with their name. */
+    /* These two are most lines of most captures. Drivers prefix the second with their name. */
     if (spf_text_equals(event->name, SPF_TEXT("sched_switch")))
-        return read_switch(event, 0);
+        return read_switch(event);
     if (spf_ends_with(event->name, SPF_TEXT("tracing_mark_write")))
-        return read_marker(event, false);
-    if (spf_text_equals(event->name, SPF_TEXT("sched_wakeup")))
-        return read_wakeup(event, SPF_SCHED_WAKEUP);
-    for (size_t i = 0; i < SPF_COUNT(known_events); i++)
-        if (spf_text_equals(event->name, known_events[i].name))
-            return known_events[i].read(event, known_events[i].variant);
+        return read_marker(event);
+    for (size_t i = 0; i < SPF_COUNT(known_events); i++) {
+        if (spf_text_equals(event->name, known_events[i].name)) {
+            event->variant = known_events[i].variant;
+            return known_events[i].read(event);
+        }
+    }
     return event->name.length ? keep_raw(event) : read_tracer_line(event);
 }

@@ -10,9 +10,10 @@ typedef struct spf_text_event {
     spf_text name; /* empty for the lines of the function and system call tracers */
     spf_text payload;
     spf_task_memo *tasks; /* of those that payloads name */
+    unsigned variant;     /* tells apart events that one function reads */
 } spf_text_event;
 
 /* False, with nothing emitted, if the event is a known one whose fields cannot be read. */
-bool spf_read_text_event(const spf_text_event *event);
+bool spf_read_text_event(spf_text_event *event);
 
 #endif
