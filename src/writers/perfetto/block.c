@@ -84,6 +84,7 @@ void spf_pf_block_format(spf_pf_block *block, spf_buffer *out)
 void spf_pf_block_free(spf_pf_block *block)
 {
     spf_stretch_free(&block->stretch);
+    spf_switches_free(&block->switches);
     spf_buffer_free(&block->packets);
     spf_buffer_free(&block->interned);
     spf_compressor_free(&block->compressor);

@@ -5,7 +5,7 @@
 #include "io/compressor.h"
 #include "writers/perfetto/plan.h"
 #include "writers/perfetto/wire.h"
-#include "writers/timeline.h"
+#include "writers/switches.h"
 
 /* Perfetto refuses a bundle of any CPU from this one on. */
 #define SPF_PF_CPU_LIMIT 1024
@@ -31,6 +31,7 @@ typedef enum spf_pf_loss {
 typedef enum spf_pf_item_kind {
     SPF_PF_WAKEUP,
     SPF_PF_SWITCH,
+    SPF_PF_SWITCH_TO_IDLE,
     SPF_PF_LATE_WAKEUP,
     SPF_PF_COUNTER,
     SPF_PF_EVENT,
@@ -52,8 +53,7 @@ typedef SPF_ARRAY(spf_pf_item) spf_pf_items;
 typedef struct spf_pf_block {
     const spf_pf_plan *plan;
     spf_stretch stretch;
-    const spf_sched *running[SPF_PF_CPU_LIMIT]; /* each CPU's latest switch, or NULL */
-    bool is_last;
+    spf_switches switches;
 
     spf_buffer packets;
     spf_buffer interned; /* the fields of an InternedData, which goes before the packets */
@@ -75,6 +75,7 @@ typedef struct spf_pf_block {
     spf_pf_items items_by_cpu;
     spf_buffer columns[SPF_PF_COLUMN_COUNT]; /* by field of CompactSched */
     spf_map comms;
+    const spf_sched *running; /* the latest switch of the bundle, or NULL */
     uint64_t last_switch_time;
     uint64_t last_waking_time;
 

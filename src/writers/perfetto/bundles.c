@@ -35,10 +35,12 @@ static void gather(spf_pf_block *block)
     const spf_trace *trace = block->plan->trace;
     const spf_stretch *stretch = &block->stretch;
     block->items.count = 0;
-    for (size_t row = stretch->sched.first; row < stretch->sched.end; row++) {
-        const spf_sched *slice = SPF_ROW(const spf_sched, &trace->sched, row);
-        add_item(block, slice->ts, row, slice->cpu, SPF_PF_SWITCH);
-    }
+    const spf_sched *slices = block->switches.slices.items;
+    for (size_t i = 0; i < block->switches.slices.count; i++)
+        add_item(block, slices[i].ts, i, slices[i].cpu, SPF_PF_SWITCH);
+    const spf_sched *to_idle = block->switches.to_idle.items;
+    for (size_t i = 0; i < block->switches.to_idle.count; i++)
+        add_item(block, to_idle[i].ts, i, to_idle[i].cpu, SPF_PF_SWITCH_TO_IDLE);
     for (size_t row = stretch->wakeups.first; row < stretch->wakeups.end; row++) {
         const spf_wakeup *wakeup = SPF_ROW(const spf_wakeup, &trace->wakeups, row);
         add_item(block, wakeup->ts, row, wakeup->cpu,
@@ -60,17 +62,16 @@ typedef struct item_run {
 
 enum {
     SWITCHES,
+    TO_IDLE,
     WAKEUPS,
     COUNTERS,
     EVENTS,
     RUN_COUNT
 };
 
-static const uint8_t run_of_kind[] = {[SPF_PF_SWITCH] = SWITCHES,
-                                      [SPF_PF_WAKEUP] = WAKEUPS,
-                                      [SPF_PF_LATE_WAKEUP] = WAKEUPS,
-                                      [SPF_PF_COUNTER] = COUNTERS,
-                                      [SPF_PF_EVENT] = EVENTS};
+static const uint8_t run_of_kind[] = {
+    [SPF_PF_SWITCH] = SWITCHES,     [SPF_PF_SWITCH_TO_IDLE] = TO_IDLE, [SPF_PF_WAKEUP] = WAKEUPS,
+    [SPF_PF_LATE_WAKEUP] = WAKEUPS, [SPF_PF_COUNTER] = COUNTERS,       [SPF_PF_EVENT] = EVENTS};
 
 /* NULL once every run is used up. */
 static const spf_pf_item *take_earliest(item_run *runs)
@@ -84,39 +85,34 @@ static const spf_pf_item *take_earliest(item_run *runs)
     return best ? best->next++ : NULL;
 }
 
-static bool is_next_at(const item_run *run, int64_t ts)
+static void add_scheduling(spf_pf_block *block, const spf_pf_item *item, bool is_tied)
 {
-    return run->next < run->end && run->next->ts == ts;
+    const spf_rows *wakeups = &block->plan->trace->wakeups;
+    if (item->kind == SPF_PF_SWITCH)
+        spf_pf_add_switch(block, &block->switches.slices.items[item->row], is_tied);
+    else if (item->kind == SPF_PF_SWITCH_TO_IDLE)
+        spf_pf_add_switch(block, &block->switches.to_idle.items[item->row], is_tied);
+    else
+        spf_pf_add_wakeup(block, SPF_ROW(const spf_wakeup, wakeups, item->row), is_tied);
 }
 
 static void add_items(spf_pf_block *block, item_run *runs)
 {
-    const spf_trace *trace = block->plan->trace;
+    const spf_rows *events = &block->plan->trace->events;
     int64_t last_scheduled = INT64_MIN;
     for (const spf_pf_item *item; (item = take_earliest(runs));) {
         if (item->kind == SPF_PF_COUNTER) {
             spf_pf_add_kernel_counter(block, item->row);
         } else if (item->kind == SPF_PF_EVENT) {
-            spf_pf_add_raw_event(block, SPF_ROW(const spf_event, &trace->events, item->row));
+            spf_pf_add_raw_event(block, SPF_ROW(const spf_event, events, item->row));
         } else {
-            bool is_tied = item->ts == last_scheduled || is_next_at(&runs[SWITCHES], item->ts) ||
-                           is_next_at(&runs[WAKEUPS], item->ts);
+            bool is_tied = item->ts == last_scheduled;
+            for (size_t run = 0; run < COUNTERS; run++)
+                is_tied |= runs[run].next < runs[run].end && runs[run].next->ts == item->ts;
+            add_scheduling(block, item, is_tied);
             last_scheduled = item->ts;
-            if (item->kind == SPF_PF_SWITCH)
-                spf_pf_add_switch(block, SPF_ROW(const spf_sched, &trace->sched, item->row),
-                                  is_tied);
-            else
-                spf_pf_add_wakeup(block, SPF_ROW(const spf_wakeup, &trace->wakeups, item->row),
-                                  is_tied);
         }
     }
-}
-
-/* Only a filter leaves a CPU's last slice with an end, and then a switch has to give it that. */
-static bool needs_last_switch(const spf_pf_block *block, unsigned cpu)
-{
-    const spf_sched *last = block->running[cpu];
-    return block->is_last && last && last->dur != SPF_OPEN;
 }
 
 static void add_bundle(spf_pf_block *block, unsigned cpu, size_t first, size_t end)
@@ -131,9 +127,8 @@ static void add_bundle(spf_pf_block *block, unsigned cpu, size_t first, size_t e
     size_t packet = spf_pb_open_packet(out);
     size_t bundle = spf_pb_open(out, PB_TRACE_PACKET_FTRACE_EVENTS);
     spf_pb_uint(out, PB_FTRACE_EVENT_BUNDLE_CPU, cpu);
+    block->running = NULL;
     add_items(block, runs);
-    if (needs_last_switch(block, cpu))
-        spf_pf_add_last_switch(block, block->running[cpu]);
     spf_pf_add_columns(block);
     spf_pb_close(out, bundle);
     spf_pb_close(out, packet);
@@ -142,7 +137,7 @@ static void add_bundle(spf_pf_block *block, unsigned cpu, size_t first, size_t e
 void spf_pf_add_bundles(spf_pf_block *block)
 {
     gather(block);
-    if (!block->items.count && !block->is_last)
+    if (!block->items.count)
         return;
     if (!SPF_RESERVE(block->items_by_cpu, block->items.count)) {
         block->failed = true;
@@ -158,6 +153,6 @@ void spf_pf_add_bundles(spf_pf_block *block)
         block->items_by_cpu.items[places[block->items.items[i].cpu]++] = block->items.items[i];
     size_t first = 0;
     for (unsigned cpu = 0; cpu < SPF_PF_CPU_LIMIT; first = places[cpu++])
-        if (first < places[cpu] || needs_last_switch(block, cpu))
+        if (first < places[cpu])
             add_bundle(block, cpu, first, places[cpu]);
 }

@@ -41,7 +41,6 @@ void spf_pf_add_bundles(spf_pf_block *block);
 /* sched.c: for an open bundle. `is_tied` says that another switch or wakeup has the same time. */
 void spf_pf_add_switch(spf_pf_block *block, const spf_sched *slice, bool is_tied);
 void spf_pf_add_wakeup(spf_pf_block *block, const spf_wakeup *wakeup, bool is_tied);
-void spf_pf_add_last_switch(spf_pf_block *block, const spf_sched *slice);
 void spf_pf_add_columns(spf_pf_block *block);
 
 /* kernel_events.c: how many rows from this one on make a kernel event; 0 if it is on a track. */

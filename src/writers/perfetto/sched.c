@@ -5,16 +5,12 @@
  */
 #include "writers/perfetto/parts.h"
 
-#define IDLE_PRIORITY 120
-
 /* One side of a switch. */
 typedef struct task {
     uint32_t thread;
     spf_name comm;
     int priority;
 } task;
-
-static const task idle_task = {.priority = IDLE_PRIORITY};
 
 static task task_of(const spf_sched *slice)
 {
@@ -70,35 +66,27 @@ static void add_time(spf_pf_block *block, uint32_t field, uint64_t *last, int64_
 static void add_comm(spf_pf_block *block, uint32_t field, task who)
 {
     spf_name comm = who.comm ? who.comm : block->plan->trace->threads.items[who.thread].name;
-    uint64_t place = spf_map_get(&block->comms, comm, 0);
+    uint64_t place = spf_map_get(&block->comms, comm, !who.thread);
     if (!place) {
         place = block->comms.count + 1;
-        block->failed |= !spf_map_set(&block->comms, comm, 0, place);
+        block->failed |= !spf_map_set(&block->comms, comm, !who.thread, place);
         spf_pb_text(&block->columns[PB_COMPACT_SCHED_INTERN_TABLE], PB_COMPACT_SCHED_INTERN_TABLE,
-                    spf_trace_text(block->plan->trace, comm));
+                    comm_of(block, who));
     }
     add_to_column(block, field, (int64_t)place - 1);
 }
 
-void spf_pf_add_last_switch(spf_pf_block *block, const spf_sched *slice)
+static bool is_running(const spf_pf_block *block, uint32_t thread)
 {
-    add_plain_switch(block, slice->ts + slice->dur, task_of(slice), slice->end_state, idle_task);
+    return block->running && tid_of(block, block->running->thread) == tid_of(block, thread);
 }
 
 void spf_pf_add_switch(spf_pf_block *block, const spf_sched *slice, bool is_tied)
 {
-    const spf_sched *last = block->running[slice->cpu];
-    block->running[slice->cpu] = slice;
-    bool has_end = last && last->dur != SPF_OPEN;
-    task prev = {slice->prev_thread, 0, slice->prev_priority};
-    if (has_end && last->ts + last->dur < slice->ts) {
-        /* A filter has taken slices out. The CPU idles in their place, to keep the chain whole. */
-        spf_pf_add_last_switch(block, last);
-        add_plain_switch(block, slice->ts, idle_task, SPF_STATE_RUNNABLE, task_of(slice));
-    } else if (has_end && last->thread != prev.thread) {
-        add_plain_switch(block, slice->ts, task_of(last), last->end_state, task_of(slice));
-    } else if (!has_end || is_tied || last->priority != prev.priority) {
-        prev.comm = has_end ? last->comm : 0;
+    const spf_sched *last = is_running(block, slice->prev_thread) ? block->running : NULL;
+    block->running = slice;
+    if (!last || is_tied || last->priority != slice->prev_priority) {
+        task prev = {slice->prev_thread, last ? last->comm : 0, slice->prev_priority};
         add_plain_switch(block, slice->ts, prev, slice->prev_state, task_of(slice));
     } else {
         add_time(block, PB_COMPACT_SCHED_SWITCH_TIMESTAMP, &block->last_switch_time, slice->ts);
@@ -127,18 +115,11 @@ static void add_plain_wakeup(spf_pf_block *block, const spf_wakeup *wakeup, spf_
     spf_pb_close(out, event);
 }
 
-static bool is_by_running_thread(const spf_pf_block *block, const spf_wakeup *wakeup)
-{
-    const spf_sched *last = wakeup->cpu < SPF_PF_CPU_LIMIT ? block->running[wakeup->cpu] : NULL;
-    return last && last->thread == wakeup->waker &&
-           (last->dur == SPF_OPEN || wakeup->ts < last->ts + last->dur);
-}
-
 void spf_pf_add_wakeup(spf_pf_block *block, const spf_wakeup *wakeup, bool is_tied)
 {
     spf_wakeup_kind kind = block->plan->has_waking ? wakeup->kind : SPF_SCHED_WAKING;
     if (kind != SPF_SCHED_WAKING || is_tied || wakeup->target_cpu == SPF_NO_CPU ||
-        !is_by_running_thread(block, wakeup)) {
+        !is_running(block, wakeup->waker)) {
         add_plain_wakeup(block, wakeup, kind);
         return;
     }

@@ -21,7 +21,7 @@ static const spf_diagnostic_kind loss_kinds[SPF_PF_LOSS_COUNT] = {
 
 typedef struct body {
     spf_timeline timeline;
-    const spf_sched *running[SPF_PF_CPU_LIMIT];
+    spf_switch_chain chain;
     spf_pf_block *blocks; /* by slot */
 } body;
 
@@ -29,14 +29,10 @@ static bool plan_block(void *context, unsigned slot)
 {
     body *self = context;
     spf_pf_block *block = &self->blocks[slot];
-    block->is_last = spf_timeline_next(&self->timeline, &block->stretch);
-    memcpy((void *)block->running, (const void *)self->running, sizeof self->running);
-    for (size_t row = block->stretch.sched.first; row < block->stretch.sched.end; row++) {
-        const spf_sched *slice = SPF_ROW(const spf_sched, &self->timeline.trace->sched, row);
-        if (slice->cpu < SPF_PF_CPU_LIMIT)
-            self->running[slice->cpu] = slice;
-    }
-    return block->is_last;
+    bool is_last = spf_timeline_next(&self->timeline, &block->stretch);
+    block->failed |=
+        !spf_switch_chain_next(&self->chain, &block->stretch, is_last, &block->switches);
+    return is_last;
 }
 
 static void format_block(void *context, unsigned slot, spf_buffer *out)
@@ -57,6 +53,7 @@ static spf_status write_body(const spf_pf_plan *plan, spf_output *output, spf_er
 {
     unsigned slots = spf_output_slots(output);
     body self = {.timeline = {.trace = plan->trace, .rows = ROWS_PER_BLOCK},
+                 .chain = {.trace = plan->trace},
                  .blocks = calloc(slots, sizeof *self.blocks)};
     if (!self.blocks)
         return spf_fail_memory(error);
@@ -69,6 +66,7 @@ static spf_status write_body(const spf_pf_plan *plan, spf_output *output, spf_er
     for (unsigned slot = 0; slot < slots; slot++)
         spf_pf_block_free(&self.blocks[slot]);
     free(self.blocks);
+    spf_switch_chain_free(&self.chain);
     spf_timeline_free(&self.timeline);
     return status;
 }
