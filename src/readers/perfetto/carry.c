@@ -1,0 +1,183 @@
+/*
+ * Packets that only a Perfetto output can hold. They are cut loose from the clocks and sequences
+ * that we interpret, and keep the interned data and defaults that we do not.
+ */
+#include <stdio.h>
+
+#include "readers/perfetto/scan.h"
+
+static const spf_diagnostic_kind packet_not_interpreted = {
+    "packet_not_interpreted", SPF_NOTE,
+    "Packets of this kind have no place in the tables. A Perfetto output keeps them."};
+
+static void put_varint(spf_buffer *out, uint64_t value)
+{
+    char *at = spf_buffer_reserve(out, SPF_VARINT_ROOM);
+    if (at)
+        spf_buffer_advance(out, spf_put_varint(at, value));
+}
+
+static void put_number(spf_buffer *out, uint32_t number, uint64_t value)
+{
+    put_varint(out, SPF_VARINT_TAG(number));
+    put_varint(out, value);
+}
+
+static void put_bytes(spf_buffer *out, uint32_t number, spf_text bytes)
+{
+    put_varint(out, SPF_BYTES_TAG(number));
+    put_varint(out, bytes.length);
+    spf_buffer_add(out, bytes);
+}
+
+static void copy_fields_except(spf_buffer *out, spf_text message, const spf_schema_field *left_out,
+                               size_t count)
+{
+    spf_schema schema = {.fields = left_out, .field_count = count};
+    spf_fields fields = spf_fields_of(message);
+    spf_field field;
+    for (const char *start = fields.at; spf_next_field(&fields, &field); start = fields.at)
+        if (!spf_schema_field_at(&schema, spf_field_number(&field)))
+            spf_buffer_add(out, spf_text_between(start, fields.at));
+}
+
+/* The packet is built in the worker's `text`, and a payload for it in `json`. */
+static bool start_packet(spf_scan *scan)
+{
+    spf_worker *worker = scan->job.worker;
+    worker->text.length = worker->json.length = 0;
+    return spf_sink_wants(worker->sink, SPF_NEED_ATTACHMENTS);
+}
+
+static void attach(spf_scan *scan, bool has_time)
+{
+    spf_worker *worker = scan->job.worker;
+    spf_args_builder *args = &worker->sink->args;
+    if (!scan->sequence->carried_since_clear && scan->job.packet->sequence)
+        put_number(&worker->text, PB_TRACE_PACKET_SEQUENCE_FLAGS, PB_SEQUENCE_CLEARED);
+    scan->sequence->carried_since_clear = true;
+    spf_args_add_text(args, spf_worker_name(worker, SPF_CARRIED_FIELDS_KEY), SPF_ARG_BYTES,
+                      spf_buffer_text(&worker->text));
+    spf_args_add_natural(args, spf_worker_name(worker, SPF_CARRIED_SEQUENCE_KEY), SPF_ARG_UINT,
+                         scan->job.packet->sequence);
+    if (has_time)
+        spf_args_add_int(args, spf_worker_name(worker, SPF_CARRIED_TIME_KEY), scan->job.ts);
+    spf_sink_attach(worker->sink, SPF_ATTACHED_PERFETTO_PACKET, spf_args_finish(args));
+}
+
+/* Chrome's stack samples belong to their sequence's thread, and count on from its time. */
+static void carry_thread(spf_scan *scan)
+{
+    spf_worker *worker = scan->job.worker;
+    spf_sequence *sequence = scan->sequence;
+    const spf_track_owner *owner = spf_track_owner_of(&scan->machine->tracks, sequence->thread);
+    if (!owner || sequence->carried_thread || !start_packet(scan))
+        return;
+    sequence->carried_thread = true;
+    put_number(&worker->json, PB_THREAD_DESCRIPTOR_PID, (uint64_t)owner->spec.pid);
+    put_number(&worker->json, PB_THREAD_DESCRIPTOR_TID, (uint64_t)owner->spec.id);
+    put_number(&worker->json, PB_THREAD_DESCRIPTOR_REFERENCE_TIMESTAMP_US, sequence->base_us);
+    put_bytes(&worker->text, PB_TRACE_PACKET_THREAD_DESCRIPTOR, spf_buffer_text(&worker->json));
+    attach(scan, false);
+}
+
+static void report_kind(spf_scan *scan, const char *prefix)
+{
+    const spf_packet *packet = scan->job.packet;
+    const char *name = spf_packet_field_name(packet->kind);
+    char detail[64];
+    if (name)
+        snprintf(detail, sizeof detail, "%s%s", prefix, name);
+    else
+        snprintf(detail, sizeof detail, "field %u", packet->kind);
+    spf_worker_report(scan->job.worker, &packet_not_interpreted, detail, packet);
+}
+
+void spf_carry_packet(spf_scan *scan)
+{
+    static const spf_schema_field envelope[] = {
+        {.number = PB_TRACE_PACKET_TIMESTAMP},
+        {.number = PB_TRACE_PACKET_TIMESTAMP_CLOCK_ID},
+        {.number = PB_TRACE_PACKET_TRUSTED_PACKET_SEQUENCE_ID},
+        {.number = PB_TRACE_PACKET_MACHINE_ID},
+        {.number = PB_TRACE_PACKET_SEQUENCE_FLAGS},
+        {.number = PB_TRACE_PACKET_INCREMENTAL_STATE_CLEARED},
+        {.number = PB_TRACE_PACKET_PREVIOUS_PACKET_DROPPED},
+        {.number = PB_TRACE_PACKET_INTERNED_DATA},
+        {.number = PB_TRACE_PACKET_TRACE_PACKET_DEFAULTS},
+    };
+    const spf_packet *packet = scan->job.packet;
+    report_kind(scan, "");
+    if (packet->kind == PB_TRACE_PACKET_STREAMING_PROFILE_PACKET)
+        carry_thread(scan);
+    if (!start_packet(scan))
+        return;
+    copy_fields_except(&scan->job.worker->text, packet->bytes, envelope, SPF_COUNT(envelope));
+    attach(scan, packet->flags & SPF_PACKET_HAS_TIME);
+}
+
+void spf_carry_payload(spf_scan *scan, spf_text payload)
+{
+    if (!spf_sink_wants(scan->job.worker->sink, SPF_NEED_ATTACHMENTS))
+        return;
+    const spf_packet *packet = scan->job.packet;
+    scan->job.worker->text.length = 0;
+    put_bytes(&scan->job.worker->text, packet->kind, payload);
+    attach(scan,
+           packet->kind == PB_TRACE_PACKET_SYS_STATS && (packet->flags & SPF_PACKET_HAS_TIME));
+}
+
+void spf_carry_other_fields(spf_scan *scan, const spf_schema_field *known, size_t count)
+{
+    spf_buffer *rest = &scan->job.worker->json;
+    rest->length = 0;
+    copy_fields_except(rest, scan->job.packet->payload, known, count);
+    if (rest->length) {
+        report_kind(scan, "part of ");
+        spf_carry_payload(scan, spf_buffer_text(rest));
+    }
+}
+
+/* Task states are written in the layout of an unknown kernel, so the release must go. */
+void spf_carry_system_info(spf_scan *scan)
+{
+    static const spf_schema_field release = {.number = PB_UTSNAME_RELEASE};
+    static const spf_schema_field utsname = {.number = PB_SYSTEM_INFO_UTSNAME};
+    spf_worker *worker = scan->job.worker;
+    spf_text payload = scan->job.packet->payload;
+    if (!start_packet(scan))
+        return;
+    copy_fields_except(&worker->text, spf_find_bytes(payload, PB_SYSTEM_INFO_UTSNAME), &release, 1);
+    if (worker->text.length)
+        put_bytes(&worker->json, PB_SYSTEM_INFO_UTSNAME, spf_buffer_text(&worker->text));
+    copy_fields_except(&worker->json, payload, &utsname, 1);
+    spf_carry_payload(scan, spf_buffer_text(&worker->json));
+}
+
+static void put_remainder(spf_worker *worker, const spf_field *field,
+                          const spf_schema_field *left_out, size_t count)
+{
+    worker->json.length = 0;
+    copy_fields_except(&worker->json, spf_field_text(field), left_out, count);
+    if (worker->json.length)
+        put_bytes(&worker->text, spf_field_number(field), spf_buffer_text(&worker->json));
+}
+
+void spf_carry_state(spf_scan *scan)
+{
+    static const spf_schema_field tables[] = {PB_INTERNED_DATA_FIELDS(SPF_SCHEMA_FIELD)};
+    static const spf_schema_field defaults[] = {PB_TRACE_PACKET_DEFAULTS_FIELDS(SPF_SCHEMA_FIELD)};
+    spf_worker *worker = scan->job.worker;
+    spf_fields fields = spf_fields_of(scan->job.packet->bytes);
+    spf_field field;
+    if (!start_packet(scan))
+        return;
+    while (spf_next_field(&fields, &field)) {
+        if (field.tag == SPF_BYTES_TAG(PB_TRACE_PACKET_INTERNED_DATA))
+            put_remainder(worker, &field, tables, SPF_COUNT(tables));
+        else if (field.tag == SPF_BYTES_TAG(PB_TRACE_PACKET_TRACE_PACKET_DEFAULTS))
+            put_remainder(worker, &field, defaults, SPF_COUNT(defaults));
+    }
+    if (worker->text.length)
+        attach(scan, false);
+}

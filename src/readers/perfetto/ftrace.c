@@ -1,0 +1,234 @@
+/* Bundles of kernel events: their clocks, their compact columns and their events' envelopes. */
+#include "readers/perfetto/ftrace.h"
+
+#include "readers/perfetto/scan.h"
+
+typedef struct bundle_header {
+    uint64_t values[PB_FTRACE_EVENT_BUNDLE_PREVIOUS_BUNDLE_END_TIMESTAMP + 1];
+    uint64_t some_time; /* of an event, to pick a clock snapshot by */
+} bundle_header;
+
+#define HEADER(header, field) ((header)->values[PB_FTRACE_EVENT_BUNDLE_##field])
+
+static void learn(spf_scan *scan, uint32_t kind, uint64_t id, spf_text name)
+{
+    spf_worker *worker = scan->job.worker;
+    spf_worker_check(worker, spf_interned_add(scan->schemas, kind, id,
+                                              spf_sink_name(worker->sink, name), scan->retired));
+}
+
+static void learn_generic_event(spf_scan *scan, spf_text descriptor)
+{
+    uint64_t number = spf_find_number(descriptor, PB_GENERIC_EVENT_DESCRIPTOR_FIELD_ID);
+    spf_text message = spf_find_bytes(descriptor, PB_GENERIC_EVENT_DESCRIPTOR_EVENT_DESCRIPTOR);
+    spf_fields fields = spf_fields_of(message);
+    spf_field field;
+    if (!scan->schemas->count)
+        spf_learn_builtin_schemas(scan);
+    learn(scan, SPF_INTERNED_GENERIC_EVENT, number,
+          spf_find_bytes(message, PB_MESSAGE_SCHEMA_NAME));
+    while (spf_seek_field(&fields, SPF_BYTES_TAG(PB_MESSAGE_SCHEMA_FIELD), &field)) {
+        spf_text schema = spf_field_text(&field);
+        uint64_t id = number << 32 | (uint32_t)spf_find_number(schema, PB_FIELD_SCHEMA_NUMBER);
+        learn(scan, SPF_INTERNED_GENERIC_FIELD, id, spf_find_bytes(schema, PB_FIELD_SCHEMA_NAME));
+        if (spf_find_number(schema, PB_FIELD_SCHEMA_TYPE) == PB_FIELD_UINT64)
+            learn(scan, SPF_INTERNED_GENERIC_UNSIGNED, id, SPF_TEXT(""));
+    }
+}
+
+static void read_header(spf_scan *scan, bundle_header *header)
+{
+    spf_fields fields = spf_fields_of(scan->job.packet->payload);
+    spf_field field;
+    spf_field last_event = {.data = fields.at};
+    while (spf_next_field(&fields, &field)) {
+        if (field.tag == SPF_BYTES_TAG(PB_FTRACE_EVENT_BUNDLE_EVENT)) {
+            last_event = field;
+        } else if (field.tag == SPF_BYTES_TAG(PB_FTRACE_EVENT_BUNDLE_COMPACT_SCHED)) {
+            spf_fields column = spf_fields_of(
+                spf_find_bytes(spf_field_text(&field), PB_COMPACT_SCHED_SWITCH_TIMESTAMP));
+            spf_next_packed(&column, &header->some_time);
+        } else if (field.tag == SPF_BYTES_TAG(PB_FTRACE_EVENT_BUNDLE_GENERIC_EVENT_DESCRIPTORS)) {
+            learn_generic_event(scan, spf_field_text(&field));
+        } else if (spf_field_number(&field) < SPF_COUNT(header->values)) {
+            header->values[spf_field_number(&field)] = field.value;
+        }
+    }
+    if (last_event.value)
+        header->some_time = spf_find_number(spf_field_text(&last_event), PB_FTRACE_EVENT_TIMESTAMP);
+    if (!spf_fields_ended(&fields) && !(scan->job.packet->flags & SPF_PACKET_IS_CUT))
+        spf_worker_report(scan->job.worker, &spf_packet_garbled, "", scan->job.packet);
+}
+
+/* A bundle in another clock than BOOTTIME brings its own snapshot. */
+static spf_clock_node *clock_of_bundle(spf_scan *scan, const bundle_header *header)
+{
+    spf_clocks *clocks = &scan->machine->clocks;
+    spf_clock_node *boot = spf_clock_node_of(clocks, PB_CLOCK_BOOTTIME, 0);
+    if (HEADER(header, FTRACE_CLOCK) == PB_FTRACE_CLOCK_BOOT)
+        return boot;
+    uint32_t id = HEADER(header, FTRACE_CLOCK) == PB_FTRACE_CLOCK_MONO_RAW ? PB_CLOCK_MONOTONIC_RAW
+                                                                           : PB_CLOCK_FIRST_PRIVATE;
+    spf_clock_node *own = spf_clock_node_of(clocks, id, scan->job.packet->sequence);
+    spf_clock_value snapshot[] = {{own, HEADER(header, FTRACE_TIMESTAMP)},
+                                  {boot, HEADER(header, BOOT_TIMESTAMP)}};
+    if (own && boot && snapshot[1].ns)
+        spf_clocks_add_snapshot(clocks, snapshot, SPF_COUNT(snapshot));
+    return own;
+}
+
+spf_scan_result spf_scan_ftrace_bundle(spf_scan *scan)
+{
+    spf_machine *machine = scan->machine;
+    spf_job *job = &scan->job;
+    bundle_header header = {0};
+    read_header(scan, &header);
+    uint64_t cpu = HEADER(&header, CPU);
+    if (cpu >= SPF_MAX_CPUS) {
+        spf_worker_report(job->worker, &spf_packet_garbled, "", job->packet);
+        return SPF_SCAN_DONE;
+    }
+    int64_t ts;
+    if (!spf_scan_convert(scan, (spf_clock_value){clock_of_bundle(scan, &header), header.some_time},
+                          &ts))
+        return SPF_SCAN_WAIT;
+    machine->latest_ts = SPF_MAX(machine->latest_ts, ts);
+    machine->has_kernel_events = true;
+    job->ts = (int64_t)((uint64_t)ts - header.some_time);
+    job->cpu = (uint16_t)cpu;
+    job->schemas = *scan->schemas;
+
+    uint8_t bit = (uint8_t)(1U << cpu % 8);
+    uint64_t valid_from = HEADER(&header, PREVIOUS_BUNDLE_END_TIMESTAMP);
+    valid_from = valid_from ? valid_from : HEADER(&header, LAST_READ_EVENT_TIMESTAMP);
+    if (!(machine->has_cpu[cpu / 8] & bit) && valid_from)
+        machine->all_cpus_valid =
+            SPF_MAX(machine->all_cpus_valid, (int64_t)(valid_from + (uint64_t)job->ts));
+    machine->has_cpu[cpu / 8] |= bit;
+    if (HEADER(&header, LOST_EVENTS))
+        spf_kernel_lost(job->worker->sink, job->cpu, 0, SPF_AT_BYTE(job->packet->offset));
+    return SPF_SCAN_JOB;
+}
+
+typedef struct compact_sched {
+    const spf_job *job;
+    spf_kernel_event kernel;
+    spf_fields columns[PB_COMPACT_SCHED_WAKING_COMMON_FLAGS + 1];
+} compact_sched;
+
+#define TAKE(sched, column, value) \
+    spf_next_packed(&(sched)->columns[PB_COMPACT_SCHED_##column], value)
+
+static spf_key compact_task(const compact_sched *sched, uint64_t tid, uint64_t comm_index)
+{
+    spf_worker *worker = sched->job->worker;
+    spf_name comm = comm_index < worker->names.count ? worker->names.items[comm_index] : 0;
+    return spf_cached_task_key(worker, (uint32_t)tid, comm);
+}
+
+static bool decode_switches(compact_sched *sched)
+{
+    uint64_t ts = (uint64_t)sched->job->ts;
+    uint64_t delta;
+    while (TAKE(sched, SWITCH_TIMESTAMP, &delta)) {
+        uint64_t state;
+        uint64_t tid;
+        uint64_t priority;
+        uint64_t comm;
+        if (!TAKE(sched, SWITCH_PREV_STATE, &state) || !TAKE(sched, SWITCH_NEXT_PID, &tid) ||
+            !TAKE(sched, SWITCH_NEXT_PRIO, &priority) ||
+            !TAKE(sched, SWITCH_NEXT_COMM_INDEX, &comm))
+            return false;
+        sched->kernel.ts = (int64_t)(ts += delta);
+        spf_kernel_switch(&sched->kernel, 0, 0, spf_state_raw(state),
+                          compact_task(sched, tid, comm), (int32_t)priority);
+    }
+    return true;
+}
+
+static bool decode_wakings(compact_sched *sched)
+{
+    uint64_t ts = (uint64_t)sched->job->ts;
+    uint64_t delta;
+    while (TAKE(sched, WAKING_TIMESTAMP, &delta)) {
+        uint64_t tid;
+        uint64_t cpu;
+        uint64_t priority;
+        uint64_t comm;
+        if (!TAKE(sched, WAKING_PID, &tid) || !TAKE(sched, WAKING_TARGET_CPU, &cpu) ||
+            !TAKE(sched, WAKING_PRIO, &priority) || !TAKE(sched, WAKING_COMM_INDEX, &comm))
+            return false;
+        sched->kernel.ts = (int64_t)(ts += delta);
+        spf_kernel_wakeup(&sched->kernel, SPF_SCHED_WAKING, compact_task(sched, tid, comm),
+                          (int32_t)priority, (unsigned)cpu);
+    }
+    return true;
+}
+
+static bool decode_compact(const spf_job *job, const spf_kernel_event *common, spf_text bytes)
+{
+    spf_worker *worker = job->worker;
+    compact_sched sched = {.job = job, .kernel = *common};
+    spf_fields fields = spf_fields_of(bytes);
+    spf_field field;
+    sched.kernel.task = 0;
+    worker->names.count = 0;
+    while (spf_next_field(&fields, &field)) {
+        if (field.tag == SPF_BYTES_TAG(PB_COMPACT_SCHED_INTERN_TABLE))
+            spf_worker_check(worker, SPF_PUSH(worker->names,
+                                              spf_sink_name(worker->sink, spf_field_text(&field))));
+        else if (spf_field_has_bytes(&field) && spf_field_number(&field) < SPF_COUNT(sched.columns))
+            sched.columns[spf_field_number(&field)] = spf_fields_of(spf_field_text(&field));
+    }
+    bool has_switches = decode_switches(&sched);
+    return decode_wakings(&sched) && has_switches && spf_fields_ended(&fields);
+}
+
+static bool decode_event(spf_ftrace_event *event, spf_text bytes)
+{
+    spf_fields fields = spf_fields_of(bytes);
+    spf_field field;
+    uint64_t ts = 0;
+    uint32_t tid = 0;
+    event->number = 0;
+    for (const char *start = fields.at; spf_next_field(&fields, &field); start = fields.at) {
+        if (field.tag == SPF_VARINT_TAG(PB_FTRACE_EVENT_TIMESTAMP)) {
+            ts = field.value;
+        } else if (field.tag == SPF_VARINT_TAG(PB_FTRACE_EVENT_PID)) {
+            tid = (uint32_t)field.value;
+        } else if (spf_field_has_bytes(&field)) {
+            event->number = spf_field_number(&field);
+            event->payload = spf_field_text(&field);
+            event->whole_field = spf_text_between(start, fields.at);
+        }
+    }
+    if (!spf_fields_ended(&fields))
+        return false;
+    event->kernel.ts = (int64_t)(ts + (uint64_t)event->job->ts);
+    event->kernel.task = spf_cached_task_key(event->job->worker, tid, 0);
+    if (event->number)
+        spf_decode_ftrace_event(event);
+    return true;
+}
+
+void spf_decode_ftrace_bundle(const spf_job *job)
+{
+    spf_ftrace_event event = {
+        .job = job,
+        .kernel = {.sink = job->worker->sink,
+                   .cpu = job->cpu,
+                   .place = SPF_AT_BYTE(job->packet->offset)},
+    };
+    spf_fields fields = spf_fields_of(job->packet->payload);
+    spf_field field;
+    spf_sink_note_cpu(job->worker->sink, job->cpu);
+    while (spf_next_field(&fields, &field)) {
+        bool is_sound = true;
+        if (field.tag == SPF_BYTES_TAG(PB_FTRACE_EVENT_BUNDLE_EVENT))
+            is_sound = decode_event(&event, spf_field_text(&field));
+        else if (field.tag == SPF_BYTES_TAG(PB_FTRACE_EVENT_BUNDLE_COMPACT_SCHED))
+            is_sound = decode_compact(job, &event.kernel, spf_field_text(&field));
+        if (!is_sound)
+            spf_worker_report(job->worker, &spf_packet_garbled, "", job->packet);
+    }
+}

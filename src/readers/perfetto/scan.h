@@ -1,0 +1,134 @@
+/*
+ * The in-order half of the reader. It follows sequences, clocks and tracks through the file, does
+ * the little that cannot be done out of order, and leaves the rest as jobs.
+ */
+#ifndef SPF_READERS_PERFETTO_SCAN_H
+#define SPF_READERS_PERFETTO_SCAN_H
+
+#include "readers/perfetto/clocks.h"
+#include "readers/perfetto/tracks.h"
+
+typedef struct spf_sequence {
+    bool is_valid;
+    bool has_packets;
+    bool carried_since_clear;
+    bool carried_thread;
+    spf_interned interned;
+
+    /* From the defaults. */
+    spf_clock_node *clock;
+    uint32_t track;                      /* 0 if there is no default */
+    SPF_ARRAY(uint32_t) extra_tracks[2]; /* of integers and of doubles */
+    spf_map sums;                        /* of incremental counters: an index, plus one, by track */
+    SPF_ARRAY(spf_counter) sum_values;
+
+    /* From the last thread descriptor. */
+    uint32_t thread; /* its track, or 0 */
+    bool has_bases;
+    uint64_t base_us;
+    uint64_t thread_time_us;
+    uint64_t instructions;
+} spf_sequence;
+
+/* A display frame waits for the surface frames that follow it, as arrows lead from them to it. */
+typedef struct spf_frames {
+    spf_map expected; /* the tokens seen, by pid */
+    spf_map skipped;  /* cookies */
+    spf_map surfaces; /* how many wait for each display token */
+    spf_record display[2];
+    size_t display_count;
+    int64_t display_token;
+} spf_frames;
+
+typedef struct spf_gpu_counter {
+    spf_key key;
+    bool looks_forwards;
+    bool has_sample;
+    int64_t last_ts;
+} spf_gpu_counter;
+
+/* The host, or one of its guests. */
+typedef struct spf_machine {
+    spf_source *source;
+    spf_clocks clocks;
+    spf_map sequences_by_id;
+    SPF_ARRAY(spf_sequence *) sequences;
+    spf_tracks tracks;
+    spf_frames frames;
+    spf_map gpu_counters_by_id;
+    spf_map gpu_counters_by_key;
+    SPF_ARRAY(spf_gpu_counter) gpu_counters;
+    spf_clock_value readings[SPF_CLOCK_SYNC_MARK]; /* the first of each spf_clock */
+
+    int64_t latest_ts; /* for packets that have no time */
+    uint64_t tracing_started;
+    int64_t all_cpus_valid;
+    bool preserves_old_events;
+    bool has_kernel_events;
+    uint8_t has_cpu[SPF_MAX_CPUS / 8];
+} spf_machine;
+
+/* One packet on its way through. */
+typedef struct spf_scan {
+    spf_job job;
+    spf_machine *machine;
+    spf_sequence *sequence;
+    spf_interned_table **retired;
+    spf_interned *schemas;
+    spf_clock_value time; /* the packet's, in its own clock, which is NULL if it has none */
+    bool can_wait;        /* for a snapshot that comes later */
+} spf_scan;
+
+typedef enum spf_scan_result {
+    SPF_SCAN_DONE,
+    SPF_SCAN_JOB,  /* `job` is to be decoded */
+    SPF_SCAN_WAIT, /* no snapshot ties its clock to the trace's yet, and nothing has been done */
+} spf_scan_result;
+
+extern const spf_diagnostic_kind spf_packet_without_state;
+
+/* NULL on failure. */
+spf_sequence *spf_sequence_of(spf_machine *machine, uint32_t id);
+void spf_machine_finish(spf_machine *machine, spf_worker *worker);
+void spf_machine_free(spf_machine *machine);
+
+/* Applies the packet to its sequence, and reads its time. False if it must be dropped. */
+bool spf_scan_envelope(spf_scan *scan);
+spf_scan_result spf_scan_payload(spf_scan *scan);
+
+/* False if the packet is to wait. A time that cannot be converted stays as it is. */
+bool spf_scan_convert(spf_scan *scan, spf_clock_value time, int64_t *ts);
+bool spf_scan_convert_from(spf_scan *scan, uint32_t clock, uint64_t ns, int64_t *ts);
+
+/* Sets the job's time to the packet's. False if it is to wait. */
+bool spf_scan_time(spf_scan *scan);
+
+void spf_scan_track_descriptor(spf_scan *scan);
+void spf_scan_old_descriptor(spf_scan *scan);
+spf_scan_result spf_scan_track_event(spf_scan *scan);
+spf_scan_result spf_scan_ftrace_bundle(spf_scan *scan);
+spf_scan_result spf_scan_log(spf_scan *scan);
+void spf_scan_frame(spf_scan *scan);
+void spf_finish_frames(spf_frames *frames, spf_sink *sink);
+void spf_scan_gpu_descriptor(spf_scan *scan, spf_text interned);
+void spf_scan_gpu_counters(spf_scan *scan);
+void spf_finish_gpu_counters(spf_machine *machine, spf_sink *sink);
+void spf_scan_snapshot(spf_scan *scan);
+void spf_scan_system_info(spf_scan *scan);
+void spf_scan_metadata(spf_scan *scan);
+void spf_scan_extensions(spf_scan *scan);
+void spf_learn_builtin_schemas(spf_scan *scan);
+
+/* For a Perfetto output: the whole packet, or just this payload in its place. */
+void spf_carry_packet(spf_scan *scan);
+void spf_carry_payload(spf_scan *scan, spf_text payload);
+
+void spf_carry_system_info(spf_scan *scan);
+
+/* The same for those of its interned data and defaults that carried packets may need. */
+void spf_carry_state(spf_scan *scan);
+
+/* The same for the fields of its payload that the schema lacks. */
+void spf_carry_other_fields(spf_scan *scan, const spf_schema_field *known, size_t count);
+
+#endif
