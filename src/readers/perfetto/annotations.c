@@ -1,6 +1,6 @@
 #include "readers/perfetto/annotations.h"
 
-#include "writers/json_text.h"
+#include "model/json_text.h"
 
 /* Longer strings seldom repeat. */
 #define INTERNED_STRING_LIMIT 40

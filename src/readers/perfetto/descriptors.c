@@ -61,7 +61,7 @@ static uint32_t next_incarnation(spf_scan *scan, int64_t pid, int64_t tid)
     uint64_t count = spf_map_get(counts, (uint64_t)pid, (uint64_t)tid);
     spf_worker_check(scan->job.worker,
                      spf_map_set(counts, (uint64_t)pid, (uint64_t)tid, count + 1));
-    return (uint32_t)count;
+    return (uint32_t)count + 1;
 }
 
 static void add_owner(spf_scan *scan, uint32_t number, const Spf__TrackDescriptor *descriptor)
@@ -82,9 +82,10 @@ static void add_owner(spf_scan *scan, uint32_t number, const Spf__TrackDescripto
     if (origin && origin->has_tid && thread)
         tid = origin->tid;
     spf_key_spec process = {
-        .type = SPF_KEY_PROCESS, .pid = pid, .role = (uint32_t)(processes - (processes > 0))};
-    spf_key_spec as_thread = {.type = SPF_KEY_THREAD, .pid = pid, .id = tid, .role = incarnation};
+        .type = SPF_KEY_PROCESS, .pid = pid, .role = processes > 1 ? (uint32_t)processes : 0};
+    spf_key_spec as_thread = {.type = SPF_KEY_THREAD, .pid = pid, .id = tid};
     owner.spec = thread ? as_thread : process;
+owner.spec.role = incarnation;
     owner.process = spf_sink_key(scan->job.worker->sink, process);
     owner.is_system_tid =
         tid > 0 && !(descriptor->chrome_thread && descriptor->chrome_thread->is_sandboxed_tid);

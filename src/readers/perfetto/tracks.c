@@ -68,6 +68,10 @@ static spf_key owner_key(const finishing *self, const spf_track_owner *owner, bo
     spf_key_spec spec = owner->spec;
     if (owner->is_system_tid && self->has_kernel_events)
         spec.flags |= SPF_KEY_KERNEL_TID;
+    uint64_t tid = spec.type == SPF_KEY_THREAD ? (uint64_t)spec.id : (uint64_t)SPF_NO_ID;
+    /* An id with one uuid may still be used again, if the kernel's events say so. */
+    if (spf_map_get(&self->tracks->incarnations, (uint64_t)spec.pid, tid) < 2)
+        spec.role = 0;
     if (!with_name)
         spec.name = spec.extra = spec.rank = 0;
     return spf_sink_key(self->worker->sink, spec);
