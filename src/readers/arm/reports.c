@@ -102,13 +102,15 @@ static void start_report(spf_arm_reports *self, const spf_arm_line *line, spf_te
 
 static bool belongs(const spf_arm_reports *self, const spf_arm_line *line)
 {
-    if (line->evidence == SPF_ARM_SURE_NAME)
-        return true;
+    bool is_sure = line->evidence == SPF_ARM_SURE_NAME;
     if (!self->is_open)
-        return false;
+        return is_sure;
     bool is_long = line->kind == SPF_ARM_STATISTICS;
-    if ((self->report.count && is_long != self->is_long) || (self->stated_samples && !is_long))
-        return false;
+    /* A long line that is cut after its total looks like a short one. */
+    if (self->report.count ? is_long != self->is_long : self->stated_samples > 1 && !is_long)
+        return is_sure && (is_long || self->lines_between > 1);
+    if (is_sure)
+        return true;
     if (line->evidence == SPF_ARM_LIKELY_NAME)
         return self->lines_between <= 2;
     /* The second half of an interrupted line has no tag, and follows other output. */
