@@ -17,3 +17,8 @@ add_test(NAME build_tests
 add_test(NAME spanfold_tests COMMAND spanfold_tests)
 set_tests_properties(build_tests PROPERTIES FIXTURES_SETUP built)
 set_tests_properties(spanfold_tests PROPERTIES FIXTURES_REQUIRED built)
+
+# Never built here: it gives clang-tidy the example firmware's compile commands.
+file(GLOB firmware_sources ${PROJECT_SOURCE_DIR}/examples/firmware/*.c)
+add_library(firmware_example OBJECT EXCLUDE_FROM_ALL ${firmware_sources})
+target_include_directories(firmware_example PRIVATE ${PROJECT_SOURCE_DIR}/src)

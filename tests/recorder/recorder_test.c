@@ -141,7 +141,7 @@ Test(recorder, agrees_with_plain_arithmetic_on_random_samples)
     uint64_t seed = 5;
     set_up(2, 0);
     for (int round = 0; round < 200; round++) {
-        uint64_t count = 1 + random_below(&seed, 20);
+        uint64_t count = 1 + (uint64_t)round % 20;
         uint64_t total = 0;
         uint64_t min = UINT64_MAX;
         uint64_t max = 0;

@@ -159,7 +159,7 @@ static bool continues_report(const spf_arm_reports *self, const spf_figure *figu
     return self->is_open && (!self->report.count || is_long == self->is_long);
 }
 
-/* False if the line is to count as other output. */
+/* False if the line turns out to be other output. */
 static bool add_figure(spf_arm_reports *self, const spf_arm_line *line)
 {
     spf_profile_report *report = &self->report;

@@ -239,3 +239,21 @@ Test(arm_reports, reads_the_logs_of_the_kit)
         cr_expect(damage_count(trace) == 0, "%s", logs[i].name);
     }
 }
+
+Test(arm_reports, garbled_logs_load_and_never_give_a_row_with_no_samples)
+{
+    static const char bytes[] = "0123456789/:;\" \n\r\x1B@e.-\xFF";
+    spf_text dump = read_file(fixture_path("arm/recorder-version-1.log"));
+    const char *clean = format("%s%s", dialects().data, dump.data);
+    uint64_t seed = 11;
+    for (int round = 0; round < 100; round++) {
+        char *log = strdup(clean);
+        cr_assert(log != NULL);
+        for (int i = 0; i < 150; i++)
+            log[random_below(&seed, strlen(clean))] = bytes[random_below(&seed, sizeof bytes - 1)];
+        spf_trace *trace = load_at_rate(log, 1 + random_below(&seed, 1000));
+        free(log);
+        cr_expect(damage_count(trace) > 1);
+        cr_expect(!strstr(dump_profile(trace), "|cycles 0 "));
+    }
+}
