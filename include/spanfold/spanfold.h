@@ -2,6 +2,7 @@
 #ifndef SPANFOLD_SPANFOLD_H
 #define SPANFOLD_SPANFOLD_H
 
+#include "spanfold/annotate.h"
 #include "spanfold/error.h"
 #include "spanfold/nnapi.h"
 #include "spanfold/output.h"

@@ -1,0 +1,35 @@
+/* A capture, written again with tracks that show what was found in it. */
+#ifndef SPANFOLD_ANNOTATE_H
+#define SPANFOLD_ANNOTATE_H
+
+#include "spanfold/output.h"
+
+typedef struct spf_annotate_options {
+    const char *const *paths; /* as for spf_trace_load */
+    size_t path_count;
+    spf_load_options load; /* its needs are ignored */
+    const char *rules;     /* as for spf_rules_open; NULL takes the pack that fits, if one does */
+    const char *marks;     /* the path of a CSV of the user's notes, or NULL */
+} spf_annotate_options;
+
+/* What was drawn. */
+typedef struct spf_annotated {
+    char pack[32]; /* the one that was chosen; empty if rules were given or none fits */
+    uint64_t runs;
+    uint64_t phases;
+    uint64_t slowest;
+    uint64_t late_frames;
+    uint64_t marks;
+    /* For its diagnostics and sources only. Free it, even after a failure; it may be NULL. */
+    spf_trace *trace;
+} spf_annotated;
+
+/*
+ * Loads, analyses and writes to a target that takes a trace, which the caller then commits. Tracks
+ * from an earlier call are replaced. One unfiltered Perfetto file, written as Perfetto, is copied
+ * packet by packet; anything else is converted.
+ */
+spf_status spf_annotate(const spf_annotate_options *options, spf_target *target,
+                        spf_annotated *result, spf_error *error);
+
+#endif
