@@ -1,11 +1,19 @@
 #include "writers/switches.h"
 
-#define IDLE_PRIORITY 120
+static const spf_sched idle = {.priority = 120, .end_state = SPF_STATE_RUNNABLE};
 
 typedef struct spf_cpu_link {
     const spf_sched *running; /* NULL unless its end is known and still to be written */
     bool is_in_gap;
 } cpu_link;
+
+static void set_previous(spf_sched *next, const spf_sched *previous)
+{
+    if (next->prev_thread != previous->thread)
+        next->prev_priority = previous->priority;
+    next->prev_thread = previous->thread;
+    next->prev_state = previous->end_state;
+}
 
 static bool end_before(cpu_link *cpu, int64_t limit, spf_switches *switches)
 {
@@ -13,12 +21,9 @@ static bool end_before(cpu_link *cpu, int64_t limit, spf_switches *switches)
     if (!slice || slice->ts + slice->dur >= limit)
         return true;
     *cpu = (cpu_link){.is_in_gap = true};
-    return SPF_PUSH(switches->to_idle, (spf_sched){.ts = slice->ts + slice->dur,
-                                                   .cpu = slice->cpu,
-                                                   .priority = IDLE_PRIORITY,
-                                                   .prev_thread = slice->thread,
-                                                   .prev_priority = slice->priority,
-                                                   .prev_state = slice->end_state});
+    spf_sched gap = {.ts = slice->ts + slice->dur, .cpu = slice->cpu, .priority = idle.priority};
+    set_previous(&gap, slice);
+    return SPF_PUSH(switches->to_idle, gap);
 }
 
 static bool add_slice(spf_switch_chain *chain, const spf_sched *slice, spf_switches *switches)
@@ -28,12 +33,9 @@ static bool add_slice(spf_switch_chain *chain, const spf_sched *slice, spf_switc
     cpu_link *cpu = &chain->cpus.items[slice->cpu];
     if (!end_before(cpu, slice->ts, switches) || !SPF_PUSH(switches->slices, *slice))
         return false;
-    if (cpu->is_in_gap) {
-        spf_sched *added = &SPF_LAST(switches->slices);
-        added->prev_thread = 0;
-        added->prev_priority = IDLE_PRIORITY;
-        added->prev_state = SPF_STATE_RUNNABLE;
-    }
+    /* Even with no gap, a slice of length 0 may have been left out. */
+    if (cpu->running || cpu->is_in_gap)
+        set_previous(&SPF_LAST(switches->slices), cpu->running ? cpu->running : &idle);
     *cpu = (cpu_link){.running = slice->dur == SPF_OPEN ? NULL : slice};
     return true;
 }

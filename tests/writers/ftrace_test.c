@@ -144,6 +144,16 @@ Test(ftrace_writer, fills_the_gaps_that_a_filter_leaves_with_the_idle_task)
                 "sorted\n");
 }
 
+Test(ftrace_writer, bridges_an_empty_slice_that_a_filter_removed)
+{
+    conversion out = convert_text(
+        " a-1 [000] .... 1.000001: sched_switch: a:1 [1] S ==> keep:2 [2]\n"
+        " keep-2 [000] .... 1.000002: sched_switch: keep:2 [2] D ==> a:1 [1]\n"
+        " a-1 [000] .... 1.000002: sched_switch: a:1 [1] S ==> keep:3 [3]\n",
+        "out.txt", "--thread keep");
+    expect_contains(out.text, "prev_pid=2 prev_prio=2 prev_state=D ==> next_comm=keep next_pid=3");
+}
+
 /* Only binary captures give such events, so these are made by changing one from text. */
 static const char *write_raw_event(const char *name, const char *key, uint64_t value)
 {
