@@ -20,11 +20,8 @@ typedef struct spf_view_info {
 /* NULL past the last. */
 const spf_view_info *spf_view_at(size_t index);
 
-/*
- * It copies nothing. `info` comes from spf_view_at. A trace keeps all its threads and tracks
- * however it was loaded, so `filter` picks among those.
- */
+/* It copies nothing. `info` comes from spf_view_at. */
 spf_status spf_trace_view(spf_trace *trace, const spf_view_info *info, bool with_args,
-                          const spf_filter *filter, spf_table **table, spf_error *error);
+                          spf_table **table, spf_error *error);
 
 #endif

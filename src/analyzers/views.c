@@ -1,6 +1,5 @@
 /* The trace's own tables, as result tables that copy nothing. */
 #include "analyzers/cells.h"
-#include "model/selection.h"
 
 /* Every combination of a state's bits, and then the unknown state. */
 #define STATE_COUNT ((size_t)SPF_STATE_RAW + 1)
@@ -8,7 +7,6 @@
 typedef struct view {
     spf_table table;
     const spf_trace *trace;
-    spf_selection selection;
     spf_name message_key;
     spf_name priority_key;
     spf_name *state_names; /* by state; set for those that the table has */
@@ -358,7 +356,7 @@ static bool read_thread(const spf_table *table, size_t row, spf_cell *cell)
     const spf_thread *thread = &trace_of(table)->threads.items[row];
     cell = put_thread(cell, trace_of(table), (uint32_t)row);
     *cell = spf_integer_cell(thread->machine);
-    return row > 0 && !thread->is_idle && ((const view *)table)->selection.threads[row];
+    return row > 0 && !thread->is_idle;
 }
 
 static const spf_column track_columns[] = {
@@ -389,7 +387,7 @@ static bool read_track(const spf_table *table, size_t row, spf_cell *cell)
     cell = put_owner(cell, trace, track->process, track->thread);
     *cell++ = name_cell(trace, track->unit);
     *cell = name_cell(trace, track->name);
-    return row > 0 && ((const view *)table)->selection.tracks[row];
+    return row > 0;
 }
 
 #define COLUMNS(array) array, SPF_COUNT(array)
@@ -445,13 +443,11 @@ const spf_view_info *spf_view_at(size_t index)
 
 static void release_view(spf_table *table)
 {
-    view *self = (view *)table;
-    spf_selection_free(&self->selection);
-    free(self->state_names);
+    free(((view *)table)->state_names);
 }
 
 spf_status spf_trace_view(spf_trace *trace, const spf_view_info *info, bool with_args,
-                          const spf_filter *filter, spf_table **table, spf_error *error)
+                          spf_table **table, spf_error *error)
 {
     const view_kind *kind = (const view_kind *)info;
     view *self = calloc(1, sizeof *self);
@@ -465,10 +461,8 @@ spf_status spf_trace_view(spf_trace *trace, const spf_view_info *info, bool with
     spf_table_add_columns(&self->table, kind->columns, kind->column_count);
     if (with_args && info->has_args)
         spf_table_add_columns(&self->table, &(spf_column){"args", SPF_COLUMN_JSON}, 1);
-    spf_status status = spf_selection_start(&self->selection, trace, filter, error);
-    if (status == SPF_OK)
-        status = kind->prepare(self, trace) ? spf_store_status(trace->store, error)
-                                            : spf_fail_memory(error);
+    spf_status status =
+        kind->prepare(self, trace) ? spf_store_status(trace->store, error) : spf_fail_memory(error);
     if (status == SPF_OK)
         *table = &self->table;
     else

@@ -1,7 +1,7 @@
 #include "model/filter.h"
 
 #include "base/map.h"
-#include "model/selection.h"
+#include "model/prune.h"
 
 typedef struct filtering {
     spf_trace *trace;
@@ -11,7 +11,10 @@ typedef struct filtering {
     bool clip;
     spf_map moved_spans; /* those with flows: the new row plus one, by the old row */
     size_t *entry_rows;  /* by counter track: the row, plus one, of its value on entry */
-    size_t from;         /* the row being judged, and where it goes if it is kept */
+    size_t
+        *last_slices; /* by CPU, and by thread: the same for the last to start before the window */
+    size_t *last_states;
+    size_t from; /* the row being judged, and where it goes if it is kept */
     size_t to;
 } filtering;
 
@@ -98,11 +101,17 @@ static bool keeps_flow(filtering *self, void *row)
     return from && to;
 }
 
-static void find_entry_values(filtering *self)
+static void find_entry_rows(filtering *self)
 {
     spf_cursor cursor = {.rows = &self->trace->counters};
     for (spf_counter *row; (row = SPF_NEXT(spf_counter, &cursor)) && row->ts <= self->start;)
         self->entry_rows[row->track] = cursor.index;
+    cursor = (spf_cursor){.rows = &self->trace->sched};
+    for (spf_sched *row; (row = SPF_NEXT(spf_sched, &cursor)) && row->ts <= self->start;)
+        self->last_slices[row->cpu] = cursor.index;
+    cursor = (spf_cursor){.rows = &self->trace->states};
+    for (spf_state *row; (row = SPF_NEXT(spf_state, &cursor)) && row->ts <= self->start;)
+        self->last_states[row->thread] = cursor.index;
 }
 
 static bool keeps_counter(filtering *self, void *row)
@@ -114,23 +123,26 @@ static bool keeps_counter(filtering *self, void *row)
            spf_selection_has_name(&self->selection, self->trace->tracks.items[counter->track].name);
 }
 
-/* An open slice may be one whose end was lost, so it does not reach into a later window. */
-static bool fits_scheduling(const filtering *self, uint32_t thread, int64_t *ts, int64_t *dur)
+/* An open row may be one whose end was lost; it is over once a later one has started. */
+static bool fits_scheduling(const filtering *self, uint32_t thread, size_t last_before, int64_t *ts,
+                            int64_t *dur)
 {
-    return self->selection.threads[thread] && (*dur != SPF_OPEN || *ts >= self->start) &&
-           fit(self, ts, dur);
+    bool is_over = *dur == SPF_OPEN && self->from + 1 < last_before;
+    return self->selection.threads[thread] && !is_over && fit(self, ts, dur);
 }
 
 static bool keeps_sched(filtering *self, void *row)
 {
     spf_sched *slice = row;
-    return fits_scheduling(self, slice->thread, &slice->ts, &slice->dur);
+    return fits_scheduling(self, slice->thread, self->last_slices[slice->cpu], &slice->ts,
+                           &slice->dur);
 }
 
 static bool keeps_state(filtering *self, void *row)
 {
     spf_state *state = row;
-    return fits_scheduling(self, state->thread, &state->ts, &state->dur);
+    return fits_scheduling(self, state->thread, self->last_states[state->thread], &state->ts,
+                           &state->dur);
 }
 
 static bool keeps_wakeup(filtering *self, void *row)
@@ -162,10 +174,13 @@ static bool keeps_attachment(filtering *self, void *row)
 static spf_status filter_tables(filtering *self, spf_error *error)
 {
     spf_trace *trace = self->trace;
-    self->entry_rows = calloc(trace->tracks.count, sizeof *self->entry_rows);
+    self->entry_rows =
+        calloc(trace->tracks.count + trace->threads.count + trace->cpu_count, sizeof(size_t));
     if (!self->entry_rows || (self->clip && !clip_spans(self)))
         return spf_fail_memory(error);
-    find_entry_values(self);
+    self->last_states = self->entry_rows + trace->tracks.count;
+    self->last_slices = self->last_states + trace->threads.count;
+    find_entry_rows(self);
     keep_rows(self, &trace->spans, sizeof(spf_span), keeps_span);
     keep_rows(self, &trace->stray_ends, sizeof(spf_stray_end), keeps_stray_end);
     keep_rows(self, &trace->flows, sizeof(spf_flow), keeps_flow);
@@ -177,6 +192,8 @@ static spf_status filter_tables(filtering *self, spf_error *error)
     keep_rows(self, &trace->attachments, sizeof(spf_attachment), keeps_attachment);
     trace->start = SPF_MIN(SPF_MAX(trace->start, self->start), trace->end);
     trace->end = SPF_MAX(SPF_MIN(trace->end, self->end), trace->start);
+    if (!spf_prune(trace, &self->selection))
+        return spf_fail_memory(error);
     return spf_selection_status(&self->selection, error);
 }
 

@@ -36,6 +36,12 @@ static void pick(spf_selection *selection, const spf_filter *filter)
         selection->threads[i] = (selection->processes[thread->process] || is_own_process) &&
                                 matches(selection, selection->thread_pattern, thread->name);
     }
+    /* A process is wanted for a thread's sake only if it has such a thread. */
+    if (filter->thread) {
+        memset(selection->processes, 0, trace->processes.count * sizeof(bool));
+        for (size_t i = 1; i < trace->threads.count; i++)
+            selection->processes[trace->threads.items[i].process] |= selection->threads[i];
+    }
     for (size_t i = 0; i < trace->tracks.count; i++) {
         const spf_track *track = &trace->tracks.items[i];
         selection->tracks[i] = track->thread

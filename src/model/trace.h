@@ -146,8 +146,8 @@ typedef struct spf_sched {
     int64_t ts;
     int64_t dur; /* SPF_OPEN for a CPU's last, or if the next switch took another thread off */
     uint32_t thread;
-    uint32_t prev_thread;
-    spf_name comm; /* the thread's name at the time */
+    uint32_t prev_thread; /* 0 if a filter left it out */
+    spf_name comm;        /* the thread's name at the time */
     uint16_t cpu;
     int16_t priority;
     int16_t prev_priority;

@@ -8,8 +8,7 @@ static bool read_first_row(spf_trace *trace, const char *name, spf_cell *cells)
         index++;
     spf_table *table;
     spf_error error;
-    cr_assert_eq(spf_trace_view(trace, spf_view_at(index), false, &(spf_filter){0}, &table, &error),
-                 SPF_OK);
+    cr_assert_eq(spf_trace_view(trace, spf_view_at(index), false, &table, &error), SPF_OK);
     bool is_shown = table->read_row(table, 0, cells);
     spf_table_free(table);
     return is_shown;

@@ -49,10 +49,20 @@ Test(filter, processes_and_threads_are_picked_by_id_or_name)
     const char *second = "22 3 3 d0 2/2 other\n45 0 0 d0 2/2 edge\n";
     const spf_trace *trace = filtered((spf_filter){.pids = (int64_t[]){2, 99}, .pid_count = 2});
     expect_text(dump_spans(trace), second);
+    expect_text(dump_threads(trace), "2/2 t2/t2\n");
+    cr_expect_eq(trace->processes.count, 2);
     expect_text(dump_counters(trace), "");
     expect_text(dump_sched(trace), "70 - cpu 0 2 -\n");
     expect_text(dump_spans(filtered((spf_filter){.process = "2$"})), second);
     expect_text(dump_spans(filtered((spf_filter){.thread = "t2"})), second);
+}
+
+Test(filter, of_the_slices_with_no_end_only_the_latest_reaches_into_a_window)
+{
+    const char *text = LINES(SWITCH(10, 0, "R", 5), SWITCH(20, 6, "S", 7), MARK(7, 50, "I|7|a"));
+    const char *path = write_scratch("capture", spf_text_of(text));
+    spf_load_options options = {.needs = SPF_NEED_STATES, .filter = {.start_ns = 20, .clip = true}};
+    expect_text(dump_sched(load_files(&path, 1, &options)), "30 - cpu 0 7 -\n");
 }
 
 Test(filter, a_bad_pattern_is_found_before_anything_is_read)

@@ -15,7 +15,7 @@ static spf_status write_view(job *self, const spf_view_info *view, bool with_arg
 {
     TRY(load_whole_spans(self, view->needs | (with_args && view->has_args ? SPF_NEED_ARGS : 0)));
     spf_table *table;
-    TRY(spf_trace_view(self->trace, view, with_args, &self->load.filter, &table, &self->error));
+    TRY(spf_trace_view(self->trace, view, with_args, &table, &self->error));
     return write_table(self, table);
 }
 

@@ -92,8 +92,7 @@ static spf_status check_readable(job *self)
 spf_status load_whole_spans(job *self, unsigned needs)
 {
     TRY(check_readable(self));
-    bool filters_by_owner = self->load.filter.process || self->load.filter.thread;
-    self->load.needs = needs | (filters_by_owner ? SPF_NEED_THREAD_NAMES : 0);
+    self->load.needs = needs;
     TRY(spf_trace_load(self->inputs, self->input_count, &self->load, &self->trace, &self->error));
     if (self->input_count > 1 && !self->is_quiet)
         report_alignment(self);
