@@ -18,7 +18,8 @@ static const spf_diagnostic_kind id_changed = {
 enum use {
     UNUSED,
     HAS_TRACKS,
-    IN_KERNEL
+    IN_KERNEL,
+    SCHEDULED
 };
 
 typedef struct assigner {
@@ -56,16 +57,16 @@ static bool fits(const assigner *a, int64_t id)
 static void find_kernel_threads(assigner *a)
 {
     uint8_t *uses = a->thread_uses;
-    spf_cursor cursor = {.rows = &a->trace->sched};
-    for (const spf_sched *slice; (slice = SPF_NEXT(const spf_sched, &cursor));)
-        uses[slice->thread] = uses[slice->prev_thread] = IN_KERNEL;
-    cursor = (spf_cursor){.rows = &a->trace->wakeups};
+    spf_cursor cursor = {.rows = &a->trace->wakeups};
     for (const spf_wakeup *wakeup; (wakeup = SPF_NEXT(const spf_wakeup, &cursor));)
         uses[wakeup->thread] = uses[wakeup->waker] = IN_KERNEL;
     cursor = (spf_cursor){.rows = &a->trace->events};
     for (const spf_event *event; (event = SPF_NEXT(const spf_event, &cursor));)
         if (event->domain == SPF_EVENT_KERNEL)
             uses[event->thread] = IN_KERNEL;
+    cursor = (spf_cursor){.rows = &a->trace->sched};
+    for (const spf_sched *slice; (slice = SPF_NEXT(const spf_sched, &cursor));)
+        uses[slice->thread] = uses[slice->prev_thread] = SCHEDULED;
 }
 
 /* Keeps fresh ids clear of the real ones, and says if any tid is too wide or comes twice. */
@@ -133,7 +134,7 @@ static void assign_tid(assigner *a, size_t index)
         return;
     int64_t pid = thread->process ? a->ids->pids[thread->process] : SPF_NO_ID;
     bool must_be_alone =
-        a->rules.distinct_tids || a->thread_uses[index] == IN_KERNEL || !thread->process;
+        a->rules.distinct_tids || a->thread_uses[index] >= IN_KERNEL || !thread->process;
     /* A main thread is known by having its process's id, so it follows that where it must move. */
     bool is_main = thread->process && thread->tid == a->trace->processes.items[thread->process].pid;
     int64_t tid = is_main ? pid : thread->tid;
@@ -152,11 +153,11 @@ static void assign(assigner *a)
         a->ids->pids[i] = SPF_NO_ID;
     find_uses(a, note_real_ids(a));
     a->ids->pids[0] = spf_export_ids_fresh(a->ids);
-    for (int use = IN_KERNEL; use >= UNUSED; use--)
+    for (int use = SCHEDULED; use >= UNUSED; use--)
         for (size_t i = 1; i < trace->processes.count; i++)
             if (a->process_uses[i] == use && a->ids->pids[i] == SPF_NO_ID)
                 assign_pid(a, i);
-    for (int use = IN_KERNEL; use >= UNUSED; use--)
+    for (int use = SCHEDULED; use >= UNUSED; use--)
         for (size_t i = 1; i < trace->threads.count; i++)
             if (a->thread_uses[i] == use)
                 assign_tid(a, i);
