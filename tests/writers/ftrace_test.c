@@ -49,6 +49,12 @@ Test(ftrace_writer, keeps_wakeups_on_their_side_of_a_switch)
                "prev_state=D ==> next_comm=swapper/0 next_pid=0 next_prio=120\n");
 }
 
+Test(ftrace_writer, gives_no_name_to_a_thread_that_has_none)
+{
+    expect_unchanged("           <...>-9     (-----) [000] .... 2.000000: sched_switch: prev_comm= "
+                     "prev_pid=9 prev_prio=1 prev_state=S ==> next_comm= next_pid=5 next_prio=1\n");
+}
+
 Test(ftrace_writer, writes_kernel_counters_as_their_events)
 {
     expect_unchanged(IDLE("001") "1.000001: cpu_frequency: state=300000 cpu_id=1\n"

@@ -60,8 +60,6 @@ static void add_task_name(spf_ftrace_pen *pen, uint32_t index)
     spf_text name = spf_trim(spf_trace_text(trace, thread->name));
     if (index == 0 || thread->is_idle)
         name = SPF_TEXT("<idle>");
-    else if (!name.length)
-        name = SPF_TEXT("<...>");
     pen->out->length = 0;
     char *at = spf_buffer_reserve(pen->out, 2 * name.length);
     if (at)
@@ -76,7 +74,8 @@ static void add_task(spf_ftrace_style *style, uint32_t index, spf_text name)
     /* Nobody reads the columns of a JSON string, but a line must never start with '#'. */
     int id_width = style->in_json ? 0 : ID_WIDTH;
     int name_width = style->in_json ? 0 : NAME_WIDTH - 1;
-    spf_buffer_printf(texts, " %*.*s-%-*lld ", name_width, SPF_TEXT_ARGS(name), id_width,
+    spf_text shown = name.length ? name : SPF_TEXT("<...>");
+    spf_buffer_printf(texts, " %*.*s-%-*lld ", name_width, SPF_TEXT_ARGS(shown), id_width,
                       (long long)ids.tid);
     if (style->trace->threads.items[index].process && ids.pid > 0)
         spf_buffer_printf(texts, "(%*lld) [", id_width, (long long)ids.pid);

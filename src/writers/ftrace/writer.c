@@ -49,7 +49,7 @@ static void add_process_dump(spf_ftrace_style *style, spf_buffer *out)
     spf_buffer_add(out, SPF_TEXT("USER PID TID CMD\n"));
     for (uint32_t i = 1; i < trace->threads.count; i++) {
         spf_thread_ids ids = style->ids->threads[i];
-        if (trace->threads.items[i].name && ids.pid > 0)
+        if (style->tasks[i].name_length && ids.pid > 0)
             spf_buffer_printf(out, "- %lld %lld %.*s\n", (long long)ids.pid, (long long)ids.tid,
                               SPF_TEXT_ARGS(spf_ftrace_task_name(style, i)));
     }
