@@ -4,6 +4,7 @@
 
 #include "spanfold/annotate.h"
 #include "spanfold/error.h"
+#include "spanfold/frames.h"
 #include "spanfold/nnapi.h"
 #include "spanfold/output.h"
 #include "spanfold/phases.h"

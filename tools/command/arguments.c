@@ -80,12 +80,40 @@ static spf_status take_option(job *self, const parser *known, int code, const ch
     return SPF_OK;
 }
 
+static void add_input(job *self, const char *path)
+{
+    self->datasets[self->input_count] = self->dataset;
+    self->inputs[self->input_count++] = path;
+}
+
+/* The scripts that some commands replace have underscores in their options' names. */
+static int next_code(const parser *known, int argc, char **argv)
+{
+    if (optind < argc && strncmp(argv[optind], "--", 2) == 0)
+        for (char *at = argv[optind]; *at && *at != '='; at++)
+            if (*at == '_')
+                *at = '-';
+    return getopt_long(argc, argv, known->letters, known->long_options, NULL);
+}
+
+/* Takes the word after an option of parse_truth, if it is a truth value. */
+static void take_truth(const parser *known, int code, const char *word)
+{
+    size_t index = index_of_code(known, code);
+    bool value;
+    if (word && known->specs[index]->parse == parse_truth && !parse_truth(word, &value)) {
+        *(bool *)known->fields[index] = value;
+        optind++;
+    }
+}
+
 spf_status parse_arguments(job *self, void *settings, int argc, char **argv)
 {
     self->inputs = calloc((size_t)argc, sizeof *self->inputs);
+    self->datasets = calloc((size_t)argc, sizeof *self->datasets);
     self->offsets = calloc((size_t)argc, sizeof *self->offsets);
     self->offsets_ns = calloc((size_t)argc, sizeof *self->offsets_ns);
-    if (!self->inputs || !self->offsets || !self->offsets_ns)
+    if (!self->inputs || !self->datasets || !self->offsets || !self->offsets_ns)
         return fail(self, SPF_ERR_MEMORY, "out of memory");
 
     parser known = {.letters = "-:"};
@@ -95,14 +123,15 @@ spf_status parse_arguments(job *self, void *settings, int argc, char **argv)
         for (const option_spec *spec = groups[i].options; spec->name; spec++)
             add_option(&known, spec, groups[i].is_common ? (void *)self : settings);
 
-    for (int code;
-         (code = getopt_long(argc, argv, known.letters, known.long_options, NULL)) != -1;) {
-        if (code == AN_INPUT)
-            self->inputs[self->input_count++] = optarg;
-        else
+    for (int code; (code = next_code(&known, argc, argv)) != -1;) {
+        if (code == AN_INPUT) {
+            add_input(self, optarg);
+        } else {
             TRY(take_option(self, &known, code, argv[optind - 1]));
+            take_truth(&known, code, argv[optind]);
+        }
     }
     while (optind < argc)
-        self->inputs[self->input_count++] = argv[optind++];
+        add_input(self, argv[optind++]);
     return SPF_OK;
 }

@@ -25,6 +25,9 @@ const char *parse_text(const char *text, void *field);     /* const char * */
 const char *parse_count(const char *text, void *field);    /* unsigned, from 1 */
 const char *parse_duration(const char *text, void *field); /* int64_t nanoseconds, from 0 */
 
+/* A flag that may have True or False after it, as in the Python scripts that a command replaces. */
+const char *parse_truth(const char *text, void *field); /* bool */
+
 /* Lists of options, and of examples, end with one that is all zero. */
 typedef struct option_spec {
     const char *name;
@@ -52,6 +55,9 @@ typedef struct job {
     const struct command *command;
     const char **inputs;
     size_t input_count;
+    const char **datasets; /* for each input, the name that -d gave it, or NULL */
+    const char *dataset;   /* the latest -d */
+    size_t dataset_start;  /* how many inputs came before it */
 
     /* From the common options. A subcommand may change them before it opens or loads. */
     const char *output_path; /* NULL for standard output */
@@ -78,6 +84,7 @@ typedef struct command {
     const option_spec *options; /* its own; may be NULL */
     const example *examples;
     size_t max_inputs;    /* 0 if it reads no capture; ANY_NUMBER for no limit */
+    bool takes_datasets;  /* -d NAME names the inputs that follow it */
     size_t settings_size; /* of the struct that its options fill, which starts as all zero */
     /* On failure it fills self->error. On success the frame commits the output. */
     spf_status (*run)(job *self, const void *settings);
@@ -98,6 +105,9 @@ spf_status open_output(job *self, unsigned contents);
 /* Sets self->trace. For an analysis, spans are cut at the edges of the time window. */
 spf_status load_whole_spans(job *self, unsigned needs);
 spf_status load_for_analysis(job *self, unsigned needs);
+
+/* Sets self->trace to one input alone, with whole spans. It reports on the last, and frees it. */
+spf_status load_one_input(job *self, size_t input, unsigned needs);
 
 /* Fails under --strict if the trace has damage. Loading and write_table call it themselves. */
 spf_status check_damage(job *self);

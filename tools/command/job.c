@@ -151,6 +151,22 @@ static void report_diagnostics(const spf_trace *trace)
             report_diagnostic(trace, i);
 }
 
+spf_status load_one_input(job *self, size_t input, unsigned needs)
+{
+    if (input == 0)
+        TRY(check_readable(self));
+    TRY(check_damage(self));
+    if (self->trace && !self->is_quiet)
+        report_diagnostics(self->trace);
+    spf_trace_free(self->trace);
+    self->trace = NULL;
+    spf_load_options options = self->load;
+    options.needs = needs;
+    options.offsets_ns = options.offsets_ns ? options.offsets_ns + input : NULL;
+    TRY(spf_trace_load(self->inputs + input, 1, &options, &self->trace, &self->error));
+    return check_damage(self);
+}
+
 static spf_status commit_output(job *self)
 {
     TRY(check_damage(self));
@@ -189,6 +205,7 @@ int finish_job(job *self, spf_status status)
     int exit_status = report_outcome(self, status);
     spf_trace_free(self->trace);
     free(self->inputs);
+    free(self->datasets);
     free(self->pids);
     free(self->offsets);
     free(self->offsets_ns);

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "frame.h"
 
@@ -11,6 +12,13 @@ const char *parse_flag(const char *text, void *field)
     (void)text;
     *(bool *)field = true;
     return NULL;
+}
+
+const char *parse_truth(const char *text, void *field)
+{
+    *(bool *)field = !text || strcasecmp(text, "true") == 0 || strcmp(text, "1") == 0;
+    bool is_good = *(bool *)field || strcasecmp(text, "false") == 0 || strcmp(text, "0") == 0;
+    return is_good ? NULL : "True or False";
 }
 
 const char *parse_text(const char *text, void *field)
@@ -105,6 +113,20 @@ static const char *parse_offset(const char *text, void *field)
     return "a time such as -1.5ms, or an input and a time such as b.json=2s";
 }
 
+static bool has_empty_dataset(const job *self)
+{
+    return self->dataset && self->dataset_start == self->input_count;
+}
+
+static const char *parse_dataset(const char *text, void *field)
+{
+    job *self = field;
+    if (has_empty_dataset(self))
+        return "a name and its logs before the next dataset";
+    self->dataset_start = self->input_count;
+    return parse_text(text, &self->dataset);
+}
+
 #define FIELD(name) offsetof(job, name)
 #define WHOLE_JOB 0
 
@@ -152,9 +174,17 @@ static const option_spec reading_options[] = {
     {0},
 };
 
+static const option_spec dataset_options[] = {
+    {"dataset", "NAME", "Give this name to the logs that follow, up to the next -d", parse_dataset,
+     WHOLE_JOB, 'd'},
+    {0},
+};
+
 size_t option_groups_of(const command *subject, option_group groups[MAX_OPTION_GROUPS])
 {
     size_t count = 0;
+    if (subject->takes_datasets)
+        groups[count++] = (option_group){"Datasets", dataset_options, true};
     if (subject->options)
         groups[count++] = (option_group){"Options", subject->options, false};
     groups[count++] = (option_group){"Output", general_options, true};
@@ -168,6 +198,9 @@ size_t option_groups_of(const command *subject, option_group groups[MAX_OPTION_G
 static spf_status check_inputs(job *self)
 {
     size_t most = self->command->max_inputs;
+    if (has_empty_dataset(self))
+        return fail(self, SPF_ERR_USAGE, "the dataset '%s' has no log; usage: -d NAME LOG...",
+                    self->dataset);
     if (most && !self->input_count)
         return fail(self, SPF_ERR_USAGE, "no input given; name a capture, or - for standard input");
     if (self->input_count > most)

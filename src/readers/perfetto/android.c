@@ -1,6 +1,7 @@
 /* Android's log and frame timeline. */
 #include <inttypes.h>
 
+#include "model/jank.h"
 #include "proto/android.pb-c.h"
 #include "readers/kernel.h"
 #include "readers/perfetto/annotations.h"
@@ -75,27 +76,9 @@ spf_scan_result spf_scan_log(spf_scan *scan)
 
 static void add_jank(spf_worker *worker, uint64_t bits)
 {
-    static const char reasons[][36] = {"None",
-                                       "SurfaceFlinger Scheduling",
-                                       "Prediction Error",
-                                       "Display HAL",
-                                       "SurfaceFlinger CPU Deadline Missed",
-                                       "SurfaceFlinger GPU Deadline Missed",
-                                       "App Deadline Missed",
-                                       "Buffer Stuffing",
-                                       "Unknown Jank",
-                                       "SurfaceFlinger Stuffing",
-                                       "Dropped Frame",
-                                       "Non Animating",
-                                       "App Resynced Jitter",
-                                       "Display not ON",
-                                       "ModeChange in progress",
-                                       "PowerModeChange in progress"};
     spf_buffer *out = &worker->text;
     out->length = 0;
-    for (size_t i = 0; i < SPF_COUNT(reasons); i++)
-        if (bits >> i & 1)
-            spf_buffer_printf(out, "%s%s", out->length ? ", " : "", reasons[i]);
+    spf_describe_jank(bits, out);
     if (out->length)
         spf_add_string_arg(worker->sink, spf_worker_name(worker, "jank"), spf_buffer_text(out));
 }
