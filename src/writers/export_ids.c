@@ -13,6 +13,7 @@ static const spf_diagnostic_kind id_changed = {
 #define A_PID ((uint64_t)INT64_MIN + 2)
 #define A_TID ((uint64_t)INT64_MIN + 3)
 #define A_KERNEL_TID ((uint64_t)INT64_MIN + 4)
+#define A_REAL_PID ((uint64_t)INT64_MIN + 5)
 
 /* Of those that want the same id, the one whose id is seen most gets it. */
 enum use {
@@ -69,7 +70,7 @@ static void find_kernel_threads(assigner *a)
         uses[slice->thread] = uses[slice->prev_thread] = SCHEDULED;
 }
 
-/* Keeps fresh ids clear of the real ones, and says if any tid is too wide or comes twice. */
+/* Keeps fresh ids clear of the real ones, and says if any id is too wide or comes twice. */
 static bool note_real_ids(assigner *a)
 {
     bool is_contested = false;
@@ -78,8 +79,12 @@ static bool note_real_ids(assigner *a)
         is_contested |= is_taken(a->ids, tid, ANY_ID) || tid > a->rules.highest;
         take(a, tid, ANY_ID);
     }
-    for (size_t i = 1; i < a->trace->processes.count; i++)
-        take(a, a->trace->processes.items[i].pid, ANY_ID);
+    for (size_t i = 1; i < a->trace->processes.count; i++) {
+        int64_t pid = a->trace->processes.items[i].pid;
+        is_contested |= is_taken(a->ids, pid, A_REAL_PID);
+        take(a, pid, A_REAL_PID);
+        take(a, pid, ANY_ID);
+    }
     return is_contested;
 }
 

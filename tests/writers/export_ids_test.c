@@ -66,3 +66,18 @@ Test(export_ids, a_scheduled_thread_has_its_tid_to_itself)
     emit_span(sink, event.task, 6, 1, "work");
     expect_text(dump_ids(finish_trace(sink), narrow), "1/5000001 2/7 ");
 }
+
+Test(export_ids, of_two_processes_with_one_pid_the_scheduled_one_keeps_it)
+{
+    spf_sink *sink = start_trace();
+    spf_key polled = spf_counter_key(sink, spf_process_key(sink, 7, 0, 0), name_of(sink, "rss"));
+    spf_emit(sink, (spf_record){.kind = SPF_RECORD_COUNTER, .subject = polled});
+    spf_kernel_event event = {.sink = sink, .ts = 5, .task = spf_task_key(sink, 1, 1, 0)};
+    spf_kernel_new_task(&event, 7, 0, 0);
+    spf_key child = spf_task_key(sink, 7, 7, 0);
+    spf_kernel_switch(&event, event.task, 120, SPF_STATE_SLEEPING, child, 120);
+    emit_span(sink, child, 6, 1, "work");
+    spf_trace *trace = finish_trace(sink);
+    expect_text(dump_ids(trace, narrow), "7/7 ");
+    cr_expect(diagnostic_count(trace, "id_changed") == 1);
+}

@@ -17,6 +17,7 @@ typedef struct describer {
     spf_buffer *out;
     spf_map orders_children; /* by uuid */
     spf_map owns_tracks;     /* by thread */
+    spf_map has_threads;     /* by process */
     size_t packet;
     size_t descriptor;
 } describer;
@@ -118,7 +119,10 @@ static void describe_process(describer *self, uint32_t index)
     add_name(self, PB_PROCESS_DESCRIPTOR_PROCESS_NAME, process->name);
     add_name(self, PB_PROCESS_DESCRIPTOR_PROCESS_LABELS, process->labels);
     spf_pb_close(out, inner);
-    if (pid_to_read_back(self, index) != self->plan->ids.pids[index]) {
+    /* With no thread, it is tied to nothing else, so it can have back even a pid that it shares. */
+    bool stands_alone = !process->machine && !spf_map_get(&self->has_threads, index, 0);
+    if ((stands_alone ? process->pid : pid_to_read_back(self, index)) !=
+        self->plan->ids.pids[index]) {
         size_t origin = spf_pb_open(out, PB_TRACK_DESCRIPTOR_ORIGIN);
         spf_pb_int(out, PB_TRACK_ORIGIN_PID, process->pid);
         spf_pb_close(out, origin);
@@ -245,6 +249,8 @@ static bool find_owners(describer *self)
         if (track->order)
             has_room &= spf_map_set(&self->orders_children, parent_uuid(trace, track), 0, true);
     }
+    for (size_t i = 1; i < trace->threads.count; i++)
+        has_room &= spf_map_set(&self->has_threads, trace->threads.items[i].process, 0, true);
     spf_cursor cursor = {.rows = &trace->events};
     for (const spf_event *event; (event = SPF_NEXT(const spf_event, &cursor));)
         if (event->domain == SPF_EVENT_CHROME)
@@ -268,6 +274,7 @@ void spf_pf_add_descriptors(const spf_pf_plan *plan, spf_buffer *out)
             describe_track(&self, i);
     spf_map_free(&self.orders_children);
     spf_map_free(&self.owns_tracks);
+    spf_map_free(&self.has_threads);
 }
 
 /* It goes among timed packets, so it has no time of its own. */
