@@ -1,6 +1,9 @@
 #include "readers/perfetto/annotations.h"
 
+#include <inttypes.h>
+
 #include "model/json_text.h"
+#include "readers/chrome/values.h"
 
 /* Longer strings seldom repeat. */
 #define INTERNED_STRING_LIMIT 40
@@ -52,14 +55,56 @@ void spf_write_json_key(spf_worker *worker, const spf_text *key)
     }
 }
 
+/* False unless the text is one JSON value. */
+static bool scan_json(spf_worker *worker, spf_text json, spf_json_value *value)
+{
+    if (!worker->scanner && !(worker->scanner = calloc(1, sizeof *worker->scanner)))
+        return spf_worker_check(worker, false);
+    /* The scanner needs to see that a number has ended. */
+    spf_buffer *copy = &worker->text;
+    copy->length = 0;
+    json = spf_trim(json);
+    spf_buffer_add(copy, json);
+    char *padding = spf_buffer_reserve(copy, SPF_SCAN_PADDING + 1);
+    if (!padding || copy->failed || !json.length)
+        return false;
+    memset(padding, 0, SPF_SCAN_PADDING + 1);
+    *padding = ',';
+    worker->scanner->names = &worker->sink->names;
+    spf_json_start(worker->scanner, padding + 1);
+    *value = (spf_json_value){0};
+    return spf_json_scan_value(worker->scanner, copy->data, value) == padding;
+}
+
 static void write_embedded_json(spf_worker *worker, spf_text json)
 {
-    spf_write_json_string(worker, json);
+    spf_json_value value;
+    double real;
+    if (!scan_json(worker, json, &value))
+        spf_write_json_string(worker, json);
+    else if (value.type == SPF_JSON_NESTED)
+        spf_buffer_add(&worker->json,
+                       spf_worker_text(worker, spf_json_name(worker->scanner, &value)));
+    else if (value.type == SPF_JSON_STRING)
+        spf_write_json_string(worker, spf_json_text(worker->scanner, &value));
+    else if (value.type == SPF_JSON_BOOL)
+        spf_write_json_scalar(worker, &(spf_arg){.type = SPF_ARG_BOOL, .natural = value.magnitude});
+    else if (value.type == SPF_JSON_INTEGER)
+        spf_buffer_printf(&worker->json, "%s%" PRIu64, value.is_negative ? "-" : "",
+                          value.magnitude);
+    else if (spf_json_real(&value, &real))
+        spf_write_json_scalar(worker, &(spf_arg){.type = SPF_ARG_REAL, .real = real});
+    else
+        spf_write_json_scalar(worker, &(spf_arg){.type = SPF_ARG_NULL});
 }
 
 void spf_add_json_arg(spf_worker *worker, spf_name key, spf_text json)
 {
-    spf_add_string_arg(worker->sink, key, json);
+    spf_json_value value;
+    if (scan_json(worker, json, &value))
+        spf_json_add_arg(worker->scanner, &worker->sink->args, key, &value);
+    else
+        spf_add_string_arg(worker->sink, key, json);
 }
 
 static void set_value(spf_arg *arg, spf_arg_type type, uint64_t bits)

@@ -85,7 +85,7 @@ static void add_owner(spf_scan *scan, uint32_t number, const Spf__TrackDescripto
         .type = SPF_KEY_PROCESS, .pid = pid, .role = processes > 1 ? (uint32_t)processes : 0};
     spf_key_spec as_thread = {.type = SPF_KEY_THREAD, .pid = pid, .id = tid};
     owner.spec = thread ? as_thread : process;
-owner.spec.role = incarnation;
+    owner.spec.role = incarnation;
     owner.process = spf_sink_key(scan->job.worker->sink, process);
     owner.is_system_tid =
         tid > 0 && !(descriptor->chrome_thread && descriptor->chrome_thread->is_sandboxed_tid);

@@ -68,14 +68,10 @@ static spf_name symbol(const spf_ftrace_event *event, uint64_t id)
 
 static void emit_counter(const spf_ftrace_event *event, spf_key counter, int64_t value)
 {
-    if (spf_sink_wants(event->kernel.sink, SPF_NEED_COUNTERS))
-        spf_emit(event->kernel.sink, (spf_record){.kind = SPF_RECORD_COUNTER,
-                                                  .flags = SPF_FROM_KERNEL,
-                                                  .ts = event->kernel.ts,
-                                                  .subject = counter,
-                                                  .value = value});
-    else
-        spf_sink_note_time(event->kernel.sink, event->kernel.ts);
+    if (!spf_kernel_skips(&event->kernel, SPF_NEED_COUNTERS, 0))
+        spf_kernel_emit(
+            &event->kernel,
+            (spf_record){.kind = SPF_RECORD_COUNTER, .subject = counter, .value = value});
 }
 
 static void decode_wakeup(const spf_ftrace_event *event, const payload *f, spf_wakeup_kind kind)
@@ -224,6 +220,25 @@ static void decode_work_start(const spf_ftrace_event *event, uint64_t function)
                                 : spf_worker_format(event->job->worker, "%#" PRIx64, function));
 }
 
+static void decode_fence_wait(const spf_ftrace_event *event, const payload *f, spf_record_kind kind)
+{
+    spf_worker *worker = event->job->worker;
+    spf_args_builder *args = &worker->sink->args;
+    if (spf_kernel_skips(&event->kernel, SPF_NEED_SPANS, 0))
+        return;
+    spf_record record = {.kind = (uint8_t)kind,
+                         .subject = event->kernel.task,
+                         .name = spf_worker_name(worker, "dma_fence_wait")};
+    if (kind == SPF_RECORD_BEGIN && spf_sink_wants(worker->sink, SPF_NEED_ARGS)) {
+        spf_args_add_natural(args, spf_worker_name(worker, "fence context"), SPF_ARG_UINT,
+                             number(f, PB_FTRACE_FENCE_CONTEXT));
+        spf_args_add_natural(args, spf_worker_name(worker, "fence seqno"), SPF_ARG_UINT,
+                             number(f, PB_FTRACE_FENCE_SEQNO));
+        record.args = spf_args_finish(args);
+    }
+    spf_kernel_emit(&event->kernel, record);
+}
+
 static bool decode_span(const spf_ftrace_event *event, const payload *f)
 {
     const spf_kernel_event *kernel = &event->kernel;
@@ -251,6 +266,12 @@ static bool decode_span(const spf_ftrace_event *event, const payload *f)
     case PB_FTRACE_EVENT_BINDER_RETURN:
         spf_kernel_binder_return(kernel, (uint32_t)number(f, PB_FTRACE_BINDER_COMMAND_CMD));
         return false;
+    case PB_FTRACE_EVENT_DMA_FENCE_WAIT_START:
+        decode_fence_wait(event, f, SPF_RECORD_BEGIN);
+        return true;
+    case PB_FTRACE_EVENT_DMA_FENCE_WAIT_END:
+        decode_fence_wait(event, f, SPF_RECORD_END);
+        return true;
     case PB_FTRACE_EVENT_WORKQUEUE_EXECUTE_START:
         decode_work_start(event, number(f, PB_FTRACE_WORK_FUNCTION));
         return true;

@@ -42,8 +42,8 @@ void spf_scan_snapshot(spf_scan *scan)
         has_file_clock |= clock->clock_id == PB_CLOCK_TRACE_FILE;
     }
     if (snapshot->time_shift_ns > 0 && snapshot->time_shift_ns < SPF_TIME_LIMIT)
- scan->machine->source->offset = -(int64_t)snapshot->time_shift_ns;
-if (snapshot->primary_trace_clock)
+        scan->machine->source->offset = -(int64_t)snapshot->time_shift_ns;
+    if (snapshot->primary_trace_clock)
         spf_clocks_pick(clocks, snapshot->primary_trace_clock);
     else if (has_boot && !has_file_clock)
         spf_clocks_pick(clocks, PB_CLOCK_BOOTTIME);

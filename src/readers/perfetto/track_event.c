@@ -136,10 +136,11 @@ static void emit_flow_list(const track_event *event, uint32_t number, uint32_t o
     uint64_t id;
     bool has_any = false;
     for (; spf_next_number(&ids, &id); has_any = true) {
- /* Our writer's mark for an arrow whose target starts first, so that its ends are swapped. */
- unsigned backward = SPF_FLOW_PAIR | (flags & SPF_FLOW_OUT ? SPF_FLOW_IN : SPF_FLOW_OUT);
- emit_flow(event, id, id >> 32 == PB_FLOW_ID_BACKWARD ? backward : flags);
-}
+        /* Our writer's mark for an arrow whose target starts first, so that its ends are swapped.
+         */
+        unsigned backward = SPF_FLOW_PAIR | (flags & SPF_FLOW_OUT ? SPF_FLOW_IN : SPF_FLOW_OUT);
+        emit_flow(event, id, id >> 32 == PB_FLOW_ID_BACKWARD ? backward : flags);
+    }
     ids = spf_numbers_of(payload, SPF_VARINT_TAG(old_number));
     while (!has_any && spf_next_number(&ids, &id))
         emit_flow(event, id, flags);

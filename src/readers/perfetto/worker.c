@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "readers/chrome/scanner.h"
+
 #define SCRATCH_SIZE ((size_t)32 * 1024)
 
 /* Memory for protobuf-c, which makes many small allocations that all end together. */
@@ -76,6 +78,11 @@ void spf_worker_destroy(spf_worker *worker)
     if (!worker)
         return;
     spf_worker_check(worker, !worker->text.failed && !worker->json.failed);
+    if (worker->scanner) {
+        spf_worker_check(worker, !worker->scanner->scratch.failed);
+        spf_buffer_free(&worker->scanner->scratch);
+    }
+    free(worker->scanner);
     spf_sink_destroy(worker->sink);
     spf_buffer_free(&worker->text);
     spf_buffer_free(&worker->json);

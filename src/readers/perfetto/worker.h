@@ -47,6 +47,7 @@ typedef struct spf_worker {
     spf_buffer json;
     SPF_ARRAY(spf_name) names;
     struct spf_scratch *scratch;
+    struct spf_json_scanner *scanner;
     spf_map memo;       /* pairs of categories, joined */
     spf_key lane_scope; /* of the ids of tracks that share lanes */
     SPF_ARRAY(struct spf_event_kind *) event_kinds;

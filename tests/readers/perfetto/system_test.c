@@ -1,0 +1,126 @@
+#include "readers/perfetto/packets.h"
+
+#define BUNDLE(number, ...) \
+    .ftrace_events = MESSAGE(FtraceEventBundle, ftrace_event_bundle, SET(cpu, number), __VA_ARGS__)
+#define KERNEL(ts, tid, ...) MESSAGE(FtraceEvent, ftrace_event, AT(ts), SET(pid, tid), __VA_ARGS__)
+#define EVENTS(...) LIST(event, Spf__FtraceEvent *, __VA_ARGS__)
+#define PRINT(text) .print = MESSAGE(FtracePrint, ftrace_print, .buf = (text))
+#define FRAME(...) \
+    .frame_timeline_event = MESSAGE(FrameTimelineEvent, frame_timeline_event, __VA_ARGS__)
+
+Test(perfetto_system, compact_switches_use_the_state_bits_of_the_kernel)
+{
+    ADD(BUNDLE(1, .compact_sched =
+                      MESSAGE(CompactSched, compact_sched, LIST(intern_table, char *, "a", "b"),
+                              LIST(switch_timestamp, uint64_t, 100, 10, 20),
+                              LIST(switch_prev_state, int64_t, 0, 0x100, 0x80),
+                              LIST(switch_next_pid, int32_t, 5, 6, 5),
+                              LIST(switch_next_prio, int32_t, 120, 120, 120),
+                              LIST(switch_next_comm_index, uint32_t, 0, 1, 0))));
+    ADD(.system_info =
+            MESSAGE(SystemInfo, system_info,
+                    .utsname = MESSAGE(Utsname, utsname, .sysname = "Linux", .release = "5.10.1")));
+    expect_contains(dump_sched(load_built()), "110 20 cpu 1 6 I\n");
+}
+
+Test(perfetto_system, markers_count_from_when_every_cpu_has_data)
+{
+    ADD(BUNDLE(0, EVENTS(KERNEL(10, 5, PRINT("I|4|early\n")), KERNEL(60, 5, PRINT("B|4|work\n")),
+                         KERNEL(90, 5, PRINT("E|4\n")))));
+    ADD(BUNDLE(1, SET(previous_bundle_end_timestamp, 50)));
+    expect_text(dump_spans(load_built()), "60 30 30 d0 4/5 work\n");
+}
+
+Test(perfetto_system, other_kernel_events_stay_raw_with_their_fields)
+{
+    ADD(BUNDLE(
+        2, EVENTS(KERNEL(10, 5,
+                         .irq_handler_exit = MESSAGE(FtraceIrqHandlerExit, ftrace_irq_handler_exit,
+                                                     SET(irq, 7), SET(ret, -1))))));
+    expect_text(dump_events(load_built()), "10 cpu 2 5 irq_handler_exit {irq=7, ret=-1}\n");
+}
+
+Test(perfetto_system, a_cut_bundle_gives_its_whole_events)
+{
+    ADD(BUNDLE(0, EVENTS(KERNEL(5, 5, PRINT("I|4|first")))));
+    ADD(BUNDLE(
+        0, EVENTS(KERNEL(10, 5, PRINT("I|4|whole")), KERNEL(20, 5, PRINT("I|4|cut off here")))));
+    built.length -= 8;
+    spf_trace *trace = load_built();
+    expect_text(dump_spans(trace), "5 0 0 d0 4/5 first\n10 0 0 d0 4/5 whole\n");
+    cr_expect_eq(diagnostic_count(trace, "packet_cut_short"), 1);
+}
+
+Test(perfetto_system, the_process_tree_names_processes_and_threads)
+{
+    ADD(.process_tree = MESSAGE(
+            ProcessTree, process_tree,
+            LIST(processes, Spf__TreeProcess *,
+                 MESSAGE(TreeProcess, tree_process, SET(pid, 4),
+                         LIST(cmdline, char *, "app --flag"))),
+            LIST(threads, Spf__TreeThread *,
+                 MESSAGE(TreeThread, tree_thread, SET(tid, 5), SET(tgid, 4), .name = "render"))));
+    expect_contains(dump_threads(load_built()), "4/5 app/render\n");
+}
+
+Test(perfetto_system, a_surface_frame_leads_to_its_display_frame)
+{
+    ADD(AT(50),
+        FRAME(.actual_display_frame_start = MESSAGE(DisplayFrame, display_frame, SET(cookie, 1),
+                                                    SET(token, 900), SET(pid, 3))));
+    ADD(AT(70), FRAME(.frame_end = MESSAGE(FrameEnd, frame_end, SET(cookie, 1))));
+    ADD(AT(10), FRAME(.actual_surface_frame_start =
+                          MESSAGE(SurfaceFrame, surface_frame, SET(cookie, 2), SET(token, 800),
+                                  SET(display_frame_token, 900), SET(pid, 4), SET(jank_type, 64))));
+    ADD(AT(40), FRAME(.frame_end = MESSAGE(FrameEnd, frame_end, SET(cookie, 2))));
+    spf_trace *trace = load_built();
+    expect_contains(dump_spans(trace), "10 30 30 d0 4/- <Actual Timeline> 800 {token=800, ");
+    expect_contains(dump_spans(trace), "jank=App Deadline Missed}");
+    expect_text(dump_flows(trace), "800@10 -> 900@50\n");
+}
+
+Test(perfetto_system, log_lines_move_from_the_wall_clock)
+{
+    ADD(.android_log = MESSAGE(AndroidLogPacket, android_log_packet,
+                               LIST(events, Spf__LogEvent *,
+                                    MESSAGE(LogEvent, log_event, SET(tid, 5), AT(9010),
+                                            .tag = "Tag", .message = "hello"))));
+    ADD(.clock_snapshot =
+            MESSAGE(ClockSnapshot, clock_snapshot,
+                    LIST(clocks, Spf__Clock *, MESSAGE(Clock, clock, SET(clock_id, 1), AT(9000)),
+                         MESSAGE(Clock, clock, SET(clock_id, 6), AT(100)))));
+    const char *events = dump_events(load_built());
+    expect_contains(events, "110 cpu");
+    expect_contains(events, "5 Tag {message=hello, priority=4, log_id=0}");
+}
+
+Test(perfetto_system, polled_counters_have_the_names_and_units_of_perfetto)
+{
+    ADD(AT(1),
+        .sys_stats = MESSAGE(SysStats, sys_stats,
+                             LIST(meminfo, Spf__KeyedValue *,
+                                  MESSAGE(KeyedValue, keyed_value, SET(key, 2), SET(value, 3)))));
+    ADD(AT(2), .process_stats = MESSAGE(
+                   ProcessStats, process_stats,
+                   LIST(processes, Spf__ProcessSample *,
+                        MESSAGE(ProcessSample, process_sample, SET(pid, 4), SET(vm_rss_kb, 2)))));
+    ADD(AT(3), .battery = MESSAGE(BatteryCounters, battery_counters, SET(current_ua, -5)));
+    expect_text(dump_counters(load_built()),
+                "1 MemFree=3072\n2 mem.rss=2048 pid 4\n3 batt.current_ua=-5\n");
+}
+
+Test(perfetto_system, other_packets_are_counted_and_carried_over)
+{
+    ADD(AT(5), SET(perf_sample, ((ProtobufCBinaryData){2, (uint8_t *)"\x08\x01"})));
+    spf_trace *trace = load_built();
+    cr_expect_eq(diagnostic_count(trace, "packet_not_interpreted"), 1);
+    cr_assert_eq(trace->attachments.count, 1);
+    spf_args args = SPF_ROW(spf_attachment, &trace->attachments, 0)->args;
+    spf_arg fields;
+    cr_assert(spf_args_next(&args, trace->strings, &fields));
+    Spf__TracePacket *packet =
+        spf__trace_packet__unpack(NULL, fields.text.length, (const uint8_t *)fields.text.data);
+    cr_expect(packet->perf_sample.len == 2 && !packet->has_timestamp);
+    cr_expect_eq(packet->sequence_flags, PB_SEQUENCE_CLEARED);
+    spf__trace_packet__free_unpacked(packet, NULL);
+}
