@@ -24,7 +24,7 @@ typedef struct spf_binding {
 } spf_binding;
 
 typedef struct spf_process_progress {
-    bool is_active; /* it has done something, rather than only been listed */
+    bool is_active; /* one of its threads has done something, rather than only been listed */
 } spf_process_progress;
 
 typedef struct spf_thread_progress {

@@ -134,7 +134,6 @@ static size_t climb(spf_resolver *resolver, spf_key key, const spf_key_spec **ch
         }
         if (spec->type == SPF_KEY_PROCESS) {
             root->process = spf_process_for(resolver, spec);
-            resolver->processes.items[root->process].is_active = true;
             break;
         }
         chain[length++] = spec;
