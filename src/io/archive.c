@@ -313,6 +313,5 @@ void spf_archive_close(spf_archive *archive)
         archive->library.read_free(archive->reader);
     if (archive->utf8)
         freelocale(archive->utf8);
-    spf_libarchive_unload(&archive->library);
     free(archive);
 }

@@ -24,14 +24,12 @@
     X(entry_is_encrypted)
 
 typedef struct spf_libarchive {
-    void *handle;
 #define SPF_AS_POINTER(name) __typeof__(archive_##name) *(name);
     SPF_LIBARCHIVE_FUNCTIONS(SPF_AS_POINTER)
 #undef SPF_AS_POINTER
 } spf_libarchive;
 
-/* `subject` names the input that needs it. Unload after a failure too. */
+/* `subject` names the input that needs it. */
 spf_status spf_libarchive_load(spf_libarchive *library, const char *subject, spf_error *error);
-void spf_libarchive_unload(spf_libarchive *library);
 
 #endif
