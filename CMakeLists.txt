@@ -24,7 +24,7 @@ set(STRICT_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -W
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LINKED REQUIRED IMPORTED_TARGET libisal libzstd libpcre2-8 libprotobuf-c)
+pkg_check_modules(LINKED REQUIRED IMPORTED_TARGET inih libisal libzstd libpcre2-8 libprotobuf-c)
 # Only their headers are used: xxHash is inlined, and libarchive is loaded on first use.
 pkg_check_modules(INCLUDED REQUIRED libxxhash libarchive)
 
@@ -36,6 +36,7 @@ target_include_directories(spanfold_core PUBLIC include PRIVATE src ${INCLUDED_I
 target_compile_definitions(spanfold_core PRIVATE SPF_VERSION="${PROJECT_VERSION}")
 target_compile_options(spanfold_core PRIVATE ${STRICT_WARNINGS})
 target_link_libraries(spanfold_core PUBLIC PkgConfig::LINKED Threads::Threads m ${CMAKE_DL_LIBS})
+include(cmake/Packs.cmake)
 include(cmake/Proto.cmake OPTIONAL)
 
 file(GLOB command_sources CONFIGURE_DEPENDS tools/command/*.c)

@@ -33,4 +33,38 @@ void spf_phases_free(spf_phases *phases);
 /* The pack or file that was used, as spf_rules_open takes it. It lasts as long as the rules. */
 const char *spf_phases_rules_name(const spf_phases *phases);
 
+/* What the rules left out. All zero for NNAPI. */
+typedef struct spf_phases_coverage {
+    int64_t claimed_ns;
+    int64_t unclaimed_ns;   /* covered by spans, but by none that matched */
+    uint64_t unended_spans; /* which stay out, though their children do not */
+} spf_phases_coverage;
+
+spf_phases_coverage spf_phases_coverage_of(const spf_phases *phases);
+
+typedef enum spf_phases_view {
+    SPF_PHASES_CELLS,     /* a row for each run, layer and phase in which a span matched */
+    SPF_PHASES_SUMMARY,   /* a row for each layer and phase: sums, and self time across runs */
+    SPF_PHASES_RUNS,      /* when each was */
+    SPF_PHASES_UNCLAIMED, /* unclaimed time by span name, largest first */
+} spf_phases_view;
+
+/* The table borrows from the analysis. */
+spf_status spf_phases_table(const spf_phases *phases, spf_phases_view view, spf_table **table,
+                            spf_error *error);
+
+/* The report for people. Of many runs it shows the median and the busiest, unless told otherwise.
+ */
+spf_status spf_write_phases(spf_target *target, const spf_phases *phases, bool shows_every_run,
+                            spf_error *error);
+
+/* A built-in rules file. Its strings last for ever. */
+typedef struct spf_pack {
+    const char *name;
+    const char *text;
+} spf_pack;
+
+/* By name; NULL past the last. */
+const spf_pack *spf_pack_at(size_t index);
+
 #endif

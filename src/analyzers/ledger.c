@@ -2,9 +2,12 @@
 
 spf_ledger spf_ledger_start(const spf_trace *trace, spf_ledger_shape shape)
 {
+    if (!shape.places)
+        shape.place_count = shape.layer_count * shape.phase_count;
     return (spf_ledger){.trace = trace,
                         .shape = shape,
                         .cells = {.store = trace->store},
+                        .splits = {.store = trace->store},
                         .bookings = {.store = trace->store}};
 }
 
@@ -12,16 +15,23 @@ void spf_ledger_free(spf_ledger *ledger)
 {
     free(ledger->runs.items);
     spf_rows_free(&ledger->cells);
+    spf_rows_free(&ledger->splits);
     spf_rows_free(&ledger->bookings);
 }
 
 bool spf_ledger_add_run(spf_ledger *ledger, spf_ledger_run run)
 {
-    for (size_t left = ledger->shape.layer_count * ledger->shape.phase_count; left; left--) {
+    for (size_t left = ledger->shape.place_count; left; left--) {
         spf_ledger_cell *cell = SPF_APPEND(spf_ledger_cell, &ledger->cells);
         if (!cell)
             return false;
         *cell = (spf_ledger_cell){0};
+        if (!ledger->shape.keeps_splits)
+            continue;
+        spf_ledger_split *split = SPF_APPEND(spf_ledger_split, &ledger->splits);
+        if (!split)
+            return false;
+        *split = (spf_ledger_split){0};
     }
     if (SPF_PUSH(ledger->runs, run))
         return true;
@@ -59,6 +69,9 @@ static const spf_column known_columns[] = {
     [SPF_LEDGER_SELF] = {"self_ns", SPF_COLUMN_DURATION},
     [SPF_LEDGER_PID] = {"pid", SPF_COLUMN_INTEGER},
     [SPF_LEDGER_INCOMPLETE] = {"incomplete", SPF_COLUMN_INTEGER},
+    [SPF_LEDGER_RUNNING] = {"running_ns", SPF_COLUMN_DURATION},
+    [SPF_LEDGER_RUNNABLE] = {"runnable_ns", SPF_COLUMN_DURATION},
+    [SPF_LEDGER_SLEEPING] = {"sleeping_ns", SPF_COLUMN_DURATION},
 };
 
 static bool read_row(const spf_table *table, size_t row, spf_cell *cells)
@@ -74,6 +87,7 @@ static bool read_row(const spf_table *table, size_t row, spf_cell *cells)
     const spf_ledger_run *run = &ledger->runs.items[index];
     const spf_ledger_cell *cell = spf_ledger_cell_at(ledger, index, layer, phase);
     int64_t pid = run->process ? ledger->trace->processes.items[run->process].pid : SPF_NO_ID;
+    spf_ledger_split split = spf_ledger_split_at(ledger, index, layer, phase);
     const spf_cell known[] = {
         [SPF_LEDGER_RUN] = spf_integer_cell(self->view.first_run_number + (int64_t)index),
         [SPF_LEDGER_NAME] = spf_name_cell(ledger->trace->strings, run->name),
@@ -84,6 +98,9 @@ static bool read_row(const spf_table *table, size_t row, spf_cell *cells)
         [SPF_LEDGER_SELF] = spf_integer_cell_unless(cell->self, SPF_LEDGER_UNKNOWN),
         [SPF_LEDGER_PID] = spf_integer_cell_unless(pid, SPF_NO_ID),
         [SPF_LEDGER_INCOMPLETE] = spf_integer_cell(run->is_incomplete),
+        [SPF_LEDGER_RUNNING] = spf_split_cell(&split, SPF_RUNNING),
+        [SPF_LEDGER_RUNNABLE] = spf_split_cell(&split, SPF_RUNNABLE),
+        [SPF_LEDGER_SLEEPING] = spf_split_cell(&split, SPF_SLEEPING),
     };
     for (size_t i = 0; i < self->view.column_count; i++)
         cells[i] = known[self->view.columns[i]];
@@ -96,7 +113,8 @@ spf_status spf_ledger_table(const spf_ledger *ledger, spf_ledger_view view, spf_
     ledger_table *self = malloc(sizeof *self);
     if (!self)
         return spf_fail_memory(error);
-    *self = (ledger_table){.table = {.row_count = ledger->cells.count,
+    *self = (ledger_table){.table = {.row_count = ledger->runs.count * ledger->shape.layer_count *
+                                                  ledger->shape.phase_count,
                                      .read_row = read_row,
                                      .store = ledger->trace->store},
                            .ledger = ledger,

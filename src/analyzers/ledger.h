@@ -5,6 +5,7 @@
 #ifndef SPF_ANALYZERS_LEDGER_H
 #define SPF_ANALYZERS_LEDGER_H
 
+#include "analyzers/thread_time.h"
 #include "model/table.h"
 #include "model/trace.h"
 
@@ -19,6 +20,12 @@ typedef struct spf_ledger_cell {
     int64_t total;
     int64_t self; /* what that means differs between analyses, so they set it */
 } spf_ledger_cell;
+
+/* A cell's self time by what its threads were doing. */
+typedef struct spf_ledger_split {
+    int64_t times[SPF_ACTIVITY_COUNT];
+    bool is_known;
+} spf_ledger_split;
 
 typedef struct spf_ledger_run {
     int64_t start;
@@ -45,13 +52,21 @@ typedef struct spf_ledger_shape {
     const char *const *phases;
     size_t phase_count;
     bool keeps_bookings;
+    bool keeps_splits;
+    /*
+     * May be NULL. Where most pairs of layer and phase are never booked, this gives the others a
+     * place from 1 in each run, by layer and then phase. The rest share place 0, which stays zero.
+     */
+    const uint32_t *places;
+    size_t place_count;
 } spf_ledger_shape;
 
 typedef struct spf_ledger {
     const spf_trace *trace;
     spf_ledger_shape shape;
     SPF_ARRAY(spf_ledger_run) runs;
-    spf_rows cells;    /* by run, then layer, then phase */
+    spf_rows cells;    /* by run, then place */
+    spf_rows splits;   /* one for each cell, if they are kept */
     spf_rows bookings; /* in the order that they were made, if they are kept */
 } spf_ledger;
 
@@ -61,11 +76,38 @@ void spf_ledger_free(spf_ledger *ledger);
 /* Adds a run whose cells are zero. On failure, false, with the failure noted in the store. */
 bool spf_ledger_add_run(spf_ledger *ledger, spf_ledger_run run);
 
+/* The cell's row in `cells` and `splits`. */
+static inline size_t spf_ledger_index(const spf_ledger *ledger, size_t run, size_t layer,
+                                      size_t phase)
+{
+    const spf_ledger_shape *shape = &ledger->shape;
+    size_t pair = layer * shape->phase_count + phase;
+    return run * shape->place_count + (shape->places ? shape->places[pair] : pair);
+}
+
 static inline spf_ledger_cell *spf_ledger_cell_at(const spf_ledger *ledger, size_t run,
                                                   size_t layer, size_t phase)
 {
-    size_t index = (run * ledger->shape.layer_count + layer) * ledger->shape.phase_count + phase;
-    return SPF_ROW(spf_ledger_cell, &ledger->cells, index);
+    return SPF_ROW(spf_ledger_cell, &ledger->cells, spf_ledger_index(ledger, run, layer, phase));
+}
+
+static inline spf_ledger_split spf_ledger_split_at(const spf_ledger *ledger, size_t run,
+                                                   size_t layer, size_t phase)
+{
+    if (!ledger->shape.keeps_splits)
+        return (spf_ledger_split){0};
+    return *SPF_ROW(spf_ledger_split, &ledger->splits, spf_ledger_index(ledger, run, layer, phase));
+}
+
+static inline spf_cell spf_split_cell(const spf_ledger_split *split, spf_activity activity)
+{
+    return split->is_known ? spf_integer_cell(split->times[activity]) : SPF_EMPTY_CELL;
+}
+
+/* Adds a time, or takes it off, and stays between 0 and the limit. */
+static inline void spf_ledger_add(int64_t *sum, int64_t time)
+{
+    *sum += SPF_MAX(SPF_MIN(time, SPF_LEDGER_LIMIT - *sum), -*sum);
 }
 
 /* Adds to the count and total of the booking's cell. A failure is noted in the store. */
@@ -81,6 +123,9 @@ typedef enum spf_ledger_column {
     SPF_LEDGER_SELF,
     SPF_LEDGER_PID,
     SPF_LEDGER_INCOMPLETE,
+    SPF_LEDGER_RUNNING,
+    SPF_LEDGER_RUNNABLE,
+    SPF_LEDGER_SLEEPING,
 } spf_ledger_column;
 
 typedef struct spf_ledger_view {

@@ -1,3 +1,4 @@
+#include "analyzers/phases/analysis.h"
 #include "model/table.h"
 #include "readers/reader.h"
 #include "spanfold/spanfold.h"
@@ -16,6 +17,11 @@ static void add_format(spf_table_builder *builder, const char *role, const char 
     spf_table_add_row(builder, cells);
 }
 
+static void add_pack(void *builder, const char *name, const char *description)
+{
+    add_format(builder, "rule pack", name, NULL, description);
+}
+
 spf_status spf_list_formats(spf_table **table, spf_error *error)
 {
     static const spf_column columns[] = {
@@ -32,5 +38,6 @@ spf_status spf_list_formats(spf_table **table, spf_error *error)
     for (size_t i = 0; (writer = spf_writer_at(i)); i++)
         add_format(&builder, writer->write_trace ? "trace writer" : "table writer", writer->name,
                    writer->extensions, writer->description);
+    builder.failed |= spf_describe_packs(add_pack, &builder, error) != SPF_OK;
     return spf_table_finish(&builder, table, error);
 }

@@ -141,7 +141,7 @@ void spf_nnapi_free(spf_nnapi *nnapi)
     free(nnapi);
 }
 
-static bool is_reported(const spf_ledger *ledger, size_t run, size_t layer, size_t column)
+bool spf_nn_is_reported(const spf_ledger *ledger, size_t run, size_t layer, size_t column)
 {
     (void)layer;
     const spf_nnapi *nnapi = (const spf_nnapi *)ledger;
@@ -156,6 +156,6 @@ spf_status spf_nnapi_table(const spf_nnapi *nnapi, spf_table **table, spf_error 
     spf_ledger_view view = {.columns = columns,
                             .column_count = SPF_COUNT(columns),
                             .first_run_number = 1,
-                            .shows = is_reported};
+                            .shows = spf_nn_is_reported};
     return spf_ledger_table(&nnapi->ledger, view, table, error);
 }

@@ -157,6 +157,9 @@ void spf_nn_settle_totals(spf_nnapi *nnapi, size_t run);
 /* The Total row, once totals are settled. */
 spf_ledger_cell spf_nn_all_layers(const spf_nnapi *nnapi, size_t run, unsigned column);
 
+/* Whether a cell of the analysis's ledger is a row of its results. */
+bool spf_nn_is_reported(const spf_ledger *ledger, size_t run, size_t layer, size_t column);
+
 bool spf_nn_add_gap(spf_nnapi *nnapi, uint32_t run, spf_nn_gap gap);
 
 /* Books a stretch to the node's run, layer and stage. */

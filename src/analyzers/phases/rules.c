@@ -1,0 +1,208 @@
+#include <errno.h>
+#include <unistd.h>
+
+#include "analyzers/phases/analysis.h"
+#include "io/unwrap.h"
+
+#define LARGEST_FILE ((size_t)1 << 20)
+
+/* The build makes this list from the files in packs/. */
+static const spf_pack packs[] = {
+#include "packs.inc"
+};
+
+struct spf_rules {
+    spf_rule_set given; /* without a name if a pack is to be chosen */
+    spf_rule_set chosen[SPF_COUNT(packs)];
+};
+
+const spf_pack *spf_pack_at(size_t index)
+{
+    return index < SPF_COUNT(packs) ? &packs[index] : NULL;
+}
+
+static spf_status parse_pack(spf_rule_set *set, const spf_pack *pack, spf_rule_extent extent,
+                             spf_error *error)
+{
+    bool is_nnapi = strcmp(pack->name, SPF_NNAPI_PACK) == 0;
+    return spf_rule_set_parse(set, pack->name, spf_text_of(pack->text),
+                              is_nnapi ? SPF_ABOVE_SECTIONS : extent, error);
+}
+
+spf_status spf_describe_packs(spf_pack_visitor *visit, void *context, spf_error *error)
+{
+    spf_status status = SPF_OK;
+    for (size_t i = 0; status == SPF_OK && i < SPF_COUNT(packs); i++) {
+        spf_rule_set top = {0};
+        status = parse_pack(&top, &packs[i], SPF_ABOVE_SECTIONS, error);
+        if (status == SPF_OK)
+            visit(context, packs[i].name, top.description);
+        spf_rule_set_free(&top);
+    }
+    return status;
+}
+
+/* Ends the error's message with the names of the packs. */
+static spf_status add_pack_names(spf_error *error)
+{
+    for (size_t i = 0; i < SPF_COUNT(packs); i++) {
+        spf_error before = *error;
+        spf_set_error(error, before.code, "%s%s %s", before.message, i ? "," : "", packs[i].name);
+    }
+    return error->code;
+}
+
+static spf_status parse_stream(void *context, spf_input *input, bool is_member, spf_error *error)
+{
+    const char *name = spf_input_name(input);
+    spf_text text = spf_input_peek(input, LARGEST_FILE + 1);
+    if (is_member || text.length > LARGEST_FILE)
+        return SPF_FAIL(error, SPF_ERR_USAGE, "%s: not a rules file, which is text of up to 1 MB",
+                        name);
+    SPF_TRY(spf_input_pass_on_ending(input, error));
+    return spf_rule_set_parse(context, name, text, SPF_WHOLE_FILE, error);
+}
+
+static void ignore_damage(void *context, const char *name, const char *cause)
+{
+    (void)context, (void)name, (void)cause;
+}
+
+static spf_status read_file(spf_rule_set *set, const char *path, spf_error *error)
+{
+    if (strcmp(path, "-") != 0 && access(path, F_OK) != 0 && errno == ENOENT) {
+        spf_set_error(error, strpbrk(path, "./") ? SPF_ERR_IO : SPF_ERR_USAGE,
+                      "%s: no such rules file or pack; the packs are", path);
+        return add_pack_names(error);
+    }
+    spf_input *input;
+    SPF_TRY(spf_input_open(path, &input, error));
+    spf_unwrap_visitor visitor = {set, parse_stream, ignore_damage};
+    spf_status status = spf_unwrap(input, &visitor, error);
+    spf_input_close(input);
+    if (status == SPF_OK && !set->name)
+        return SPF_FAIL(error, SPF_ERR_USAGE, "%s: not a rules file", path);
+    return status;
+}
+
+static spf_status open_choice(spf_rule_set *set, const char *choice, spf_error *error)
+{
+    for (size_t i = 0; i < SPF_COUNT(packs); i++)
+        if (strcmp(choice, packs[i].name) == 0)
+            return parse_pack(set, &packs[i], SPF_WHOLE_FILE, error);
+    return read_file(set, choice, error);
+}
+
+spf_status spf_rules_open(const char *choice, spf_rules **rules, spf_error *error)
+{
+    spf_rules *self = calloc(1, sizeof *self);
+    if (!self)
+        return spf_fail_memory(error);
+    spf_status status = choice ? open_choice(&self->given, choice, error) : SPF_OK;
+    if (status == SPF_OK)
+        *rules = self;
+    else
+        spf_rules_free(self);
+    return status;
+}
+
+void spf_rules_free(spf_rules *rules)
+{
+    if (!rules)
+        return;
+    spf_rule_set_free(&rules->given);
+    for (size_t i = 0; i < SPF_COUNT(packs); i++)
+        spf_rule_set_free(&rules->chosen[i]);
+    free(rules);
+}
+
+unsigned spf_rules_needs(const spf_rules *rules)
+{
+    const unsigned by_owner = 1U << SPF_KEY_THREAD | 1U << SPF_KEY_PROCESS | 1U << SPF_KEY_SUBJECT;
+    unsigned keys = rules->given.name ? 0 : by_owner;
+    for (size_t i = 0; i < rules->given.rules.count; i++)
+        keys |= rules->given.rules.items[i].keys;
+    return SPF_NEED_SPANS | (keys & by_owner ? SPF_NEED_THREAD_NAMES : 0);
+}
+
+/* Each pack's `fits` as a section of one set, so that a single pass tries them all. */
+static bool gather_signs(spf_rule_set *signs, const spf_rule_set *tops)
+{
+    bool is_good = SPF_EXTEND(signs->rules, SPF_FIRST_SECTION);
+    for (size_t i = 0; is_good && i < SPF_COUNT(packs); i++) {
+        for (size_t j = 0; is_good && j < tops[i].patterns.count; j++) {
+            spf_rule_pattern pattern = tops[i].patterns.items[j];
+            if (pattern.rule != SPF_RULE_FITS)
+                continue;
+            pattern.rule = (uint32_t)signs->rules.count;
+            is_good = SPF_PUSH(signs->patterns, pattern);
+        }
+        is_good = is_good && SPF_PUSH(signs->rules, tops[i].rules.items[SPF_RULE_FITS]);
+    }
+    return is_good;
+}
+
+/* Leaves *best alone if no pack fits. */
+static spf_status find_best(const spf_rule_set *tops, const spf_trace *trace, size_t *best,
+                            spf_error *error)
+{
+    _Static_assert(SPF_FIRST_SECTION + SPF_COUNT(packs) <= 64, "the packs fit in a word");
+    spf_rule_set signs = {0};
+    spf_matcher matcher = {0};
+    spf_status status = gather_signs(&signs, tops)
+                            ? spf_matcher_start(&matcher, &signs, trace, error)
+                            : spf_fail_memory(error);
+    uint64_t met = 0;
+    spf_cursor cursor = {.rows = &trace->spans};
+    for (const spf_span *span; status == SPF_OK && (span = SPF_NEXT(spf_span, &cursor));)
+        met |= spf_rules_met(&matcher, span, 0);
+    for (size_t i = 0; i < SPF_COUNT(packs); i++)
+        if ((met >> (SPF_FIRST_SECTION + i) & 1) &&
+            (*best == SPF_COUNT(packs) || tops[i].priority > tops[*best].priority))
+            *best = i;
+    spf_matcher_free(&matcher);
+    free(signs.rules.items);
+    free(signs.patterns.items);
+    return status;
+}
+
+static spf_status choose_pack(const spf_trace *trace, size_t *best, spf_error *error)
+{
+    spf_rule_set tops[SPF_COUNT(packs)] = {0};
+    spf_status status = SPF_OK;
+    for (size_t i = 0; status == SPF_OK && i < SPF_COUNT(packs); i++)
+        status = parse_pack(&tops[i], &packs[i], SPF_ABOVE_SECTIONS, error);
+    *best = SPF_COUNT(packs);
+    if (status == SPF_OK)
+        status = find_best(tops, trace, best, error);
+    for (size_t i = 0; i < SPF_COUNT(packs); i++)
+        spf_rule_set_free(&tops[i]);
+    if (status != SPF_OK || *best < SPF_COUNT(packs))
+        return status;
+    const char *name = trace->sources.count ? spf_trace_source(trace, 0).name : "capture";
+    if (trace->spans.count == 0)
+        return SPF_FAIL(error, SPF_ERR_FORMAT, "%s: there are no spans to sort into phases", name);
+    spf_set_error(error, SPF_ERR_FORMAT,
+                  "%s: no rule pack fits. Write a file with a line such as [App/Load] and under it "
+                  "name = PATTERN, and give it to --rules; `spanfold stats` shows the names. "
+                  "`spanfold formats --pack NAME` prints a pack to start from:",
+                  name);
+    return add_pack_names(error);
+}
+
+spf_status spf_rules_for(spf_rules *rules, const spf_trace *trace, const spf_rule_set **set,
+                         spf_error *error)
+{
+    *set = &rules->given;
+    if (rules->given.name)
+        return SPF_OK;
+    size_t best;
+    SPF_TRY(choose_pack(trace, &best, error));
+    spf_rule_set *chosen = &rules->chosen[best];
+    *set = chosen;
+    spf_status status =
+        chosen->name ? SPF_OK : parse_pack(chosen, &packs[best], SPF_WHOLE_FILE, error);
+    if (status != SPF_OK)
+        spf_rule_set_free(chosen);
+    return status;
+}

@@ -1,0 +1,70 @@
+#include "analyzers/phases/analysis.h"
+
+#define COMM_LENGTH 15
+
+static bool add_run(spf_phases *self, spf_ledger_run run, uint32_t process)
+{
+    return spf_ledger_add_run(&self->ledger, run) && SPF_PUSH(self->run_processes, process);
+}
+
+static bool start_run(spf_phases *self, const spf_span *span)
+{
+    spf_ledger_run *last = &SPF_LAST(self->ledger.runs);
+    spf_ledger_run run = {.start = span->ts, .end = self->trace->end, .name = span->name};
+    if (!self->set->runs_end_with_span || self->ledger.runs.count == 1 || last->is_incomplete)
+        last->end = span->ts;
+    else if (span->ts < last->end)
+        return true;
+    if (self->set->runs_end_with_span) {
+        run.is_incomplete = span->dur == SPF_OPEN || (span->flags & SPF_SPAN_CLIPPED);
+        run.end = span->dur == SPF_OPEN ? run.end : spf_span_end(span);
+    }
+    return add_run(self, run, self->trace->tracks.items[span->track].process);
+}
+
+static spf_text last_word(spf_text text)
+{
+    size_t start = text.length;
+    while (start && text.data[start - 1] != ':' && !spf_is_space(text.data[start - 1]))
+        start--;
+    return spf_text_after(text, start);
+}
+
+bool spf_find_runs(spf_phases *self, const spf_matcher *matcher)
+{
+    spf_trace *trace = self->trace;
+    if (!add_run(self, (spf_ledger_run){.start = trace->start, .end = trace->end}, 0))
+        return false;
+    if (!self->set->rules.items[SPF_RULE_RUN].keys)
+        return true;
+    size_t named_run = 0;
+    spf_cursor cursor = {.rows = &trace->spans};
+    for (const spf_span *span; (span = SPF_NEXT(spf_span, &cursor));) {
+        if (spf_meets(matcher, span, SPF_RULE_RUN) && !start_run(self, span))
+            return false;
+        if (named_run + 1 < self->ledger.runs.count && spf_meets(matcher, span, SPF_RULE_SUBJECT)) {
+            named_run = self->ledger.runs.count - 1;
+            SPF_LAST(self->ledger.runs).name =
+                spf_intern(&trace->names, last_word(spf_trace_text(trace, span->name)));
+        }
+    }
+    return true;
+}
+
+/* Android names an app's further processes "PACKAGE:PART", and gives the kernel a name's end. */
+static bool is_named_after(spf_text name, spf_text subject)
+{
+    bool is_cut = name.length == COMM_LENGTH;
+    return subject.length && ((is_cut && spf_ends_with(subject, name)) ||
+                              spf_text_equals(spf_take_until(&name, ':'), subject));
+}
+
+bool spf_is_run_subject(const spf_phases *self, size_t run, uint32_t process, spf_name main_thread)
+{
+    const spf_trace *trace = self->trace;
+    if (!self->set->rules.items[SPF_RULE_SUBJECT].keys)
+        return process && process == self->run_processes.items[run];
+    spf_text subject = spf_trace_text(trace, self->ledger.runs.items[run].name);
+    return is_named_after(spf_trace_text(trace, trace->processes.items[process].name), subject) ||
+           is_named_after(spf_trace_text(trace, main_thread), subject);
+}
