@@ -18,7 +18,7 @@ typedef struct trial {
 
 /* One thread's means to try strings. */
 typedef struct tester {
-    SPF_ARRAY(trial) trials[SPF_KEY_MAIN_THREAD];
+    SPF_ARRAY(trial) trials[SPF_IF_MAIN_THREAD];
     bool owns_patterns;
     uint32_t first_string;
     spf_interner sets;
@@ -27,7 +27,7 @@ typedef struct tester {
 typedef struct matching {
     spf_matcher *matcher;
     const spf_trace *trace;
-    rule_bits without[SPF_KEY_COUNT]; /* the rules that have keys, but not this one */
+    rule_bits without[SPF_RULE_KEYS]; /* the rules that have keys, but not this one */
     uint32_t string_count;
     uint32_t next_string;
     tester *testers[SPF_MAX_THREADS + 2];
@@ -119,11 +119,10 @@ static spf_status try_block(void *context, unsigned slot, spf_error *error)
     for (spf_name name = first; name < end; name++) {
         if (matcher->by_name[name])
             matcher->by_name[name] = number_of(
-                self, means, allowed_by(self, means, SPF_KEY_NAME, spf_trace_text(trace, name)));
+                self, means, allowed_by(self, means, SPF_IF_NAME, spf_trace_text(trace, name)));
         if (matcher->by_category[name])
-            matcher->by_category[name] =
-                number_of(self, means,
-                          allowed_by(self, means, SPF_KEY_CATEGORY, spf_trace_text(trace, name)));
+            matcher->by_category[name] = number_of(
+                self, means, allowed_by(self, means, SPF_IF_CATEGORY, spf_trace_text(trace, name)));
     }
     spf_store_relieve(trace->store);
     return tester_status(means, error);
@@ -150,8 +149,8 @@ static void narrow(rule_bits *bits, rule_bits other)
 static void try_tracks(const matching *self, tester *means)
 {
     const spf_trace *trace = self->trace;
-    const rule_bits by_role[] = {answered(self, SPF_KEY_MAIN_THREAD, false),
-                                 answered(self, SPF_KEY_MAIN_THREAD, true)};
+    const rule_bits by_role[] = {answered(self, SPF_IF_MAIN_THREAD, false),
+                                 answered(self, SPF_IF_MAIN_THREAD, true)};
     for (size_t i = 0; i < trace->tracks.count; i++) {
         if (!self->matcher->by_track[i])
             continue;
@@ -160,11 +159,10 @@ static void try_tracks(const matching *self, tester *means)
         const spf_process *process = &trace->processes.items[track->process];
         rule_bits allowed = by_role[track->thread && track->process && thread->tid == process->pid];
         narrow(&allowed,
-               allowed_by(self, means, SPF_KEY_THREAD, spf_trace_text(trace, thread->name)));
+               allowed_by(self, means, SPF_IF_THREAD, spf_trace_text(trace, thread->name)));
         narrow(&allowed,
-               allowed_by(self, means, SPF_KEY_PROCESS, spf_trace_text(trace, process->name)));
-        narrow(&allowed,
-               allowed_by(self, means, SPF_KEY_TRACK, spf_trace_text(trace, track->name)));
+               allowed_by(self, means, SPF_IF_PROCESS, spf_trace_text(trace, process->name)));
+        narrow(&allowed, allowed_by(self, means, SPF_IF_TRACK, spf_trace_text(trace, track->name)));
         self->matcher->by_track[i] = number_of(self, means, allowed);
     }
 }
@@ -174,7 +172,7 @@ static void try_surroundings(const matching *self, tester *means)
     spf_matcher *matcher = self->matcher;
     const spf_rule_set *set = matcher->set;
     for (size_t answer = 0; answer < SPF_COUNT(matcher->by_subject); answer++) {
-        rule_bits sections = answered(self, SPF_KEY_SUBJECT, answer);
+        rule_bits sections = answered(self, SPF_IF_SUBJECT, answer);
         sections.words[0] &= UINT64_MAX << SPF_FIRST_SECTION;
         matcher->by_subject[answer] = number_of(self, means, sections);
     }
@@ -182,11 +180,11 @@ static void try_surroundings(const matching *self, tester *means)
     for (size_t i = 0; i < set->rules.count; i++) {
         const spf_rule *rule = &set->rules.items[i];
         cell.length = 0;
-        if (i >= SPF_FIRST_SECTION && !rule->ignores && means->trials[SPF_KEY_INSIDE].count)
+        if (i >= SPF_FIRST_SECTION && !rule->ignores && means->trials[SPF_IF_INSIDE].count)
             spf_buffer_printf(&cell, "%s/%s", set->layers.items[rule->layer],
                               set->phases.items[rule->phase]);
         matcher->by_outer[i] =
-            number_of(self, means, allowed_by(self, means, SPF_KEY_INSIDE, spf_buffer_text(&cell)));
+            number_of(self, means, allowed_by(self, means, SPF_IF_INSIDE, spf_buffer_text(&cell)));
     }
     if (cell.failed)
         spf_store_fail_memory(self->trace->store);
@@ -229,7 +227,7 @@ spf_status spf_matcher_start(spf_matcher *matcher, const spf_rule_set *set, cons
         !matcher->by_outer)
         return spf_fail_memory(error);
     for (size_t i = 0; i < set->rules.count; i++)
-        for (unsigned key = 0; key < SPF_KEY_COUNT; key++)
+        for (unsigned key = 0; key < SPF_RULE_KEYS; key++)
             if (set->rules.items[i].keys && !(set->rules.items[i].keys >> key & 1))
                 add_rule(&self.without[key], i);
     spf_status status = try_all(&self, error);

@@ -142,7 +142,7 @@ static spf_status take_answer(parser *self, const key_spec *spec, spf_text value
 {
     bool is_yes;
     SPF_TRY(take_either(self, spec, value, (const char *[]){"yes", "no"}, &is_yes));
-    if (spec->key == SPF_KEY_SUBJECT && !self->set->rules.items[SPF_RULE_RUN].keys)
+    if (spec->key == SPF_IF_SUBJECT && !self->set->rules.items[SPF_RULE_RUN].keys)
         return fail(self, "'subject' needs a 'run' key above the first section");
     spf_rule *rule = &self->set->rules.items[rule_for(self, spec)];
     rule->keys |= 1U << spec->key;
@@ -174,30 +174,30 @@ static spf_status take_priority(parser *self, const key_spec *spec, spf_text val
 static const key_spec top_keys[] = {
     {.name = "layers", .take = take_layers},
     {.name = "phases", .take = take_phases},
-    {"run", take_pattern, SPF_KEY_NAME, SPF_RULE_RUN},
-    {"run_category", take_pattern, SPF_KEY_CATEGORY, SPF_RULE_RUN},
-    {"run_thread", take_pattern, SPF_KEY_THREAD, SPF_RULE_RUN},
-    {"run_process", take_pattern, SPF_KEY_PROCESS, SPF_RULE_RUN},
-    {"run_track", take_pattern, SPF_KEY_TRACK, SPF_RULE_RUN},
-    {"run_main_thread", take_answer, SPF_KEY_MAIN_THREAD, SPF_RULE_RUN},
-    {"run_subject", take_pattern, SPF_KEY_NAME, SPF_RULE_SUBJECT},
+    {"run", take_pattern, SPF_IF_NAME, SPF_RULE_RUN},
+    {"run_category", take_pattern, SPF_IF_CATEGORY, SPF_RULE_RUN},
+    {"run_thread", take_pattern, SPF_IF_THREAD, SPF_RULE_RUN},
+    {"run_process", take_pattern, SPF_IF_PROCESS, SPF_RULE_RUN},
+    {"run_track", take_pattern, SPF_IF_TRACK, SPF_RULE_RUN},
+    {"run_main_thread", take_answer, SPF_IF_MAIN_THREAD, SPF_RULE_RUN},
+    {"run_subject", take_pattern, SPF_IF_NAME, SPF_RULE_SUBJECT},
     {.name = "run_ends", .take = take_ending},
     {.name = "description", .take = take_description},
-    {"fits", take_pattern, SPF_KEY_NAME, SPF_RULE_FITS},
-    {"fits_category", take_pattern, SPF_KEY_CATEGORY, SPF_RULE_FITS},
+    {"fits", take_pattern, SPF_IF_NAME, SPF_RULE_FITS},
+    {"fits_category", take_pattern, SPF_IF_CATEGORY, SPF_RULE_FITS},
     {.name = "priority", .take = take_priority},
     {0},
 };
 
 static const key_spec section_keys[] = {
-    {.name = "name", .take = take_pattern, .key = SPF_KEY_NAME},
-    {.name = "category", .take = take_pattern, .key = SPF_KEY_CATEGORY},
-    {.name = "thread", .take = take_pattern, .key = SPF_KEY_THREAD},
-    {.name = "process", .take = take_pattern, .key = SPF_KEY_PROCESS},
-    {.name = "track", .take = take_pattern, .key = SPF_KEY_TRACK},
-    {.name = "inside", .take = take_pattern, .key = SPF_KEY_INSIDE},
-    {.name = "main_thread", .take = take_answer, .key = SPF_KEY_MAIN_THREAD},
-    {.name = "subject", .take = take_answer, .key = SPF_KEY_SUBJECT},
+    {.name = "name", .take = take_pattern, .key = SPF_IF_NAME},
+    {.name = "category", .take = take_pattern, .key = SPF_IF_CATEGORY},
+    {.name = "thread", .take = take_pattern, .key = SPF_IF_THREAD},
+    {.name = "process", .take = take_pattern, .key = SPF_IF_PROCESS},
+    {.name = "track", .take = take_pattern, .key = SPF_IF_TRACK},
+    {.name = "inside", .take = take_pattern, .key = SPF_IF_INSIDE},
+    {.name = "main_thread", .take = take_answer, .key = SPF_IF_MAIN_THREAD},
+    {.name = "subject", .take = take_answer, .key = SPF_IF_SUBJECT},
     {0},
 };
 

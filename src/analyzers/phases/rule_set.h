@@ -9,15 +9,15 @@
 #define SPF_MAX_SECTIONS 1000
 
 typedef enum spf_rule_key {
-    SPF_KEY_NAME,
-    SPF_KEY_CATEGORY,
-    SPF_KEY_THREAD,
-    SPF_KEY_PROCESS,
-    SPF_KEY_TRACK,
-    SPF_KEY_INSIDE,
-    SPF_KEY_MAIN_THREAD, /* this and the next take yes or no, and not patterns */
-    SPF_KEY_SUBJECT,
-    SPF_KEY_COUNT,
+    SPF_IF_NAME,
+    SPF_IF_CATEGORY,
+    SPF_IF_THREAD,
+    SPF_IF_PROCESS,
+    SPF_IF_TRACK,
+    SPF_IF_INSIDE,
+    SPF_IF_MAIN_THREAD, /* this and the next take yes or no, and not patterns */
+    SPF_IF_SUBJECT,
+    SPF_RULE_KEYS,
 } spf_rule_key;
 
 /* One line of a key's value. The key matches if any of its lines does. */

@@ -118,7 +118,7 @@ void spf_rules_free(spf_rules *rules)
 
 unsigned spf_rules_needs(const spf_rules *rules)
 {
-    const unsigned by_owner = 1U << SPF_KEY_THREAD | 1U << SPF_KEY_PROCESS | 1U << SPF_KEY_SUBJECT;
+    const unsigned by_owner = 1U << SPF_IF_THREAD | 1U << SPF_IF_PROCESS | 1U << SPF_IF_SUBJECT;
     unsigned keys = rules->given.name ? 0 : by_owner;
     for (size_t i = 0; i < rules->given.rules.count; i++)
         keys |= rules->given.rules.items[i].keys;

@@ -7,16 +7,23 @@ static bool add_run(spf_phases *self, spf_ledger_run run, uint32_t process)
     return spf_ledger_add_run(&self->ledger, run) && SPF_PUSH(self->run_processes, process);
 }
 
+/* Of the latest run. */
+static bool lasts_until_next(const spf_phases *self)
+{
+    return !self->set->runs_end_with_span || self->ledger.runs.count == 1 ||
+           SPF_LAST(self->ledger.runs).is_incomplete;
+}
+
 static bool start_run(spf_phases *self, const spf_span *span)
 {
     spf_ledger_run *last = &SPF_LAST(self->ledger.runs);
-    spf_ledger_run run = {.start = span->ts, .end = self->trace->end, .name = span->name};
-    if (!self->set->runs_end_with_span || self->ledger.runs.count == 1 || last->is_incomplete)
+    spf_ledger_run run = {.start = span->ts, .end = span->ts, .name = span->name};
+    if (lasts_until_next(self))
         last->end = span->ts;
     else if (span->ts < last->end)
         return true;
     if (self->set->runs_end_with_span) {
-        run.is_incomplete = span->dur == SPF_OPEN || (span->flags & SPF_SPAN_CLIPPED);
+        run.is_incomplete = span->dur == SPF_OPEN;
         run.end = span->dur == SPF_OPEN ? run.end : spf_span_end(span);
     }
     return add_run(self, run, self->trace->tracks.items[span->track].process);
@@ -38,8 +45,10 @@ bool spf_find_runs(spf_phases *self, const spf_matcher *matcher)
     if (!self->set->rules.items[SPF_RULE_RUN].keys)
         return true;
     size_t named_run = 0;
+    int64_t last_end = trace->start;
     spf_cursor cursor = {.rows = &trace->spans};
     for (const spf_span *span; (span = SPF_NEXT(spf_span, &cursor));) {
+        last_end = SPF_MAX(last_end, span->ts + SPF_MAX(span->dur, 0));
         if (spf_meets(matcher, span, SPF_RULE_RUN) && !start_run(self, span))
             return false;
         if (named_run + 1 < self->ledger.runs.count && spf_meets(matcher, span, SPF_RULE_SUBJECT)) {
@@ -48,6 +57,8 @@ bool spf_find_runs(spf_phases *self, const spf_matcher *matcher)
                 spf_intern(&trace->names, last_word(spf_trace_text(trace, span->name)));
         }
     }
+    if (lasts_until_next(self))
+        SPF_LAST(self->ledger.runs).end = last_end;
     return true;
 }
 
