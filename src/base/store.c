@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "base/temporary.h"
 
 #define HUGE_PAGE_SIZE ((size_t)2 << 20)
 #define SLAB_SEGMENTS ((size_t)32)
@@ -164,26 +165,9 @@ void spf_store_give_back(spf_store *store, spf_segment *segment)
     pthread_mutex_unlock(&store->lock);
 }
 
-static const char *temporary_folder(void)
-{
-    const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : "/tmp";
-}
-
-/* It has no name from the start, so no ending of the process leaves it behind. */
-static int open_temporary_file(void)
-{
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/spanfold-XXXXXX", temporary_folder());
-    int file = mkostemp(path, O_CLOEXEC);
-    if (file >= 0)
-        unlink(path);
-    return file;
-}
-
 static bool spill_locked(spf_store *store, spf_segment *segment)
 {
-    if (store->file < 0 && (store->file = open_temporary_file()) < 0)
+    if (store->file < 0 && (store->file = spf_open_temporary_file()) < 0)
         return false;
     for (size_t done = 0; done < SPF_SEGMENT_SIZE;) {
         ssize_t written = pwrite(store->file, segment->data + done, SPF_SEGMENT_SIZE - done,
@@ -209,7 +193,7 @@ void spf_store_seal(spf_store *store, spf_segment *segment)
         !spill_locked(store, segment)) {
         int cause = errno;
         char subject[PATH_MAX];
-        snprintf(subject, sizeof subject, "temporary file in %s", temporary_folder());
+        snprintf(subject, sizeof subject, "temporary file in %s", spf_temporary_folder());
         spf_error failure;
         errno = cause;
         spf_set_system_error(&failure, subject);
