@@ -72,8 +72,9 @@ Test(export_ids, of_two_processes_with_one_pid_the_scheduled_one_keeps_it)
     spf_sink *sink = start_trace();
     spf_key polled = spf_counter_key(sink, spf_process_key(sink, 7, 0, 0), name_of(sink, "rss"));
     spf_emit(sink, (spf_record){.kind = SPF_RECORD_COUNTER, .subject = polled});
+    spf_key_spec second_holder = {.type = SPF_KEY_PROCESS, .pid = 7, .role = 2};
+    spf_emit(sink, (spf_record){.ts = 1, .subject = spf_sink_key(sink, second_holder)});
     spf_kernel_event event = {.sink = sink, .ts = 5, .task = spf_task_key(sink, 1, 1, 0)};
-    spf_kernel_new_task(&event, 7, 0, 0);
     spf_key child = spf_task_key(sink, 7, 7, 0);
     spf_kernel_switch(&event, event.task, 120, SPF_STATE_SLEEPING, child, 120);
     emit_span(sink, child, 6, 1, "work");
