@@ -30,6 +30,13 @@ void spf_add_scalar_arg(spf_sink *sink, const spf_arg *arg)
         spf_args_add_natural(&sink->args, arg->key, arg->type, arg->natural);
 }
 
+void spf_add_written_json(spf_worker *worker, spf_name key)
+{
+    spf_sink *sink = worker->sink;
+    spf_args_add_name(&sink->args, key, SPF_ARG_JSON,
+                      spf_sink_name(sink, spf_buffer_text(&worker->json)));
+}
+
 void spf_write_json_string(spf_worker *worker, spf_text text)
 {
     spf_json_add_string(&worker->json, text, SPF_JSON_ESCAPED);
@@ -37,9 +44,11 @@ void spf_write_json_string(spf_worker *worker, spf_text text)
 
 void spf_write_json_scalar(spf_worker *worker, const spf_arg *value)
 {
-    if (value->type == SPF_ARG_STRING)
-        spf_write_json_string(worker,
-                              value->name ? spf_worker_text(worker, value->name) : value->text);
+    if (value->type == SPF_ARG_STRING && value->name)
+        spf_json_add_name(&worker->json,
+                          spf_trace_string(worker->sink->ingest->trace, value->name));
+    else if (value->type == SPF_ARG_STRING)
+        spf_write_json_string(worker, value->text);
     else
         spf_json_add_value(&worker->json, value);
 }
@@ -53,6 +62,13 @@ void spf_write_json_key(spf_worker *worker, const spf_text *key)
         spf_write_json_string(worker, *key);
         spf_buffer_add_char(out, ':');
     }
+}
+
+void spf_write_json_named_key(spf_worker *worker, spf_name key)
+{
+    spf_write_json_key(worker, NULL);
+    spf_json_add_name(&worker->json, spf_trace_string(worker->sink->ingest->trace, key));
+    spf_buffer_add_char(&worker->json, ':');
 }
 
 /* False unless the text is one JSON value. */
@@ -242,8 +258,10 @@ static void write_annotation(const spf_job *job, spf_text bytes, const spf_annot
         while (spf_seek_field(&fields, annotation->nesting.tag, &field)) {
             spf_annotation member;
             spf_read_annotation(job, spf_field_text(&field), &member);
-            spf_text key = spf_worker_text(worker, member.arg.key);
-            spf_write_json_key(worker, is_dict ? &key : NULL);
+            if (is_dict)
+                spf_write_json_named_key(worker, member.arg.key);
+            else
+                spf_write_json_key(worker, NULL);
             write_annotation(job, spf_field_text(&field), &member, depth + 1);
         }
         spf_buffer_add_char(&worker->json, is_dict ? '}' : ']');
@@ -270,7 +288,7 @@ static void add_annotation(const spf_job *job, spf_text bytes)
     } else {
         worker->json.length = 0;
         write_annotation(job, bytes, &annotation, 0);
-        spf_args_add_text(&worker->sink->args, key, SPF_ARG_JSON, spf_buffer_text(&worker->json));
+        spf_add_written_json(worker, key);
     }
 }
 

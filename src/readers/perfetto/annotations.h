@@ -23,7 +23,7 @@ void spf_read_annotation(const spf_job *job, spf_text bytes, spf_annotation *ann
 /* Adds all the event's args to the sink's builder. */
 void spf_add_track_event_args(const spf_job *job);
 
-/* Copies a short string's number, and a long one's text. */
+/* A short string goes in the pool, and a long one is copied. */
 void spf_add_string_arg(spf_sink *sink, spf_name key, spf_text value);
 
 /* Text that should be JSON. If it is not, it is kept as a string. */
@@ -31,11 +31,15 @@ void spf_add_json_arg(spf_worker *worker, spf_name key, spf_text json);
 
 spf_name spf_source_location_json(spf_worker *worker, spf_text location);
 
+/* Adds the worker's `json` as an arg. Nested values repeat, so they go in the pool. */
+void spf_add_written_json(spf_worker *worker, spf_name key);
+
 /* These write to the worker's `json`. */
 void spf_write_json_string(spf_worker *worker, spf_text text);
 void spf_write_json_scalar(spf_worker *worker, const spf_arg *value);
 /* A comma, unless an array or object has just begun; then the key, if there is one. */
 void spf_write_json_key(spf_worker *worker, const spf_text *key);
+void spf_write_json_named_key(spf_worker *worker, spf_name key);
 void spf_write_typed_message(const spf_job *job, spf_name type, spf_text bytes, int depth);
 
 /* Adds the fields that a track event has beyond those of proto/track_event.proto. */

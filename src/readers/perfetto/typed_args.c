@@ -253,12 +253,14 @@ void spf_write_typed_message(const spf_job *job, spf_name type, spf_text bytes, 
             (spf_contains(key, SPF_TEXT("location")) || spf_contains(key, SPF_TEXT("method"))))
             location =
                 spf_interned_name(job->interned, PB_INTERNED_DATA_SOURCE_LOCATIONS, field.value);
-        key.length -= location ? sizeof "_iid" - 1 : 0;
-        spf_write_json_key(worker, &key);
-        if (location)
+        if (location) {
+            key.length -= sizeof "_iid" - 1;
+            spf_write_json_key(worker, &key);
             spf_buffer_add(&worker->json, spf_worker_text(worker, location));
-        else
+        } else {
+            spf_write_json_named_key(worker, of.name);
             write_field(job, &of, field, &fields, depth);
+        }
     }
     spf_buffer_add_char(&worker->json, '}');
 }
@@ -296,7 +298,6 @@ void spf_add_typed_args(const spf_job *job)
         of.is_repeated |= of.type != PB_FIELD_MESSAGE;
         worker->json.length = 0;
         write_field(job, &of, field, &fields, 0);
-        spf_args_add_text(&worker->sink->args, of.name, SPF_ARG_JSON,
-                          spf_buffer_text(&worker->json));
+        spf_add_written_json(worker, of.name);
     }
 }

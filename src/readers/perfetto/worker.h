@@ -32,7 +32,7 @@ typedef struct spf_job {
     int64_t tid;
 } spf_job;
 
-#define SPF_TASK_CACHE 2048
+#define SPF_TASK_CACHE 8192
 
 typedef struct spf_cached_task {
     uint32_t tid;
