@@ -36,8 +36,7 @@ const char *spf_phases_rules_name(const spf_phases *phases);
 /* What the rules left out. All zero for NNAPI. */
 typedef struct spf_phases_coverage {
     int64_t claimed_ns;
-    int64_t unclaimed_ns;   /* covered by spans, but by none that matched */
-    uint64_t unended_spans; /* which stay out, though their children do not */
+    int64_t unclaimed_ns; /* covered by spans, but by none that matched */
 } spf_phases_coverage;
 
 spf_phases_coverage spf_phases_coverage_of(const spf_phases *phases);

@@ -5,7 +5,7 @@
 
 #define VALUES_PER_BATCH ((size_t)32 * 1024)
 
-static const spf_diagnostic_kind open_spans_left_out = {
+const spf_diagnostic_kind spf_open_spans_left_out = {
     "open_spans_left_out", SPF_WARNING, "Spans that never end are not in these statistics."};
 static const spf_diagnostic_kind open_slices_left_out = {
     "open_slices_left_out", SPF_WARNING,
@@ -192,7 +192,7 @@ spf_status spf_measure_spans(spf_grouping *grouping, spf_thread_times *times,
                              spf_durations *durations, spf_error *error)
 {
     measuring self = {.grouping = grouping, .durations = durations, .times = times};
-    row_kind spans = {sizeof(spf_span), offsetof(spf_span, dur), group_spans, &open_spans_left_out};
+    row_kind spans = {sizeof(spf_span), offsetof(spf_span, dur), group_spans, &spf_open_spans_left_out};
     return measure(&self, &grouping->trace->spans, spans, error);
 }
 

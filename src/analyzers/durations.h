@@ -5,6 +5,8 @@
 #include "analyzers/grouping.h"
 #include "analyzers/thread_time.h"
 
+extern const spf_diagnostic_kind spf_open_spans_left_out;
+
 /* A sum past what an int64 holds, which is also reported. */
 #define SPF_NO_SUM ((int64_t)-1)
 

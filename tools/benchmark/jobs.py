@@ -7,7 +7,7 @@ from pathlib import Path
 from . import captures
 from .captures import Capture
 from .measure import Command
-from .places import SPANFOLD
+from .places import ROOT, SPANFOLD
 
 TEXT_RATIO = 20
 OTHER_RATIO = 10
@@ -15,6 +15,8 @@ NNAPI_RATIO = 200
 TINY_RATIO = 10
 TINY_SECONDS = 0.004
 MEMORY_SHARE = 0.25
+PHASES_SLOWDOWN = 1.5
+FIFTY_RULES = ROOT / "fixtures/phases/fifty-rules.ini"
 
 COUNT_SQL = "SELECT count(*) FROM slice"
 STATS_SQL = "SELECT name, count(*), sum(dur), min(dur), max(dur) FROM slice GROUP BY name"
@@ -113,6 +115,13 @@ def to_perfetto(capture: Capture, setting: Setting) -> Job:
     return replace(job, goal=Goal(1), note="against our json")
 
 
+def phases(capture: Capture, setting: Setting) -> Job:
+    """The peer has no such analysis."""
+    path = capture.path
+    job = race(capture, spanfold("phases", path, "--rules", FIFTY_RULES), spanfold("info", path))
+    return replace(job, goal=Goal(1 / PHASES_SLOWDOWN), note="against our info")
+
+
 def nnapi(capture: Capture, setting: Setting) -> Job:
     script = setting.parse_systrace
     rival = Command((sys.executable, "-B", str(script), str(capture.path))) if script else None
@@ -135,5 +144,6 @@ JOBS: dict[str, Callable[[Capture, Setting], Job]] = {
     "json": to_json,
     "txt": to_text,
     "pftrace": to_perfetto,
+    "phases": phases,
     "nnapi": nnapi,
 }

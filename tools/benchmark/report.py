@@ -51,7 +51,7 @@ def row(result: Result) -> str:
     ours, rival, job = result.ours, result.rival, result.job
     comparison = ["-"] * 3
     if ours and rival:
-        comparison = [f"{rival.seconds / ours.seconds:.1f}x", f"{job.goal.ratio:g}x",
+        comparison = [f"{rival.seconds / ours.seconds:.1f}x", f"{job.goal.ratio:.3g}x",
                       f"{ours.peak_bytes / rival.peak_bytes:.0%}"]
     remarks = [f"FAILED: {fault}" for fault in result.faults]
     remarks += [f"MISSED: {miss}" for miss in result.misses()]

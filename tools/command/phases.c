@@ -1,4 +1,3 @@
-#include <inttypes.h>
 #include <string.h>
 
 #include "command.h"
@@ -30,8 +29,6 @@ static void say_coverage(const spf_phases *phases)
         say("no rule claimed %s of the %s that spans cover; --table unclaimed names them",
             spf_format_duration(coverage.unclaimed_ns).text,
             spf_format_duration(coverage.unclaimed_ns + coverage.claimed_ns).text);
-    if (coverage.unended_spans)
-        say("spans left out for never ending: %" PRIu64, coverage.unended_spans);
 }
 
 static spf_status write_results(job *self, const settings *chosen, spf_phases_view view,

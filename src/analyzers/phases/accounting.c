@@ -1,4 +1,5 @@
 /* A span's time is first all its own. Each span that then starts inside it takes its part away. */
+#include "analyzers/durations.h"
 #include "analyzers/phases/analysis.h"
 #include "base/map.h"
 
@@ -26,6 +27,8 @@ typedef struct accounting {
     uint32_t *unclaimed_by_name; /* the place plus one */
     spf_map outermost;           /* by track and cell: the height of the last match in no other */
     uint32_t run;
+    uint64_t open_count;
+    int64_t first_open;
 } accounting;
 
 static bool is_of_subject(accounting *self, const spf_span *span)
@@ -155,7 +158,7 @@ static bool book_span(accounting *self, const spf_span *span)
     if (section && phases->set->rules.items[section].ignores)
         return true;
     if (span->dur == SPF_OPEN) {
-        phases->coverage.unended_spans++;
+        self->first_open = self->open_count++ ? self->first_open : span->ts;
         return true;
     }
     int64_t end = spf_span_end(span);
@@ -193,6 +196,9 @@ bool spf_book_spans(spf_phases *phases, const spf_matcher *matcher, spf_thread_t
                        .processes = calloc(trace->processes.count, sizeof(process_facts)),
                        .unclaimed_by_name = calloc(trace->strings->count, sizeof(uint32_t))};
     bool is_good = self.stacks && self.processes && self.unclaimed_by_name && book_all(&self);
+    if (self.open_count)
+        spf_trace_report(phases->trace, &spf_open_spans_left_out, SPF_NO_DETAIL, self.open_count,
+                         SPF_AT_TIME(self.first_open));
     for (size_t i = 0; self.stacks && i < trace->tracks.count; i++)
         free(self.stacks[i].items);
     free(self.stacks);

@@ -155,7 +155,6 @@ static spf_status add_overview(reporting *self)
         {"claimed", SPF_COLUMN_DURATION},
         {"unclaimed", SPF_COLUMN_DURATION},
         {"unclaimed share", SPF_COLUMN_PERCENT},
-        {"spans left out for never ending", SPF_COLUMN_INTEGER},
     };
     const spf_phases *phases = self->phases;
     spf_cell cells[] = {
@@ -165,7 +164,6 @@ static spf_status add_overview(reporting *self)
         spf_integer_cell(phases->coverage.claimed_ns),
         spf_integer_cell(phases->coverage.unclaimed_ns),
         spf_share_cell(phases, phases->coverage.unclaimed_ns),
-        spf_integer_cell_unless((int64_t)phases->coverage.unended_spans, 0),
     };
     spf_table_builder builder = {.columns = columns, .column_count = SPF_COUNT(columns)};
     spf_table_add_row(&builder, cells);
