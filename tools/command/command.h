@@ -55,6 +55,7 @@ typedef struct job {
     const struct command *command;
     const char **inputs;
     size_t input_count;
+    size_t side_input_count; /* these follow the inputs */
     const char **datasets; /* for each input, the name that -d gave it, or NULL */
     const char *dataset;   /* the latest -d */
     size_t dataset_start;  /* how many inputs came before it */
@@ -99,6 +100,9 @@ extern const command nnapi_command;
 extern const command phases_command;
 extern const command profile_command;
 extern const command formats_command;
+
+/* Keeps open_output off a file that an option names, such as rules. NULL is allowed. */
+void add_side_input(job *self, const char *path);
 
 /* Sets self->target. Call it first, so that a bad output is found before a long read. */
 spf_status open_output(job *self, unsigned contents);

@@ -44,6 +44,13 @@ spf_status choose_json(job *self)
     return SPF_OK;
 }
 
+/* The list has room for every argument. */
+void add_side_input(job *self, const char *path)
+{
+    if (path)
+        self->inputs[self->input_count + self->side_input_count++] = path;
+}
+
 spf_status open_output(job *self, unsigned contents)
 {
     spf_target_options options = {
@@ -52,7 +59,7 @@ spf_status open_output(job *self, unsigned contents)
         .contents = contents,
         .threads = self->load.threads,
         .inputs = self->inputs,
-        .input_count = self->input_count,
+        .input_count = self->input_count + self->side_input_count,
     };
     return spf_target_open(&options, &self->target, &self->error);
 }

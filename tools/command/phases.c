@@ -47,6 +47,7 @@ static spf_status write_results(job *self, const settings *chosen, spf_phases_vi
 
 static spf_status analyze(job *self, const settings *chosen, spf_phases_view view, spf_rules *rules)
 {
+    add_side_input(self, chosen->rules);
     TRY(open_output(self, SPF_CONTENT_TABLE));
     TRY(load_for_analysis(self, spf_rules_needs(rules) | SPF_NEED_STATES));
     spf_phases *phases;

@@ -319,6 +319,16 @@ static bool note(parser *self, spf_status status)
     return status == SPF_OK;
 }
 
+/* A line that goes on from the one above may be a pattern that starts with a class. */
+static bool looks_like_heading(spf_text line)
+{
+    if (!spf_take_prefix(&line, SPF_TEXT("[")))
+        return false;
+    spf_text name = spf_take_until(&line, ']');
+    return !line.length &&
+           (spf_contains(name, SPF_TEXT("/")) || spf_text_equals(name, SPF_TEXT("ignore")));
+}
+
 /* Whether to go on. A line that inih is not to see is left empty. */
 static bool take_line(parser *self)
 {
@@ -326,7 +336,7 @@ static bool take_line(parser *self)
     spf_text line = self->line = spf_trim(whole);
     size_t indent = (size_t)(line.data - whole.data);
     self->line_number++;
-    self->is_continued = indent > self->key_indent;
+    self->is_continued = indent > self->key_indent && !looks_like_heading(without_comment(line));
     if (!line.length || line.data[0] == ';' || line.data[0] == '#') {
         self->line.length = 0;
         return true;
