@@ -47,6 +47,9 @@ extern const spf_reader spf_systrace_reader;
 extern const spf_reader spf_chrome_reader;
 extern const spf_reader spf_perfetto_reader;
 extern const spf_reader spf_arm_reader;
+extern const spf_reader spf_vulkan_log_reader;
+extern const spf_reader spf_vulkan_trace_reader;
+extern const spf_reader spf_vulkan_csv_reader;
 
 /* NULL past the last. */
 const spf_reader *spf_reader_at(size_t index);
