@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyzers/frames/results.h"
 #include "analyzers/info.h"
 #include "base/pipeline.h"
 #include "writers/table/report.h"
@@ -162,15 +163,29 @@ spf_status spf_write_table(spf_target *target, const spf_table *table, spf_error
     return target->writer->write_table(table, target->output, error);
 }
 
+/* `status` is that of making the report. */
+static spf_status write_and_free_report(spf_target *target, spf_report *report, spf_status status,
+                                        spf_error *error)
+{
+    if (status == SPF_OK)
+        status = spf_write_report(target->writer, report, target->output, error);
+    spf_report_free(report);
+    return status;
+}
+
+spf_status spf_write_frames(spf_target *target, const spf_frames *frames, spf_error *error)
+{
+    SPF_TRY(require(target, SPF_CONTENT_REPORT, error));
+    spf_report report = {0};
+    return write_and_free_report(target, &report, spf_describe_frames(frames, &report, error),
+                                 error);
+}
+
 spf_status spf_write_info(spf_target *target, const spf_trace *trace, spf_error *error)
 {
     SPF_TRY(require(target, SPF_CONTENT_REPORT, error));
     spf_report report = {0};
-    spf_status status = spf_describe_trace(trace, &report, error);
-    if (status == SPF_OK)
-        status = spf_write_report(target->writer, &report, target->output, error);
-    spf_report_free(&report);
-    return status;
+    return write_and_free_report(target, &report, spf_describe_trace(trace, &report, error), error);
 }
 
 spf_status spf_write_bytes(spf_target *target, const char *bytes, size_t length, spf_error *error)

@@ -98,6 +98,7 @@ extern const command convert_command;
 extern const command stats_command;
 extern const command nnapi_command;
 extern const command phases_command;
+extern const command frames_command;
 extern const command profile_command;
 extern const command formats_command;
 

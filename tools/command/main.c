@@ -10,7 +10,7 @@ const command *command_at(size_t index)
 {
     static const command *const commands[] = {
         &info_command,   &convert_command, &stats_command,   &nnapi_command,
-        &phases_command, &profile_command, &formats_command,
+        &phases_command, &frames_command,  &profile_command, &formats_command,
     };
     return index < COUNT(commands) ? commands[index] : NULL;
 }
