@@ -11,7 +11,7 @@ typedef struct rule_bits {
 } rule_bits;
 
 typedef struct trial {
-    spf_sieve sieve;
+    spf_pattern_sieves sieves;
     spf_pattern *pattern;
     uint32_t rule;
 } trial;
@@ -59,7 +59,7 @@ static spf_status make_tester(matching *self, unsigned slot, spf_error *error)
     const spf_rule_set *set = self->matcher->set;
     for (size_t i = 0; i < set->patterns.count; i++) {
         const spf_rule_pattern *given = &set->patterns.items[i];
-        trial entry = {spf_sieve_of_pattern(given->source), slot ? NULL : given->compiled,
+        trial entry = {spf_sieves_of_pattern(given->source), slot ? NULL : given->compiled,
                        given->rule};
         if (!SPF_PUSH(made->trials[given->key], entry))
             return spf_fail_memory(error);
@@ -85,7 +85,7 @@ static rule_bits allowed_by(const matching *self, const tester *means, spf_rule_
     spf_sieve sieve = spf_sieve_of_text(text);
     const trial *trials = means->trials[key].items;
     for (size_t i = 0, count = means->trials[key].count; i < count; i++)
-        if (spf_sieve_passes(trials[i].sieve, sieve) &&
+        if (spf_sieve_passes(&trials[i].sieves, sieve) &&
             spf_pattern_matches(trials[i].pattern, text))
             add_rule(&allowed, trials[i].rule);
     return allowed;

@@ -5,14 +5,16 @@
 
 static bool passes(const char *pattern, const char *text)
 {
-    return spf_sieve_passes(spf_sieve_of_pattern(spf_text_of(pattern)),
-                            spf_sieve_of_text(spf_text_of(text)));
+    spf_pattern_sieves sieves = spf_sieves_of_pattern(spf_text_of(pattern));
+    return spf_sieve_passes(&sieves, spf_sieve_of_text(spf_text_of(text)));
 }
 
-Test(sieve, rules_out_names_that_lack_the_plain_start)
+Test(sieve, rules_out_names_that_lack_a_needed_pair)
 {
     cr_expect(!passes("^aten::(conv|linear)", "DrawFrame"));
     cr_expect(!passes("SwapBuffers", "DrawFrame"));
+    cr_expect(!passes("(?i)^(layout|measure)\\d+$", "DrawFrame"));
+    cr_expect(passes("(?i)ask", "as\xE2\x84\xAA"));
     cr_expect(passes("SwapBuffers|Draw", "DrawFrame"));
 }
 
@@ -25,16 +27,19 @@ static void make_up(char *out, uint64_t *seed, const char *const *parts, size_t 
 
 Test(sieve, never_rules_out_a_match)
 {
-    static const char *const syntax[] = {
-        "a",   "b",   "ab",      "ba",    "abb",  "^", "^a",       "|",   "|",
-        "(",   ")",   "(?:",     "(a|b)", "?",    "*", "{0}",      "[(]", "[)]",
-        "\\(", "\\)", "\\Q(\\E", "(?#()", "(?i)", "$", "\xC3\xA9", "\\E", "\\c("};
+    char words[] =
+        "a b ab ba abb A ^ ^a | | ( ) (?: (a|b) (ab|b|) ? * + {0} {,1} . [(] [)] []a] [^b] [a\\]] "
+        "\\( \\) \\b \\w \\1 \\Q(\\E (?#() (?i) (?!a) (*ACCEPT) $ \xC3\xA9 \\E \\c( \\x61";
+    const char *syntax[sizeof words];
+    size_t syntax_count = 0;
+    for (char *rest = words; rest;)
+        syntax[syntax_count++] = strsep(&rest, " ");
     static const char *const letters[] = {"a", "b", "a", "b", "A", "(", "\xC3\xA9"};
     uint64_t seed = 4;
     unsigned matches = 0;
     for (int round = 0; round < 20000; round++) {
         char source[80];
-        make_up(source, &seed, syntax, SPF_COUNT(syntax));
+        make_up(source, &seed, syntax, syntax_count);
         spf_pattern *pattern;
         spf_error error;
         if (spf_pattern_compile(spf_text_of(source), "", &pattern, &error) != SPF_OK)
