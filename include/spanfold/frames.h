@@ -7,6 +7,8 @@
 /* What a trace must be loaded with. Do not clip it: part of a frame would pass for a fast one. */
 #define SPF_FRAMES_NEEDS (SPF_NEED_SPANS | SPF_NEED_ARGS | SPF_NEED_THREAD_NAMES)
 
+#define SPF_DEFAULT_TARGET_FPS 45
+
 /* The results for any number of captures. It borrows nothing from them. */
 typedef struct spf_frames spf_frames;
 
@@ -16,7 +18,7 @@ typedef struct spf_frames_options {
     int32_t state;
     int64_t drop_front_ns; /* both keep the frame that crosses the limit */
     int64_t duration_ns;   /* 0 for no limit */
-    double target_fps;     /* 0 for 45 */
+    double target_fps;     /* 0 for the default */
     unsigned hitches;      /* how many to list for each run; 0 for 5 */
     bool keeps_frames;     /* for SPF_FRAMES_SECONDS and SPF_FRAMES_FPS */
 } spf_frames_options;

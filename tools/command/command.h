@@ -24,6 +24,7 @@ const char *parse_flag(const char *text, void *field);     /* bool */
 const char *parse_text(const char *text, void *field);     /* const char * */
 const char *parse_count(const char *text, void *field);    /* unsigned, from 1 */
 const char *parse_duration(const char *text, void *field); /* int64_t nanoseconds, from 0 */
+const char *parse_fps(const char *text, void *field);      /* double, above 0 */
 
 /* A flag that may have True or False after it, as in the Python scripts that a command replaces. */
 const char *parse_truth(const char *text, void *field); /* bool */
@@ -56,9 +57,9 @@ typedef struct job {
     const char **inputs;
     size_t input_count;
     size_t side_input_count; /* these follow the inputs */
-    const char **datasets; /* for each input, the name that -d gave it, or NULL */
-    const char *dataset;   /* the latest -d */
-    size_t dataset_start;  /* how many inputs came before it */
+    const char **datasets;   /* for each input, the name that -d gave it, or NULL */
+    const char *dataset;     /* the latest -d */
+    size_t dataset_start;    /* how many inputs came before it */
 
     /* From the common options. A subcommand may change them before it opens or loads. */
     const char *output_path; /* NULL for standard output */

@@ -38,7 +38,7 @@ static const char *parse_length(const char *text, void *field)
                : NULL;
 }
 
-static const char *parse_rate(const char *text, void *field)
+const char *parse_fps(const char *text, void *field)
 {
     char *end;
     double rate = *(double *)field = strtod(text, &end);
@@ -103,7 +103,7 @@ static const option_spec options[] = {
      offsetof(settings, frames.drop_front_ns), 0},
     {"duration", "SECONDS", "Then keep only this many seconds", parse_length,
      offsetof(settings, frames.duration_ns), 0},
-    {"target-fps", "FPS", "Count a frame slower than this as missed (default 45)", parse_rate,
+    {"target-fps", "FPS", "Count a frame slower than this as missed (default 45)", parse_fps,
      offsetof(settings, frames.target_fps), 0},
     {"hitches", "N", "List the N worst frames of each run (default 5)", parse_count,
      offsetof(settings, frames.hitches), 0},

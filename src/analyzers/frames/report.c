@@ -31,6 +31,15 @@ static bool has_several_files(const spf_frames *frames)
     return false;
 }
 
+/* Such frames lack the render thread's work, which the reader should know. */
+static bool has_inferred_frames(const spf_frames *frames)
+{
+    for (size_t i = 0; i < frames->runs.count; i++)
+        if (frames->runs.items[i].origin == SPF_FRAMES_CHOREOGRAPHER)
+            return true;
+    return false;
+}
+
 static bool is_named(const spf_column *column, const char *name)
 {
     return strcmp(column->name, name) == 0;
@@ -58,7 +67,7 @@ static void choose_columns(narrowed *self, const spf_frames *frames)
             const spf_column *column = &whole->columns[i];
             if (!is_wanted[i] || is_label(column) != (pass == 0) ||
                 (is_named(column, "file") && !has_several_files(frames)) ||
-                (is_named(column, "source") && frames->runs.items[0].origin == SPF_FRAMES_VULKAN))
+                (is_named(column, "source") && !has_inferred_frames(frames)))
                 continue;
             self->sources[self->table.column_count] = i;
             spf_table_add_columns(&self->table, column, 1);

@@ -6,7 +6,6 @@
 #include "model/record.h"
 
 enum {
-    DEFAULT_TARGET_FPS = 45,
     DEFAULT_HITCHES = 5,
 };
 
@@ -208,7 +207,8 @@ spf_status spf_frames_create(const spf_frames_options *options, spf_frames **fra
     }
     spf_interner_start(&self->names, self->strings);
     self->options = *options;
-    self->options.target_fps = options->target_fps > 0 ? options->target_fps : DEFAULT_TARGET_FPS;
+    self->options.target_fps =
+        options->target_fps > 0 ? options->target_fps : SPF_DEFAULT_TARGET_FPS;
     self->options.hitches = options->hitches ? options->hitches : DEFAULT_HITCHES;
     *frames = self;
     return SPF_OK;
