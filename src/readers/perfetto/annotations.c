@@ -74,8 +74,10 @@ void spf_write_json_named_key(spf_worker *worker, spf_name key)
 /* False unless the text is one JSON value. */
 static bool scan_json(spf_worker *worker, spf_text json, spf_json_value *value)
 {
-    if (!worker->scanner && !(worker->scanner = calloc(1, sizeof *worker->scanner)))
-        return spf_worker_check(worker, false);
+    if (!worker->scanner && !(worker->scanner = calloc(1, sizeof *worker->scanner))) {
+        spf_worker_check(worker, false);
+        return false;
+    }
     /* The scanner needs to see that a number has ended. */
     spf_buffer *copy = &worker->text;
     copy->length = 0;

@@ -20,7 +20,8 @@ static const event_kind *kind_of(spf_worker *worker, uint32_t number)
         return worker->event_kinds.items[number];
     spf_schema schema = spf_ftrace_schema(number);
     event_kind *kind = malloc(sizeof *kind + schema.field_count * sizeof kind->keys[0]);
-    if (!spf_worker_check(worker, kind) || !kind)
+    spf_worker_check(worker, kind != NULL);
+    if (!kind)
         return NULL;
     kind->schema = schema;
     kind->name = schema.name ? spf_worker_name(worker, schema.name)
