@@ -10,6 +10,7 @@ typedef struct spf_annotate_options {
     spf_load_options load; /* its needs are ignored */
     const char *rules;     /* as for spf_rules_open; NULL takes the pack that fits, if one does */
     const char *marks;     /* the path of a CSV of the user's notes, or NULL */
+    double target_fps;     /* for frames that the capture does not judge itself; 0 is the default */
 } spf_annotate_options;
 
 /* What was drawn. */

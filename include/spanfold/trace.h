@@ -20,8 +20,9 @@ enum spf_need {
     SPF_NEED_ARGS = 1 << 5,         /* of spans and events */
     SPF_NEED_THREAD_NAMES = 1 << 6, /* also those that only kernel events give */
     SPF_NEED_ATTACHMENTS = 1 << 7,  /* parts that only the input's own format can hold */
-    SPF_NEED_ALL = (1 << 8) - 1,
-    SPF_NEED_STATES = 1 << 8, /* thread states, which are worked out from scheduling */
+    SPF_NEED_FINDINGS = 1 << 8,     /* the spans that annotating added: not the program's work */
+    SPF_NEED_ALL = (1 << 9) - 1,
+    SPF_NEED_STATES = 1 << 9, /* thread states, which are worked out from scheduling */
 };
 
 /* The part of a trace to keep. All zero keeps everything. */

@@ -1,4 +1,6 @@
 /* From paths to a trace: each stream is unwrapped and given to the reader that bids highest. */
+#include "api/load.h"
+
 #include <unistd.h>
 
 #include "io/unwrap.h"
@@ -20,6 +22,7 @@ static const spf_diagnostic_kind cut_short = {
 typedef struct visit {
     spf_ingest *ingest;
     uint32_t input;
+    struct spf_copier *copier;
     const spf_reading *outer; /* NULL unless embedded */
     uint64_t lines_before;
     const spf_input *wrapped;
@@ -81,6 +84,7 @@ static spf_status read_with(visit *self, const spf_reader *reader, spf_input *in
         .threads = self->ingest->trace->threads_to_use,
         .lines_before = input == self->wrapped ? self->lines_before : 0,
         .nesting = self->outer ? self->outer->nesting + 1 : 0,
+        .copier = self->copier,
         .read_embedded = read_embedded,
     };
     SPF_TRY(spf_ingest_add_source(self->ingest, spf_input_name(input), reader->name, self->input,
@@ -100,6 +104,8 @@ static spf_status read_stream(void *context, spf_input *input, bool is_member, s
     if (!reader && !is_member && !self->outer)
         return refuse(input, head, error);
 
+    if (is_member)
+        self->copier = NULL;
     spf_trace *trace = self->ingest->trace;
     size_t sources_before = trace->sources.count;
     spf_status status = reader ? read_with(self, reader, input, error) : SPF_ERR_FORMAT;
@@ -137,11 +143,12 @@ static spf_status read_embedded(const spf_reading *outer, spf_input *input, uint
     return visit_streams(&self, input, error);
 }
 
-static spf_status read_file(spf_ingest *ingest, const char *path, uint32_t index, spf_error *error)
+static spf_status read_file(spf_ingest *ingest, const char *path, uint32_t index,
+                            struct spf_copier *copier, spf_error *error)
 {
     spf_input *input;
     SPF_TRY(spf_input_open(path, &input, error));
-    visit self = {.ingest = ingest, .input = index};
+    visit self = {.ingest = ingest, .input = index, .copier = copier};
     spf_status status = visit_streams(&self, input, error);
     if (status == SPF_OK && self.streams_read == 0)
         status = SPF_FAIL(error, SPF_ERR_FORMAT,
@@ -151,8 +158,9 @@ static spf_status read_file(spf_ingest *ingest, const char *path, uint32_t index
     return status;
 }
 
-spf_status spf_trace_load(const char *const *paths, size_t path_count,
-                          const spf_load_options *options, spf_trace **trace, spf_error *error)
+spf_status spf_trace_load_copying(const char *const *paths, size_t path_count,
+                                  const spf_load_options *options, struct spf_copier *copier,
+                                  spf_trace **trace, spf_error *error)
 {
     spf_ingest ingest;
     spf_status status = spf_ingest_start(&ingest, options, error);
@@ -161,9 +169,15 @@ spf_status spf_trace_load(const char *const *paths, size_t path_count,
         if (strcmp(paths[i], "-") != 0 && access(paths[i], R_OK) != 0)
             status = spf_fail_system(error, paths[i]);
     for (size_t i = 0; i < path_count && status == SPF_OK; i++)
-        status = read_file(&ingest, paths[i], (uint32_t)i, error);
+        status = read_file(&ingest, paths[i], (uint32_t)i, path_count == 1 ? copier : NULL, error);
     if (status == SPF_OK)
         status = spf_ingest_finish(&ingest, trace, error);
     spf_ingest_free(&ingest);
     return status;
+}
+
+spf_status spf_trace_load(const char *const *paths, size_t path_count,
+                          const spf_load_options *options, spf_trace **trace, spf_error *error)
+{
+    return spf_trace_load_copying(paths, path_count, options, NULL, trace, error);
 }

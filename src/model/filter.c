@@ -1,6 +1,7 @@
 #include "model/filter.h"
 
 #include "base/map.h"
+#include "model/findings.h"
 #include "model/prune.h"
 
 typedef struct filtering {
@@ -214,11 +215,47 @@ spf_status spf_filter_check(const spf_filter *filter, spf_error *error)
     return status;
 }
 
+/* Returns whether there are any. */
+static bool deselect_findings(const spf_trace *trace, bool *is_selected)
+{
+    bool has_any = false;
+    for (size_t i = 1; i < trace->tracks.count; i++) {
+        const spf_track *track = &trace->tracks.items[i];
+        is_selected[i] = track->kind != SPF_TRACK_NAMED ||
+                         !spf_names_findings(spf_trace_text(trace, track->name));
+        has_any |= !is_selected[i];
+    }
+    return has_any;
+}
+
+static spf_status drop_findings(spf_trace *trace, spf_error *error)
+{
+    filtering self = {.trace = trace, .start = INT64_MIN, .end = INT64_MAX};
+    spf_status status = spf_selection_start(&self.selection, trace, &(spf_filter){0}, error);
+    if (status == SPF_OK && deselect_findings(trace, self.selection.tracks)) {
+        keep_rows(&self, &trace->spans, sizeof(spf_span), keeps_span);
+        keep_rows(&self, &trace->stray_ends, sizeof(spf_stray_end), keeps_stray_end);
+        keep_rows(&self, &trace->flows, sizeof(spf_flow), keeps_flow);
+        status = spf_prune(trace, &self.selection) ? SPF_OK : spf_fail_memory(error);
+    }
+    spf_selection_free(&self.selection);
+    spf_map_free(&self.moved_spans);
+    return status;
+}
+
+bool spf_filter_keeps_all(const spf_filter *filter)
+{
+    return !filter->start_ns && !filter->has_end && !filter->pid_count && !filter->process &&
+           !filter->thread && !filter->name;
+}
+
 spf_status spf_filter_apply(spf_trace *trace, const spf_filter *filter, spf_error *error)
 {
-    bool has_window = filter->start_ns || filter->has_end;
-    if (!has_window && !filter->pid_count && !filter->process && !filter->thread && !filter->name)
+    if (!(trace->needs & SPF_NEED_FINDINGS))
+        SPF_TRY(drop_findings(trace, error));
+    if (spf_filter_keeps_all(filter))
         return SPF_OK;
+    bool has_window = filter->start_ns || filter->has_end;
     filtering self = {
         .trace = trace,
         .start = after_start(trace, filter->start_ns),

@@ -28,7 +28,7 @@ enum spf_key_flag {
 /* It has no padding, as it is interned by its bytes. */
 typedef struct spf_key_spec {
     int64_t pid; /* or SPF_NO_ID */
-    /* A tid; an alias's id; or what tells apart tracks that are alike in all else. */
+    /* A tid; a process's uuid; an alias's id; or what tells apart tracks alike in all else. */
     int64_t id;
     spf_key owner;  /* of a track: its process, thread or parent track; 0 if it is global */
     spf_name name;  /* each use of a process or thread key gives it this name, unless 0 */

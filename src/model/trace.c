@@ -50,14 +50,19 @@ spf_trace *spf_trace_create(const spf_load_options *options)
     return trace;
 }
 
-void spf_trace_free(spf_trace *trace)
+void spf_trace_empty_tables(spf_trace *trace)
 {
-    if (!trace)
-        return;
     spf_rows *tables[TABLE_COUNT];
     list_tables(trace, tables);
     for (size_t i = 0; i < TABLE_COUNT; i++)
         spf_rows_free(tables[i]);
+}
+
+void spf_trace_free(spf_trace *trace)
+{
+    if (!trace)
+        return;
+    spf_trace_empty_tables(trace);
     for (size_t i = 0; i < trace->sources.count; i++)
         spf_source_free(trace->sources.items[i]);
     for (size_t i = 0; i < trace->diagnostics.count; i++)
@@ -80,6 +85,19 @@ uint32_t spf_trace_add_track(spf_trace *trace, spf_track track)
         return index;
     spf_store_fail_memory(trace->store);
     return 0;
+}
+
+size_t spf_first_span_from(const spf_rows *spans, int64_t ts)
+{
+    size_t low = 0;
+    for (size_t high = spans->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (SPF_ROW(const spf_span, spans, middle)->ts < ts)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 size_t spf_trace_source_count(const spf_trace *trace)

@@ -27,6 +27,7 @@ typedef enum spf_name_rank {
 /* When an id is used again, or on another machine, that is another process or thread. */
 typedef struct spf_process {
     int64_t pid;
+    uint64_t uuid; /* by which a Perfetto source describes it, or 0 */
     spf_name name;
     spf_name labels;
     int32_t order; /* low first; 0 by default */
@@ -252,6 +253,11 @@ spf_trace *spf_trace_create(const spf_load_options *options);
 
 /* Returns the track's index, or 0 with the failure noted in the store. */
 uint32_t spf_trace_add_track(spf_trace *trace, spf_track track);
+
+void spf_trace_empty_tables(spf_trace *trace);
+
+/* The row of the first span that starts at `ts` or later, or the count if none does. */
+size_t spf_first_span_from(const spf_rows *spans, int64_t ts);
 
 static inline const spf_string *spf_trace_string(const spf_trace *trace, spf_name name)
 {

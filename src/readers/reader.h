@@ -25,6 +25,7 @@ typedef struct spf_reading {
     uint64_t lines_before; /* in the file that messages name, if the stream is a part of one */
     int64_t time_shift;    /* added to the time of every line of kernel text */
     unsigned nesting;
+    struct spf_copier *copier; /* for the Perfetto reader, if the stream is all that is loaded */
     /*
      * Unwraps an embedded stream and reads it in whatever format it has, as a new source on the
      * same machine. One in no known format is skipped, and reported by its name.

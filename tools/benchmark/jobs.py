@@ -12,6 +12,7 @@ from .places import ROOT, SPANFOLD
 TEXT_RATIO = 20
 OTHER_RATIO = 10
 NNAPI_RATIO = 200
+ANNOTATE_SLOWDOWN = 1.5
 TINY_RATIO = 10
 TINY_SECONDS = 0.004
 MEMORY_SHARE = 0.25
@@ -122,6 +123,14 @@ def phases(capture: Capture, setting: Setting) -> Job:
     return replace(job, goal=Goal(1 / PHASES_SLOWDOWN), note="against our info")
 
 
+def annotate(capture: Capture, setting: Setting) -> Job:
+    path = capture.path
+    output = setting.scratch / "ours.pftrace"
+    ours = replace(spanfold("annotate", path, "-o", output), output=output)
+    job = race(capture, ours, spanfold("info", path))
+    return replace(job, goal=Goal(1 / ANNOTATE_SLOWDOWN), note="against our info")
+
+
 def nnapi(capture: Capture, setting: Setting) -> Job:
     script = setting.parse_systrace
     rival = Command((sys.executable, "-B", str(script), str(capture.path))) if script else None
@@ -145,5 +154,6 @@ JOBS: dict[str, Callable[[Capture, Setting], Job]] = {
     "txt": to_text,
     "pftrace": to_perfetto,
     "phases": phases,
+    "annotate": annotate,
     "nnapi": nnapi,
 }

@@ -101,6 +101,7 @@ extern const command nnapi_command;
 extern const command phases_command;
 extern const command frames_command;
 extern const command profile_command;
+extern const command annotate_command;
 extern const command formats_command;
 
 /* Keeps open_output off a file that an option names, such as rules. NULL is allowed. */

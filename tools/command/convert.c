@@ -13,7 +13,8 @@ static const char *view_name_at(const void *context, size_t index)
 
 static spf_status write_view(job *self, const spf_view_info *view, bool with_args)
 {
-    TRY(load_whole_spans(self, view->needs | (with_args && view->has_args ? SPF_NEED_ARGS : 0)));
+    TRY(load_whole_spans(self, SPF_NEED_FINDINGS | view->needs |
+                                   (with_args && view->has_args ? SPF_NEED_ARGS : 0)));
     spf_table *table;
     TRY(spf_trace_view(self->trace, view, with_args, &table, &self->error));
     return write_table(self, table);
@@ -31,7 +32,7 @@ static spf_status run(job *self, const void *given)
     TRY(open_output(self, SPF_CONTENT_TABLE | (chosen->table ? 0 : SPF_CONTENT_TRACE)));
     if (!spf_target_takes_trace(self->target))
         return write_view(self, spf_view_at(view), chosen->with_args);
-    TRY(load_whole_spans(self, spf_target_needs(self->target)));
+    TRY(load_whole_spans(self, SPF_NEED_FINDINGS | spf_target_needs(self->target)));
     return spf_write_trace(self->target, self->trace, &self->error);
 }
 

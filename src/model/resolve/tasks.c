@@ -76,6 +76,7 @@ uint32_t spf_process_for(spf_resolver *resolver, const spf_key_spec *spec)
         process->name = spec->name;
         process->name_rank = (uint8_t)spec->rank;
     }
+    process->uuid = process->uuid ? process->uuid : (uint64_t)spec->id;
     process->labels = spec->extra ? spec->extra : process->labels;
     process->order = spec->order ? spec->order : process->order;
     return index;

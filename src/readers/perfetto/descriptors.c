@@ -86,6 +86,8 @@ static void add_owner(spf_scan *scan, uint32_t number, const Spf__TrackDescripto
     spf_key_spec as_thread = {.type = SPF_KEY_THREAD, .pid = pid, .id = tid};
     owner.spec = thread ? as_thread : process;
     owner.spec.role = incarnation;
+    if (!thread && !descriptor->counter)
+        owner.spec.id = (int64_t)descriptor->uuid;
     owner.process = spf_sink_key(scan->job.worker->sink, process);
     owner.is_system_tid =
         tid > 0 && !(descriptor->chrome_thread && descriptor->chrome_thread->is_sandboxed_tid);

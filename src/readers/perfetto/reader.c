@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/pipeline.h"
+#include "readers/perfetto/copier.h"
 #include "readers/perfetto/scan.h"
 #include "readers/perfetto/stream.h"
 
@@ -171,6 +172,8 @@ static spf_status take_block(void *context, unsigned index, bool *is_last, spf_e
     spf_interned_free_retired(&into->retired);
     into->jobs.count = 0;
     SPF_TRY(spf_stream_next(&self->stream, &into->block, error));
+    if (self->reading->copier)
+        SPF_TRY(spf_copier_take(self->reading->copier, &self->stream, &into->block, error));
     spf_worker *host = worker_of(self, into, 0);
     if (!host)
         return spf_fail_memory(error);
@@ -266,8 +269,12 @@ static spf_status read_perfetto(const spf_reading *reading, spf_error *error)
     spf_pipeline pipeline = {self, reading->threads, take_block, decode_block, commit_block};
     size_t host;
     spf_status status = find_machine(self, 0, &host, error);
+    if (reading->copier)
+        spf_copier_start(reading->copier, reading->ingest->trace);
     if (status == SPF_OK)
         status = spf_pipeline_run(&pipeline, error);
+    if (status == SPF_OK && reading->copier)
+        reading->copier->trace_clock = self->machines.items[host]->clocks.trace_clock;
     free_reader(self);
     return status;
 }

@@ -37,6 +37,8 @@ static spf_status read_block(spf_packet_stream *stream, spf_block *block, spf_er
 
     spf_text text = spf_buffer_text(&block->bytes);
     size_t used = spf_frame_packets(block, text, &stream->framing);
+    stream->read = (spf_text){text.data, used};
+    stream->read_offset = stream->framing.offset;
     stream->framing.offset += used;
     stream->leftover.length = 0;
     spf_buffer_add(&stream->leftover, spf_text_after(text, used));

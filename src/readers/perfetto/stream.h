@@ -12,6 +12,8 @@ typedef struct spf_packet_stream {
     spf_input *input;
     unsigned threads;
     spf_framing framing;
+    spf_text read; /* the bytes that the latest block's packets came from, packed or not */
+    uint64_t read_offset;
     spf_buffer leftover;
     bool has_seen_wrappers;
 

@@ -45,12 +45,16 @@ uint64_t spf_pf_intern_new(spf_pf_block *block, spf_pf_table table, spf_name nam
 /* One packet resets the sequence, and gives all the state that the block's packets need. */
 static void add_state(const spf_pf_block *block, spf_buffer *out)
 {
-    size_t packet = spf_pb_open_packet(out);
+    size_t packet = spf_pb_open_packet_on(out, block->plan->sequence);
     spf_pb_uint(out, PB_TRACE_PACKET_SEQUENCE_FLAGS, PB_SEQUENCE_CLEARED);
     if (block->has_steps) {
-        uint32_t clock = spf_pf_add_step_clock(block->plan, block->first_ts, block->unit, out);
+        uint32_t clock =
+            block->plan->is_appended
+                ? block->plan->trace_clock
+                : spf_pf_add_step_clock(block->plan, block->first_ts, block->unit, out);
         size_t defaults = spf_pb_open(out, PB_TRACE_PACKET_TRACE_PACKET_DEFAULTS);
-        spf_pb_uint(out, PB_TRACE_PACKET_DEFAULTS_TIMESTAMP_CLOCK_ID, clock);
+        if (clock)
+            spf_pb_uint(out, PB_TRACE_PACKET_DEFAULTS_TIMESTAMP_CLOCK_ID, clock);
         size_t of_events = spf_pb_open(out, PB_TRACE_PACKET_DEFAULTS_TRACK_EVENT_DEFAULTS);
         spf_pb_uint(out, PB_TRACK_EVENT_DEFAULTS_TRACK_UUID, block->default_uuid);
         spf_pb_close(out, of_events);

@@ -104,9 +104,11 @@ static inline uint64_t spf_pf_intern(spf_pf_block *block, spf_pf_table table, sp
     return iid ? iid : spf_pf_intern_new(block, table, name);
 }
 
-/* The step from the last timed packet to one at `ts`. */
+/* The step from the last timed packet to one at `ts`. An appendix has whole times instead. */
 static inline uint64_t spf_pf_step_to(spf_pf_block *block, int64_t ts)
 {
+    if (block->plan->is_appended)
+        return spf_pf_time(block->plan, ts);
     uint64_t step = (uint64_t)ts - (uint64_t)block->last_ts;
     block->last_ts = ts;
     return block->unit == 1 ? step : step / 1000;

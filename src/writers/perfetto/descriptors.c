@@ -282,10 +282,10 @@ void spf_pf_add_tier_descriptor(const spf_pf_plan *plan, const spf_span *span, s
 {
     char name[32];
     snprintf(name, sizeof name, "From depth %d", span->depth - span->depth % SPF_PF_TIER_DEPTH);
-    describer self = {.out = out, .packet = spf_pb_open_packet(out)};
+    describer self = {.out = out, .packet = spf_pb_open_packet_on(out, plan->sequence)};
     self.descriptor = spf_pb_open(out, PB_TRACE_PACKET_TRACK_DESCRIPTOR);
-    spf_pb_uint(out, PB_TRACK_DESCRIPTOR_UUID, spf_pf_span_uuid(plan->trace, span));
-    spf_pb_uint(out, PB_TRACK_DESCRIPTOR_PARENT_UUID, span->track);
+    spf_pb_uint(out, PB_TRACK_DESCRIPTOR_UUID, spf_pf_span_uuid(plan, span));
+    spf_pb_uint(out, PB_TRACK_DESCRIPTOR_PARENT_UUID, plan->first_uuid + span->track);
     spf_pb_text(out, PB_TRACK_DESCRIPTOR_NAME, spf_text_of(name));
     size_t origin = spf_pb_open(out, PB_TRACK_DESCRIPTOR_ORIGIN);
     spf_pb_uint(out, PB_TRACK_ORIGIN_CONTINUES_PARENT, true);

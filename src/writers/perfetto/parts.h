@@ -5,6 +5,9 @@
 #include "io/output.h"
 #include "writers/perfetto/block.h"
 
+/* writer.c: the rows of every table, after the descriptors that they need. */
+spf_status spf_pf_write_body(const spf_pf_plan *plan, spf_output *output, spf_error *error);
+
 /* clocks.c: the snapshot of an open packet. A step clock starts at `ts`; its id is returned. */
 void spf_pf_add_all_clocks(const spf_pf_plan *plan, spf_buffer *out);
 uint32_t spf_pf_add_step_clock(const spf_pf_plan *plan, int64_t ts, uint64_t unit, spf_buffer *out);

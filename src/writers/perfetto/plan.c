@@ -1,6 +1,6 @@
 #include "writers/perfetto/plan.h"
 
-#include "proto/schema.h"
+#include "writers/perfetto/wire.h"
 
 static void intern_words(spf_pf_plan *plan)
 {
@@ -46,6 +46,7 @@ static bool has_json_source(const spf_trace *trace)
 spf_status spf_pf_plan_make(spf_pf_plan *plan, spf_trace *trace, spf_error *error)
 {
     *plan = (spf_pf_plan){.trace = trace,
+                          .sequence = SPF_PB_SEQUENCE,
                           .deflates = has_json_source(trace),
                           .has_waking = has_waking(trace),
                           .typed_from = find_typed_from(trace)};

@@ -57,6 +57,11 @@ typedef struct spf_pf_plan {
     spf_pf_clock clocks[SPF_CLOCK_SYNC_MARK];
     uint32_t trace_clock;
 
+    uint32_t sequence;
+    /* Set only for packets that go after another's, whose clocks they must leave alone. */
+    bool is_appended;
+    uint64_t first_uuid;
+
     bool deflates;
     bool has_waking;    /* if not, other wakeups stand in for it, as Perfetto uses no other */
     int64_t typed_from; /* raw events from this time on came from Perfetto, and go back typed */
@@ -113,10 +118,11 @@ static inline uint64_t spf_pf_process_uuid(const spf_trace *trace, uint32_t proc
 /* Perfetto drops what is deeper than this, so a stack goes on in further tiers, a track each. */
 #define SPF_PF_TIER_DEPTH 512
 
-static inline uint64_t spf_pf_span_uuid(const spf_trace *trace, const spf_span *span)
+static inline uint64_t spf_pf_span_uuid(const spf_pf_plan *plan, const spf_span *span)
 {
+    const spf_trace *trace = plan->trace;
     uint64_t uuids_of_a_tier = spf_pf_process_uuid(trace, 0) + trace->processes.count;
-    return span->track + span->depth / SPF_PF_TIER_DEPTH * uuids_of_a_tier;
+    return plan->first_uuid + span->track + span->depth / SPF_PF_TIER_DEPTH * uuids_of_a_tier;
 }
 
 #endif

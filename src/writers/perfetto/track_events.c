@@ -24,7 +24,7 @@ static inline open_event start_event(spf_pf_block *block, int64_t ts, uint64_t u
         return (open_event){0};
     char *packet = spf_pb_put_open(at, PB_TRACE_PACKET);
     at = spf_pb_put_uint(packet, PB_TRACE_PACKET_TIMESTAMP, spf_pf_step_to(block, ts));
-    at = spf_pb_put_uint(at, PB_TRACE_PACKET_TRUSTED_PACKET_SEQUENCE_ID, SPF_PB_SEQUENCE);
+    at = spf_pb_put_uint(at, PB_TRACE_PACKET_TRUSTED_PACKET_SEQUENCE_ID, block->plan->sequence);
     char *event = at = spf_pb_put_open(at, PB_TRACE_PACKET_TRACK_EVENT);
     if (type)
         at = spf_pb_put_uint(at, PB_TRACK_EVENT_TYPE, type);
@@ -150,8 +150,8 @@ static void add_edge(spf_pf_block *block, const spf_edge *edge, pending *next)
         spf_pf_add_frame_edge(block, edge);
         return;
     }
-    uint64_t uuid = spf_pf_span_uuid(trace, span);
-    if (uuid != span->track && edge->kind != SPF_EDGE_END)
+    uint64_t uuid = spf_pf_span_uuid(block->plan, span);
+    if (span->depth >= SPF_PF_TIER_DEPTH && edge->kind != SPF_EDGE_END)
         describe_tier(block, span, uuid);
     open_event open = start_event(block, edge->ts, uuid, types[edge->kind]);
     add_extra_counters(block, edge, next);
@@ -255,7 +255,7 @@ static void choose_defaults(spf_pf_block *block)
     block->has_steps = seen.first_ts < INT64_MAX;
     block->first_ts = block->last_ts = seen.first_ts;
     block->unit = seen.has_fraction ? 1 : 1000;
-    block->default_uuid = seen.favourite;
+    block->default_uuid = plan->first_uuid + seen.favourite;
 }
 
 void spf_pf_add_track_events(spf_pf_block *block)

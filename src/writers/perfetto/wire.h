@@ -101,11 +101,16 @@ static inline void spf_pb_close(spf_buffer *out, size_t start)
 /* Our own packets are all on this sequence. Those that are carried over have higher ones. */
 #define SPF_PB_SEQUENCE 2
 
-static inline size_t spf_pb_open_packet(spf_buffer *out)
+static inline size_t spf_pb_open_packet_on(spf_buffer *out, uint32_t sequence)
 {
     size_t packet = spf_pb_open(out, PB_TRACE_PACKET);
-    spf_pb_uint(out, PB_TRACE_PACKET_TRUSTED_PACKET_SEQUENCE_ID, SPF_PB_SEQUENCE);
+    spf_pb_uint(out, PB_TRACE_PACKET_TRUSTED_PACKET_SEQUENCE_ID, sequence);
     return packet;
+}
+
+static inline size_t spf_pb_open_packet(spf_buffer *out)
+{
+    return spf_pb_open_packet_on(out, SPF_PB_SEQUENCE);
 }
 
 #endif

@@ -49,7 +49,7 @@ static void report_losses(spf_trace *trace, const spf_pf_block *blocks, unsigned
                                  SPF_NOWHERE);
 }
 
-static spf_status write_body(const spf_pf_plan *plan, spf_output *output, spf_error *error)
+spf_status spf_pf_write_body(const spf_pf_plan *plan, spf_output *output, spf_error *error)
 {
     unsigned slots = spf_output_slots(output);
     body self = {.timeline = {.trace = plan->trace, .rows = ROWS_PER_BLOCK},
@@ -94,7 +94,7 @@ static spf_status write_trace(spf_trace *trace, spf_output *output, spf_error *e
     if (status == SPF_OK)
         status = spf_pf_write_attachments(&plan, output, error);
     if (status == SPF_OK)
-        status = write_body(&plan, output, error);
+        status = spf_pf_write_body(&plan, output, error);
     spf_pf_plan_free(&plan);
     return status;
 }

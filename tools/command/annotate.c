@@ -1,0 +1,78 @@
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "command.h"
+
+static void report_findings(const spf_annotated *drawn)
+{
+    const struct {
+        uint64_t count;
+        const char *kind;
+    } parts[] = {
+        {drawn->runs, "run"},
+        {drawn->phases, "phase span"},
+        {drawn->slowest, "slowest instance"},
+        {drawn->late_frames, "late frame"},
+        {drawn->marks, "mark"},
+    };
+    char list[256] = "";
+    for (size_t i = 0; i < COUNT(parts); i++) {
+        size_t used = strlen(list);
+        if (parts[i].count)
+            (void)snprintf(list + used, sizeof list - used, "%s%" PRIu64 " %s%s", used ? ", " : "",
+                           parts[i].count, parts[i].kind, parts[i].count == 1 ? "" : "s");
+    }
+    if (*list)
+        say("added %s%s%s", list, *drawn->pack ? "; by the pack " : "", drawn->pack);
+}
+
+static spf_status run(job *self, const void *given)
+{
+    if (!self->output_path && !self->format)
+        return fail(self, SPF_ERR_USAGE, "no output given; use -o FILE, or --to FORMAT");
+    TRY(open_output(self, SPF_CONTENT_TRACE));
+    spf_annotate_options options = *(const spf_annotate_options *)given;
+    options.paths = self->inputs;
+    options.path_count = self->input_count;
+    options.load = self->load;
+    spf_annotated drawn;
+    spf_status status = spf_annotate(&options, self->target, &drawn, &self->error);
+    self->trace = drawn.trace;
+    TRY(status);
+    TRY(check_damage(self));
+    if (!self->is_quiet)
+        report_findings(&drawn);
+    return SPF_OK;
+}
+
+static const option_spec options[] = {
+    {"rules", "R", "A rules file, a pack's name, or nnapi. By default, the pack that fits",
+     parse_text, offsetof(spf_annotate_options, rules), 0},
+    {"marks", "CSV", "Your own notes, in the columns ts_ns,dur_ns,name, and maybe track and pid",
+     parse_text, offsetof(spf_annotate_options, marks), 0},
+    {0},
+};
+
+static const example examples[] = {
+    {"annotate trace.pftrace -o annotated.pftrace", "Draw phases by the pack that fits"},
+    {"annotate trace.html --rules nnapi -o annotated.pftrace", "Draw NNAPI's layers and phases"},
+    {"annotate trace.json --marks marks.csv -o annotated.json", "Add your own notes"},
+    {0},
+};
+
+const command annotate_command = {
+    .name = "annotate",
+    .arguments = "IN -o OUT",
+    .summary = "Add tracks of findings to a capture, for the Perfetto UI",
+    .description =
+        "Writes the capture with new tracks, whose names start with 'spanfold: ': runs, layers and "
+        "phases, the slowest instances of each, late frames, and your own marks.\n"
+        "A Perfetto file that is written as Perfetto keeps all its packets. Annotating again "
+        "replaces the new tracks. Analyses leave them out, and convert keeps them.",
+    .options = options,
+    .examples = examples,
+    .max_inputs = 1,
+    .settings_size = sizeof(spf_annotate_options),
+    .run = run,
+};
