@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from .places import CACHE, ROOT, SHARED, SPANFOLD
+from .vulkan_log import write_log
 
 GROWN = {
     "text.txt": ("atrace/battor-systrace.zip", 200),
@@ -21,6 +22,7 @@ GROWN = {
 }
 NNAPI_FIXTURE = ROOT / "fixtures/nnapi/android9-cpu.txt"
 NNAPI_BYTES = 9_400_000
+VULKAN_FRAMES = 1_000_000
 TINY_BYTES = 2048
 
 
@@ -97,6 +99,10 @@ def repeat_nnapi(path: Path) -> None:
 
 def all_nnapi() -> Path:
     return cached("nnapi.txt", repeat_nnapi)
+
+
+def vulkan() -> Path:
+    return cached("vulkan.log", partial(write_log, frames=VULKAN_FRAMES))
 
 
 def tiny() -> Path:

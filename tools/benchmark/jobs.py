@@ -15,6 +15,7 @@ NNAPI_RATIO = 200
 ANNOTATE_SLOWDOWN = 1.5
 TINY_RATIO = 10
 TINY_SECONDS = 0.004
+VULKAN_BYTES_PER_SECOND = 500e6
 MEMORY_SHARE = 0.25
 PHASES_SLOWDOWN = 1.5
 FIFTY_RULES = ROOT / "fixtures/phases/fifty-rules.ini"
@@ -137,6 +138,22 @@ def nnapi(capture: Capture, setting: Setting) -> Job:
     return replace(race(capture, spanfold("nnapi", capture.path), rival), goal=Goal(NNAPI_RATIO))
 
 
+def at_vulkan_rate(capture: Capture, subcommand: str) -> Job:
+    """The peer cannot read these logs."""
+    size = capture.path.stat().st_size
+    return Job(spanfold(subcommand, capture.path), None,
+               Goal(1, seconds=size / VULKAN_BYTES_PER_SECOND), size,
+               f"the goal is {VULKAN_BYTES_PER_SECOND / 1e6:g} MB/s")
+
+
+def vulkan(capture: Capture, _: Setting) -> Job:
+    return at_vulkan_rate(capture, "info")
+
+
+def frames(capture: Capture, _: Setting) -> Job:
+    return at_vulkan_rate(capture, "frames")
+
+
 def as_tiny(job: Job) -> Job:
     """On a tiny file, only starting up is measured."""
     has_peer = job.rival is not None and not job.note
@@ -156,4 +173,9 @@ JOBS: dict[str, Callable[[Capture, Setting], Job]] = {
     "phases": phases,
     "annotate": annotate,
     "nnapi": nnapi,
+    "vulkan": vulkan,
+    "frames": frames,
 }
+
+# These run on a generated Vulkan log, or when asked for by name.
+VULKAN_JOBS = ("vulkan", "frames")

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from . import captures, report
-from .jobs import JOBS, Job, Setting, as_tiny
+from .jobs import JOBS, VULKAN_JOBS, Job, Setting, as_tiny
 from .measure import Command, Cost, Failed, Runner
 from .places import CACHE, ROOT
 from .report import Result
@@ -102,8 +102,8 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tools/bench", description=__doc__)
     parser.add_argument("captures", nargs="*", type=existing_file, metavar="CAPTURE")
     parser.add_argument("--jobs", type=job_list, metavar="JOB,...",
-                        help=f"from {', '.join(JOBS)} and tiny; the default is all, but the last "
-                             "two only with the standard captures")
+                        help=f"from {', '.join(JOBS)} and tiny; the default is all, but from "
+                             "nnapi on only with the standard captures")
     parser.add_argument("--runs", type=positive, default=3, metavar="N",
                         help="keep the best of N (default 3)")
     parser.add_argument("--parse-systrace", type=existing_file, metavar="PATH",
@@ -116,7 +116,7 @@ def parse_options() -> argparse.Namespace:
 
 
 def plan(named: list[Path], chosen: list[str] | None) -> list[Group]:
-    general = [name for name in JOBS if name != "nnapi"]
+    general = [name for name in JOBS if name not in ("nnapi", *VULKAN_JOBS)]
     names = chosen or (general if named else [*JOBS, "tiny"])
     if named:
         groups = [Group(path, [name for name in JOBS if name in names]) for path in named]
@@ -125,9 +125,11 @@ def plan(named: list[Path], chosen: list[str] | None) -> list[Group]:
         groups = [Group(path, wanted) for path in (captures.standard() if wanted else [])]
         if "nnapi" in names:
             groups.append(Group(captures.all_nnapi(), ["nnapi"]))
+        if wanted := [name for name in VULKAN_JOBS if name in names]:
+            groups.append(Group(captures.vulkan(), wanted))
     if "tiny" in names:
-        groups.append(Group(captures.tiny(), [name for name in JOBS if name != "stats-pipe"],
-                            is_tiny=True))
+        wanted = [name for name in JOBS if name not in ("stats-pipe", *VULKAN_JOBS)]
+        groups.append(Group(captures.tiny(), wanted, is_tiny=True))
     return [group for group in groups if group.job_names]
 
 
@@ -140,7 +142,7 @@ def prepare() -> bool:
 def main() -> int:
     options = parse_options()
     if options.parse_systrace and options.captures and not options.jobs:
-        options.jobs = list(JOBS)
+        options.jobs = [name for name in JOBS if name not in VULKAN_JOBS]
     if not prepare():
         return 1
     trace_processor = shutil.which("trace_processor_shell") if options.use_peer else None
