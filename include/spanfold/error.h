@@ -1,6 +1,8 @@
 #ifndef SPANFOLD_ERROR_H
 #define SPANFOLD_ERROR_H
 
+#include "spanfold/base.h"
+
 typedef enum spf_status {
     SPF_OK,
     SPF_ERR_IO,     /* the system refused a read or a write */
@@ -9,6 +11,7 @@ typedef enum spf_status {
     SPF_ERR_MEMORY,
     SPF_ERR_USAGE,  /* an option's value makes no sense */
     SPF_ERR_CLOSED, /* whoever read the output has gone, as `head` does */
+    SPF_ERR_CANCELLED,
 } spf_status;
 
 /* Filled in by any call that fails. The caller owns it. */

@@ -4,6 +4,8 @@
 
 #include "spanfold/output.h"
 
+SPF_BEGIN_PUBLIC
+
 /* It borrows from its trace, so free it first. */
 typedef struct spf_nnapi spf_nnapi;
 
@@ -34,5 +36,7 @@ typedef struct spf_nnapi_style {
 /* That script's table for each run, or its JSON. */
 spf_status spf_write_nnapi(spf_target *target, const spf_nnapi *nnapi, spf_nnapi_style style,
                            spf_error *error);
+
+SPF_END_PUBLIC
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "spanfold/table.h"
 
+SPF_BEGIN_PUBLIC
+
 /* An output and its format. A file appears whole or not at all. */
 typedef struct spf_target spf_target;
 
@@ -14,6 +16,7 @@ enum spf_content {
 };
 
 typedef struct spf_target_options {
+    size_t size;
     const char *path;   /* "-" is standard output; a last ".gz" or ".zst" compresses */
     const char *format; /* NULL to go by the extension */
     /* Of spf_content: what the caller can write. A trace wins an extension that a table shares. */
@@ -21,6 +24,8 @@ typedef struct spf_target_options {
     unsigned threads;
     const char *const *inputs; /* which must not be written over */
     size_t input_count;
+    const spf_registry *registry; /* NULL for the built-in formats. It must outlast the target. */
+    spf_progress progress;
 } spf_target_options;
 
 /* With no format and no extension, a caller that has no trace to write gets "text". */
@@ -49,5 +54,7 @@ void spf_target_abandon(spf_target *target);
 
 /* A row for each format that can be read or written. */
 spf_status spf_list_formats(spf_table **table, spf_error *error);
+
+SPF_END_PUBLIC
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "spanfold/output.h"
 
+SPF_BEGIN_PUBLIC
+
 /* They serve any number of traces, for one thread at a time. */
 typedef struct spf_rules spf_rules;
 
@@ -65,5 +67,7 @@ typedef struct spf_pack {
 
 /* By name; NULL past the last. */
 const spf_pack *spf_pack_at(size_t index);
+
+SPF_END_PUBLIC
 
 #endif

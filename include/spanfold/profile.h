@@ -4,6 +4,8 @@
 
 #include "spanfold/table.h"
 
+SPF_BEGIN_PUBLIC
+
 /* What a trace must be loaded with for these calls. */
 #define SPF_PROFILE_NEEDS SPF_NEED_ATTACHMENTS
 
@@ -43,5 +45,7 @@ const spf_profile_row *spf_profile_row_at(const spf_profile *profile, size_t ind
 
 /* The table holds its own copy of the rows. */
 spf_status spf_profile_table(const spf_profile *profile, spf_table **table, spf_error *error);
+
+SPF_END_PUBLIC
 
 #endif

@@ -14,7 +14,11 @@
 #include "spanfold/text.h"
 #include "spanfold/trace.h"
 
+SPF_BEGIN_PUBLIC
+
 /* Such as "1.2.0". */
 const char *spf_version(void);
+
+SPF_END_PUBLIC
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "spanfold/table.h"
 
+SPF_BEGIN_PUBLIC
+
 typedef enum spf_stats_subject {
     SPF_STATS_SPANS,
     SPF_STATS_COUNTERS, /* weighted by the time that each value held */
@@ -25,5 +27,7 @@ spf_status spf_stats_needs(const spf_stats_options *options, unsigned *needs, sp
 
 spf_status spf_stats(spf_trace *trace, const spf_stats_options *options, spf_table **table,
                      spf_error *error);
+
+SPF_END_PUBLIC
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "spanfold/trace.h"
 
+SPF_BEGIN_PUBLIC
+
 /* A table borrows from the trace that it was made from, so free it first. */
 typedef struct spf_table spf_table;
 
@@ -23,5 +25,7 @@ const spf_view_info *spf_view_at(size_t index);
 /* It copies nothing. `info` comes from spf_view_at. */
 spf_status spf_trace_view(spf_trace *trace, const spf_view_info *info, bool with_args,
                           spf_table **table, spf_error *error);
+
+SPF_END_PUBLIC
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "spanfold/trace.h"
 
+SPF_BEGIN_PUBLIC
+
 /* Exact, from such as "1.5s", "-200ms", "3us", "40ns", "2min" or "1h". Only 0 needs no unit. */
 bool spf_parse_duration(const char *text, int64_t *nanoseconds);
 
@@ -28,5 +30,7 @@ static inline const char *spf_severity_name(spf_severity severity)
 
 /* Overwrites with '?' whatever could drive a terminal. */
 void spf_disarm_text(char *text);
+
+SPF_END_PUBLIC
 
 #endif

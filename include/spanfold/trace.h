@@ -2,11 +2,9 @@
 #ifndef SPANFOLD_TRACE_H
 #define SPANFOLD_TRACE_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
 #include "spanfold/error.h"
+
+SPF_BEGIN_PUBLIC
 
 typedef struct spf_trace spf_trace;
 
@@ -46,9 +44,12 @@ typedef enum spf_alignment {
 
 /* All zero gives the defaults, and no table. */
 typedef struct spf_load_options {
+    size_t size;
     unsigned needs;   /* of spf_need */
     unsigned threads; /* 0: one for each processor that this process may use */
     uint64_t memory;  /* bytes of tables kept in memory before they go to a temporary file */
+    const spf_registry *registry; /* NULL for the built-in formats. It must outlast the trace. */
+    spf_progress progress;
     spf_filter filter;
     spf_alignment alignment;
     const int64_t *offsets_ns; /* NULL, or one for each input; added after alignment */
@@ -91,5 +92,7 @@ typedef struct spf_source_info {
 
 size_t spf_trace_source_count(const spf_trace *trace);
 spf_source_info spf_trace_source(const spf_trace *trace, size_t index);
+
+SPF_END_PUBLIC
 
 #endif

@@ -1,15 +1,10 @@
-/* A borrowed run of bytes, with no terminator. */
+/* Looking into, and cutting up, an spf_text. */
 #ifndef SPF_BASE_TEXT_H
 #define SPF_BASE_TEXT_H
 
-#include <stdbool.h>
-#include <stddef.h>
 #include <string.h>
 
-typedef struct spf_text {
-    const char *data;
-    size_t length;
-} spf_text;
+#include "spanfold/base.h"
 
 #define SPF_TEXT(literal) ((spf_text){"" literal, sizeof(literal) - 1})
 #define SPF_COUNT(array) (sizeof(array) / sizeof((array)[0]))

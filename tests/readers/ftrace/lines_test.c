@@ -119,7 +119,8 @@ static const char *write_long_capture(void)
 Test(ftrace_lines, threads_and_memory_do_not_change_the_result)
 {
     const char *path = write_long_capture();
-    const spf_trace *alone = load_files(&path, 1, &(spf_load_options){SPF_NEED_ALL, 1});
+    const spf_trace *alone =
+        load_files(&path, 1, &(spf_load_options){.needs = SPF_NEED_ALL, .threads = 1});
     cr_expect_eq(alone->spans.count, 15000);
     cr_expect_eq(diagnostic_count(alone, "span_left_open"), 0);
     const spf_load_options others[] = {{SPF_NEED_ALL, 2}, {SPF_NEED_ALL, 8}, {SPF_NEED_ALL, 3, 1}};
