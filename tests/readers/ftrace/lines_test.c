@@ -123,7 +123,9 @@ Test(ftrace_lines, threads_and_memory_do_not_change_the_result)
         load_files(&path, 1, &(spf_load_options){.needs = SPF_NEED_ALL, .threads = 1});
     cr_expect_eq(alone->spans.count, 15000);
     cr_expect_eq(diagnostic_count(alone, "span_left_open"), 0);
-    const spf_load_options others[] = {{SPF_NEED_ALL, 2}, {SPF_NEED_ALL, 8}, {SPF_NEED_ALL, 3, 1}};
+    const spf_load_options others[] = {{.needs = SPF_NEED_ALL, .threads = 2},
+                                       {.needs = SPF_NEED_ALL, .threads = 8},
+                                       {.needs = SPF_NEED_ALL, .threads = 3, .memory = 1}};
     for (size_t i = 0; i < SPF_COUNT(others); i++) {
         const spf_trace *trace = load_files(&path, 1, &others[i]);
         expect_text(dump_spans(trace), dump_spans(alone));
