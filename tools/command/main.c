@@ -6,15 +6,6 @@
 
 #include "frame.h"
 
-const command *command_at(size_t index)
-{
-    static const command *const commands[] = {
-        &info_command,   &convert_command, &stats_command,    &nnapi_command,   &phases_command,
-        &frames_command, &profile_command, &annotate_command, &formats_command,
-    };
-    return index < COUNT(commands) ? commands[index] : NULL;
-}
-
 static const char *command_name_at(const void *context, size_t index)
 {
     (void)context;
