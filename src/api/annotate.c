@@ -12,9 +12,6 @@
 #include "spanfold/frames.h"
 #include "writers/perfetto/appendix.h"
 
-/* As `frames` has it. */
-#define DEFAULT_TARGET_FPS 45
-
 static const spf_diagnostic_kind nothing_found = {
     "nothing_to_annotate", SPF_WARNING,
     "No rule matched, no frame was late and there are no marks, so no track was added. Give "
@@ -51,9 +48,10 @@ static spf_status read_marks(annotating *self, spf_error *error)
 
 static spf_status load(annotating *self, spf_error *error)
 {
-    unsigned needs = spf_rules_needs(self->rules) | SPF_FRAMES_NEEDS | SPF_NEED_THREAD_NAMES;
+    unsigned needs = spf_rules_needs(self->rules) | SPF_NEED_JANK | SPF_NEED_THREAD_NAMES;
     spf_load_options options = self->options->load;
-    options.needs = (needs | spf_target_needs(self->target)) & ~(unsigned)SPF_NEED_FINDINGS;
+    options.needs =
+        (needs | SPF_FRAMES_NEEDS | spf_target_needs(self->target)) & ~(unsigned)SPF_NEED_FINDINGS;
     self->copier = (spf_copier){.output = self->target->output, .needs = needs};
     return spf_trace_load_copying(self->options->paths, self->options->path_count, &options,
                                   can_copy(self) ? &self->copier : NULL, &self->result->trace,
@@ -79,7 +77,7 @@ static spf_status draw_phases(const annotating *self, spf_findings *findings, sp
 static spf_status draw(const annotating *self, spf_findings *findings, spf_error *error)
 {
     spf_trace *trace = findings->trace;
-    double fps = self->options->target_fps > 0 ? self->options->target_fps : DEFAULT_TARGET_FPS;
+    double fps = self->options->target_fps > 0 ? self->options->target_fps : SPF_DEFAULT_TARGET_FPS;
     SPF_TRY(draw_phases(self, findings, error));
     SPF_TRY(spf_draw_late_frames(findings, fps, self->result, error));
     /* A copy cannot be moved later, as a conversion can, to make room for negative times. */

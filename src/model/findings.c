@@ -68,23 +68,54 @@ static void swap_rows(spf_rows *a, spf_rows *b)
     *b = kept;
 }
 
+/* Both are in time order, and at one time the added rows go last. */
+static void merge_into(spf_rows *spans, const spf_rows *added)
+{
+    size_t own = spans->count;
+    size_t left = added->count;
+    for (size_t i = 0; i < left; i++)
+        if (!SPF_APPEND(spf_span, spans))
+            return;
+    /* From the back, so that no row is written over before it has moved. */
+    while (left) {
+        const spf_span *extra = SPF_ROW(const spf_span, added, left - 1);
+        const spf_span *span = own ? SPF_ROW(const spf_span, spans, own - 1) : NULL;
+        bool is_own = span && span->ts > extra->ts;
+        *SPF_ROW(spf_span, spans, own + left - 1) = is_own ? *span : *extra;
+        own -= is_own;
+        left -= !is_own;
+        if ((own + left) % (SPF_SEGMENT_SIZE / sizeof(spf_span)) == 0)
+            spf_store_relieve(spans->store);
+    }
+}
+
+static int64_t start_of(const spf_rows *spans, size_t row)
+{
+    return SPF_ROW(const spf_span, spans, row)->ts;
+}
+
+/* Most findings come first and in order, so only the rest are sorted. */
 static void sort_by_time(spf_rows *spans)
 {
-    size_t count = spans->count;
+    size_t first = SPF_MIN(spans->count, 1);
+    while (first < spans->count && start_of(spans, first - 1) <= start_of(spans, first))
+        first++;
+    size_t count = spans->count - first;
     spf_keyed *keys = calloc(2 * count + 1, sizeof *keys);
     if (!keys) {
         spf_store_fail_memory(spans->store);
         return;
     }
     for (size_t i = 0; i < count; i++)
-        keys[i] = (spf_keyed){SPF_ROW(const spf_span, spans, i)->ts, i};
+        keys[i] = (spf_keyed){start_of(spans, first + i), first + i};
     const spf_keyed *order = spf_sort_keyed(keys, keys + count, count);
-    spf_rows sorted = {.store = spans->store};
+    spf_rows rest = {.store = spans->store};
     spf_span *next;
-    for (size_t i = 0; i < count && (next = SPF_APPEND(spf_span, &sorted)); i++)
+    for (size_t i = 0; i < count && (next = SPF_APPEND(spf_span, &rest)); i++)
         *next = *SPF_ROW(const spf_span, spans, order[i].value);
-    swap_rows(spans, &sorted);
-    spf_rows_free(&sorted);
+    spf_rows_truncate(spans, first, sizeof(spf_span));
+    merge_into(spans, &rest);
+    spf_rows_free(&rest);
     free(keys);
 }
 
@@ -103,39 +134,24 @@ static void arrange(spf_findings *findings)
 /* Where a span of the trace goes: after the findings that start before it. */
 static uint64_t row_once_joined(const spf_findings *findings, uint64_t row)
 {
-    int64_t ts = SPF_ROW(const spf_span, &findings->trace->spans, row)->ts;
-    return row + spf_first_span_from(&findings->spans, ts);
+    return row + spf_first_span_from(&findings->spans, start_of(&findings->trace->spans, row));
 }
 
 void spf_findings_join_trace(spf_findings *findings)
 {
     spf_trace *trace = findings->trace;
     arrange(findings);
-    size_t own = trace->spans.count;
-    size_t added = findings->spans.count;
-    spf_cursor cursor = {.rows = &trace->flows};
-    for (spf_flow *flow; (flow = SPF_NEXT(spf_flow, &cursor));) {
+    spf_cursor flows = {.rows = &trace->flows};
+    for (spf_flow *flow; (flow = SPF_NEXT(spf_flow, &flows));) {
         flow->from = row_once_joined(findings, flow->from);
         flow->to = row_once_joined(findings, flow->to);
     }
-    for (size_t i = 0; i < added; i++)
-        if (!SPF_APPEND(spf_span, &trace->spans))
-            return;
-    /* From the back, so that no row is written over before it has moved. */
-    while (added) {
-        const spf_span *finding = SPF_ROW(const spf_span, &findings->spans, added - 1);
-        const spf_span *span = own ? SPF_ROW(const spf_span, &trace->spans, own - 1) : NULL;
-        bool is_own = span && span->ts > finding->ts;
-        *SPF_ROW(spf_span, &trace->spans, own + added - 1) = is_own ? *span : *finding;
-        own -= is_own;
-        added -= !is_own;
-        if (!is_own) {
-            trace->start = SPF_MIN(trace->start, finding->ts);
-            trace->end = SPF_MAX(trace->end, spf_span_end(finding));
-        }
-        if ((own + added) % (SPF_SEGMENT_SIZE / sizeof(spf_span)) == 0)
-            spf_store_relieve(trace->store);
+    spf_cursor added = {.rows = &findings->spans};
+    for (const spf_span *span; (span = SPF_NEXT(const spf_span, &added));) {
+        trace->start = SPF_MIN(trace->start, span->ts);
+        trace->end = SPF_MAX(trace->end, spf_span_end(span));
     }
+    merge_into(&trace->spans, &findings->spans);
 }
 
 void spf_findings_replace_trace(spf_findings *findings)

@@ -31,8 +31,10 @@ static spf_status run(job *self, const void *given)
 {
     if (!self->output_path && !self->format)
         return fail(self, SPF_ERR_USAGE, "no output given; use -o FILE, or --to FORMAT");
-    TRY(open_output(self, SPF_CONTENT_TRACE));
     spf_annotate_options options = *(const spf_annotate_options *)given;
+    add_side_input(self, options.rules);
+    add_side_input(self, options.marks);
+    TRY(open_output(self, SPF_CONTENT_TRACE));
     options.paths = self->inputs;
     options.path_count = self->input_count;
     options.load = self->load;
@@ -51,6 +53,8 @@ static const option_spec options[] = {
      parse_text, offsetof(spf_annotate_options, rules), 0},
     {"marks", "CSV", "Your own notes, in the columns ts_ns,dur_ns,name, and maybe track and pid",
      parse_text, offsetof(spf_annotate_options, marks), 0},
+    {"target-fps", "FPS", "Without a frame timeline, a frame slower than this is late (default 45)",
+     parse_fps, offsetof(spf_annotate_options, target_fps), 0},
     {0},
 };
 

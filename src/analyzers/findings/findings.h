@@ -9,7 +9,7 @@
 /* Runs, layers and phases, and the slowest of each. The analysis must have kept its intervals. */
 void spf_draw_phases(spf_findings *findings, const spf_phases *phases, spf_annotated *drawn);
 
-/* Of a trace loaded with SPF_FRAMES_NEEDS. The rate is for frames that the capture does not judge.
+/* The rate is for frames that the capture does not judge.
  */
 spf_status spf_draw_late_frames(spf_findings *findings, double target_fps, spf_annotated *drawn,
                                 spf_error *error);

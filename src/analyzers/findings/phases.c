@@ -190,8 +190,8 @@ void spf_draw_phases(spf_findings *findings, const spf_phases *phases, spf_annot
                     .phases = phases,
                     .ledger = spf_phases_ledger(phases),
                     .drawn = drawn};
-    draw_runs(&self);
     draw_bookings(&self);
+    draw_runs(&self);
     for (size_t i = 0; i < self.cells.count; i++)
         for (size_t place = 0; place < SPF_MIN(self.cells.items[i].count, SLOWEST_COUNT); place++)
             draw_slow_one(&self, &self.cells.items[i], place);

@@ -166,7 +166,7 @@ static void start_frame(spf_scan *scan, spf_record record, uint32_t kind, spf_te
     record.kind = SPF_RECORD_ASYNC_BEGIN;
     record.subject = frame_track(worker, (int32_t)pid, is_actual);
     record.name = spf_worker_format(worker, "%" PRId64, (int64_t)token);
-    if (spf_sink_wants(worker->sink, SPF_NEED_ARGS))
+    if (spf_sink_wants(worker->sink, SPF_NEED_ARGS | SPF_NEED_JANK))
         record.args = frame_args(worker, frame, is_surface);
     if (is_actual && !is_surface) {
         spf_finish_frames(frames, worker->sink);

@@ -1,5 +1,8 @@
 #include "readers/perfetto/packets.h"
 
+#include <zlib.h>
+#include <zstd.h>
+
 spf_buffer built;
 
 void add_packet(const Spf__TracePacket *packet)
@@ -28,4 +31,22 @@ spf_trace *load_bytes(spf_text bytes)
 spf_trace *load_built(void)
 {
     return load_bytes(spf_buffer_text(&built));
+}
+
+void compress_from(size_t start, bool uses_zstd)
+{
+    size_t length = built.length - start;
+    uLongf size = 2 * length + 100;
+    uint8_t *packed = malloc(size);
+    if (uses_zstd)
+        size = ZSTD_compress(packed, size, built.data + start, length, 1);
+    else
+        cr_assert_eq(compress(packed, &size, (uint8_t *)built.data + start, length), Z_OK);
+    built.length = start;
+    ProtobufCBinaryData data = {size, packed};
+    if (uses_zstd)
+        ADD(SET(zstd_compressed_packets, data));
+    else
+        ADD(SET(compressed_packets, data));
+    free(packed);
 }

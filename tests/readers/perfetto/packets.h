@@ -30,6 +30,10 @@ extern spf_buffer built;
 void add_packet(const Spf__TracePacket *packet);
 void add_begin(uint64_t ts, uint64_t uuid, const char *name);
 void add_end(uint64_t ts, uint64_t uuid);
+
+/* Replaces the packets from that byte on by one that holds them. */
+void compress_from(size_t start, bool uses_zstd);
+
 spf_trace *load_bytes(spf_text bytes);
 spf_trace *load_built(void);
 

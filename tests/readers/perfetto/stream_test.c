@@ -1,6 +1,3 @@
-#include <zlib.h>
-#include <zstd.h>
-
 #include "base/scan.h"
 #include "readers/perfetto/packets.h"
 #include "readers/perfetto/wire.h"
@@ -15,24 +12,6 @@ static void add_spans(uint64_t first, uint64_t count)
 }
 
 /* Replaces the packets from `start` on by one that holds them. */
-static void compress_from(size_t start, bool uses_zstd)
-{
-    size_t length = built.length - start;
-    uLongf size = 2 * length + 100;
-    uint8_t *packed = malloc(size);
-    if (uses_zstd)
-        size = ZSTD_compress(packed, size, built.data + start, length, 1);
-    else
-        cr_assert_eq(compress(packed, &size, (uint8_t *)built.data + start, length), Z_OK);
-    built.length = start;
-    ProtobufCBinaryData data = {size, packed};
-    if (uses_zstd)
-        ADD(SET(zstd_compressed_packets, data));
-    else
-        ADD(SET(compressed_packets, data));
-    free(packed);
-}
-
 Test(perfetto_stream, the_cursor_reads_numbers_of_every_length)
 {
     for (int bits = 0; bits < 64; bits++) {
