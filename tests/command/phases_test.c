@@ -167,6 +167,24 @@ Test(phases_command, nnapi_is_one_of_the_packs)
         output_of(format("spanfold nnapi %s --to csv | cut -d, -f1,3-6", path)));
 }
 
+/* Android 11 has only the mark that names the app, and the kernel has only that name's end. */
+Test(phases_command, finds_an_older_cold_start)
+{
+    /* clang-format off */
+    write_scratch("in.txt", SPF_TEXT(
+        KERNEL_LINE("server-5", 5, 1.000000,
+                    "tracing_mark_write: S|5|launching: org.example.notebook|0")
+        KERNEL_LINE("xample.notebook-7", 7, 1.100000, "tracing_mark_write: B|7|bindApplication")
+        MARK(1.150000, "B|10|bindApplication")
+        MARK(1.160000, "E|10")
+        KERNEL_LINE("xample.notebook-7", 7, 1.300000, "tracing_mark_write: E|7")
+        KERNEL_LINE("server-5", 5, 1.500000,
+                    "tracing_mark_write: F|5|launching: org.example.notebook|0")));
+    /* clang-format on */
+    expect_text(output_of("spanfold phases in.txt --to csv | sed 1d | cut -d, -f1-5"),
+                "1,System,Launch,1,500000000\n1,Main,Bind application,1,200000000\n");
+}
+
 static const char *real_rows(const char *capture, const char *pack)
 {
     shell_result result =

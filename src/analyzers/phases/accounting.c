@@ -33,8 +33,6 @@ typedef struct accounting {
 
 static bool is_of_subject(accounting *self, const spf_span *span)
 {
-    if (self->matcher->by_subject[false] == self->matcher->by_subject[true])
-        return false;
     uint32_t process = self->phases->trace->tracks.items[span->track].process;
     process_facts *facts = &self->processes[process];
     if (facts->run != self->run)
@@ -153,8 +151,9 @@ static bool book_span(accounting *self, const spf_span *span)
     spf_phases *phases = self->phases;
     const frame *parent = find_parent(self, span);
     uint32_t outer_section = parent ? parent->section : 0;
-    uint32_t section =
-        spf_first_section(self->matcher, span, outer_section, is_of_subject(self, span));
+    unsigned part = (is_of_subject(self, span) ? SPF_OF_SUBJECT : 0U) |
+                    (span == phases->run_spans.items[self->run] ? SPF_STARTS_RUN : 0U);
+    uint32_t section = spf_first_section(self->matcher, span, outer_section, part);
     if (section && phases->set->rules.items[section].ignores)
         return true;
     if (span->dur == SPF_OPEN) {

@@ -80,7 +80,7 @@ void spf_phases_free(spf_phases *phases)
     spf_nnapi_free(phases->nnapi);
     spf_ledger_free(&phases->ledger);
     free(phases->places);
-    free(phases->run_processes.items);
+    free(phases->run_spans.items);
     free(phases->unclaimed.items);
     free(phases);
 }

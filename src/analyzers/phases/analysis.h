@@ -28,7 +28,7 @@ struct spf_phases {
     spf_nnapi *nnapi; /* if so, it has the ledger, and all that follows is empty */
     spf_ledger ledger;
     uint32_t *places;
-    SPF_ARRAY(uint32_t) run_processes; /* of the span that started each */
+    SPF_ARRAY(const spf_span *) run_spans; /* that started each; NULL for run 0 */
     SPF_ARRAY(spf_unclaimed) unclaimed;
     spf_phases_coverage coverage;
 };
@@ -46,7 +46,8 @@ spf_ledger_view spf_phases_ledger_view(const spf_phases *phases);
 bool spf_find_runs(spf_phases *phases, const spf_matcher *matcher);
 bool spf_book_spans(spf_phases *phases, const spf_matcher *matcher, spf_thread_times *times);
 
-/* `main_thread` is the name of the process's, which may be all that the capture has. */
+/* Not for run 0. `main_thread` is the name of the process's, which may be all that the capture has.
+ */
 bool spf_is_run_subject(const spf_phases *phases, size_t run, uint32_t process,
                         spf_name main_thread);
 

@@ -171,10 +171,11 @@ static void try_surroundings(const matching *self, tester *means)
 {
     spf_matcher *matcher = self->matcher;
     const spf_rule_set *set = matcher->set;
-    for (size_t answer = 0; answer < SPF_COUNT(matcher->by_subject); answer++) {
-        rule_bits sections = answered(self, SPF_IF_SUBJECT, answer);
+    for (unsigned part = 0; part < SPF_PARTS; part++) {
+        rule_bits sections = answered(self, SPF_IF_SUBJECT, part & SPF_OF_SUBJECT);
+        narrow(&sections, answered(self, SPF_IF_STARTS_RUN, part & SPF_STARTS_RUN));
         sections.words[0] &= UINT64_MAX << SPF_FIRST_SECTION;
-        matcher->by_subject[answer] = number_of(self, means, sections);
+        matcher->by_part[part] = number_of(self, means, sections);
     }
     spf_buffer cell = {0};
     for (size_t i = 0; i < set->rules.count; i++) {

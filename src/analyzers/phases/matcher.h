@@ -8,6 +8,13 @@
 #include "analyzers/phases/rule_set.h"
 #include "model/trace.h"
 
+/* The part that a span plays in its run is a set of these. */
+enum {
+    SPF_OF_SUBJECT = 1 << 0,
+    SPF_STARTS_RUN = 1 << 1,
+    SPF_PARTS = 1 << 2,
+};
+
 typedef struct spf_matcher {
     const spf_rule_set *set;
     size_t words;   /* in a set of rules */
@@ -15,8 +22,8 @@ typedef struct spf_matcher {
     uint32_t *by_name;
     uint32_t *by_category;
     uint32_t *by_track;
-    uint32_t *by_outer;     /* by the section that the enclosing match met, or 0 without one */
-    uint32_t by_subject[2]; /* for a span of another process, and of the run's subject */
+    uint32_t *by_outer; /* by the section that the enclosing match met, or 0 without one */
+    uint32_t by_part[SPF_PARTS];
 } spf_matcher;
 
 /* Free the matcher even if this fails. */
@@ -46,12 +53,12 @@ static inline bool spf_meets(const spf_matcher *matcher, const spf_span *span, u
 
 /* 0 if it meets none. */
 static inline uint32_t spf_first_section(const spf_matcher *matcher, const spf_span *span,
-                                         uint32_t outer_section, bool is_of_subject)
+                                         uint32_t outer_section, unsigned part)
 {
     for (size_t word = 0; word < matcher->words; word++) {
         uint64_t met = spf_rules_met(matcher, span, word) &
                        spf_rule_word(matcher, matcher->by_outer[outer_section], word) &
-                       spf_rule_word(matcher, matcher->by_subject[is_of_subject], word);
+                       spf_rule_word(matcher, matcher->by_part[part], word);
         if (met)
             return (uint32_t)(word * 64) + (uint32_t)__builtin_ctzll(met);
     }

@@ -28,6 +28,7 @@ struct parser {
     spf_rule_extent extent;
     spf_text rest;
     spf_text line;
+    char line_end;
     const char *handed; /* inih's copy of the line */
     unsigned line_number;
     unsigned section_line; /* 0 above the first */
@@ -142,8 +143,8 @@ static spf_status take_answer(parser *self, const key_spec *spec, spf_text value
 {
     bool is_yes;
     SPF_TRY(take_either(self, spec, value, (const char *[]){"yes", "no"}, &is_yes));
-    if (spec->key == SPF_IF_SUBJECT && !self->set->rules.items[SPF_RULE_RUN].keys)
-        return fail(self, "'subject' needs a 'run' key above the first section");
+    if (spec->key != SPF_IF_MAIN_THREAD && !self->set->rules.items[SPF_RULE_RUN].keys)
+        return fail(self, "'%s' needs a 'run' key above the first section", spec->name);
     spf_rule *rule = &self->set->rules.items[rule_for(self, spec)];
     rule->keys |= 1U << spec->key;
     rule->answers |= (unsigned)is_yes << spec->key;
@@ -197,6 +198,7 @@ static const key_spec section_keys[] = {
     {.name = "track", .take = take_pattern, .key = SPF_IF_TRACK},
     {.name = "inside", .take = take_pattern, .key = SPF_IF_INSIDE},
     {.name = "main_thread", .take = take_answer, .key = SPF_IF_MAIN_THREAD},
+    {.name = "starts_run", .take = take_answer, .key = SPF_IF_STARTS_RUN},
     {.name = "subject", .take = take_answer, .key = SPF_IF_SUBJECT},
     {0},
 };
@@ -263,6 +265,9 @@ static spf_status take_entry(parser *self, spf_text name, const char *value_star
         self->run_detail_line = self->line_number;
     if (!value.length)
         return fail(self, "'%s' has no value", spec->name);
+    if (value.length > 1 && strchr("\"'", value.data[0]) &&
+        spf_text_end(value)[-1] == value.data[0])
+        return fail(self, "write the value without quotes; to match a quote, put \\ before it");
     return spec->take(self, spec, value);
 }
 
@@ -332,7 +337,7 @@ static bool looks_like_heading(spf_text line)
 /* Whether to go on. A line that inih is not to see is left empty. */
 static bool take_line(parser *self)
 {
-    spf_text whole = spf_take_until(&self->rest, '\n');
+    spf_text whole = spf_take_until(&self->rest, self->line_end);
     spf_text line = self->line = spf_trim(whole);
     size_t indent = (size_t)(line.data - whole.data);
     self->line_number++;
@@ -394,8 +399,12 @@ spf_status spf_rule_set_parse(spf_rule_set *set, const char *name, spf_text text
     if (!set->name || !SPF_EXTEND(set->rules, SPF_FIRST_SECTION))
         return spf_fail_memory(error);
     spf_take_prefix(&text, SPF_TEXT("\xEF\xBB\xBF"));
-    parser self = {
-        .set = set, .extent = extent, .rest = text, .key_indent = SIZE_MAX, .error = error};
+    parser self = {.set = set,
+                   .extent = extent,
+                   .rest = text,
+                   .line_end = spf_contains(text, SPF_TEXT("\n")) ? '\n' : '\r',
+                   .key_indent = SIZE_MAX,
+                   .error = error};
     int bad_line = ini_parse_stream(hand_over_line, &self, on_entry, &self);
     if (bad_line < 0)
         return spf_fail_memory(error);

@@ -15,8 +15,9 @@ typedef enum spf_rule_key {
     SPF_IF_PROCESS,
     SPF_IF_TRACK,
     SPF_IF_INSIDE,
-    SPF_IF_MAIN_THREAD, /* this and the next take yes or no, and not patterns */
+    SPF_IF_MAIN_THREAD, /* this and the rest take yes or no, and not patterns */
     SPF_IF_SUBJECT,
+    SPF_IF_STARTS_RUN,
     SPF_RULE_KEYS,
 } spf_rule_key;
 

@@ -2,9 +2,9 @@
 
 #define COMM_LENGTH 15
 
-static bool add_run(spf_phases *self, spf_ledger_run run, uint32_t process)
+static bool add_run(spf_phases *self, spf_ledger_run run, const spf_span *span)
 {
-    return spf_ledger_add_run(&self->ledger, run) && SPF_PUSH(self->run_processes, process);
+    return spf_ledger_add_run(&self->ledger, run) && SPF_PUSH(self->run_spans, span);
 }
 
 /* Of the latest run. */
@@ -26,7 +26,7 @@ static bool start_run(spf_phases *self, const spf_span *span)
         run.is_incomplete = span->dur == SPF_OPEN;
         run.end = span->dur == SPF_OPEN ? run.end : spf_span_end(span);
     }
-    return add_run(self, run, self->trace->tracks.items[span->track].process);
+    return add_run(self, run, span);
 }
 
 static spf_text last_word(spf_text text)
@@ -40,7 +40,7 @@ static spf_text last_word(spf_text text)
 bool spf_find_runs(spf_phases *self, const spf_matcher *matcher)
 {
     spf_trace *trace = self->trace;
-    if (!add_run(self, (spf_ledger_run){.start = trace->start, .end = trace->end}, 0))
+    if (!add_run(self, (spf_ledger_run){.start = trace->start, .end = trace->end}, NULL))
         return false;
     if (!self->set->rules.items[SPF_RULE_RUN].keys)
         return true;
@@ -74,7 +74,7 @@ bool spf_is_run_subject(const spf_phases *self, size_t run, uint32_t process, sp
 {
     const spf_trace *trace = self->trace;
     if (!self->set->rules.items[SPF_RULE_SUBJECT].keys)
-        return process && process == self->run_processes.items[run];
+        return process && process == trace->tracks.items[self->run_spans.items[run]->track].process;
     spf_text subject = spf_trace_text(trace, self->ledger.runs.items[run].name);
     return is_named_after(spf_trace_text(trace, trace->processes.items[process].name), subject) ||
            is_named_after(spf_trace_text(trace, main_thread), subject);

@@ -64,9 +64,10 @@ static bool starts_with_any(spf_text text, const char *characters)
 
 static char take_char(reading *self)
 {
-    char c = self->rest.length ? self->rest.data[0] : '\0';
-    self->rest = spf_text_after(self->rest, self->rest.length > 0);
-    return c;
+    if (!self->rest.length)
+        return '\0';
+    self->rest.length--;
+    return *self->rest.data++;
 }
 
 static int take_escape(reading *self)

@@ -57,6 +57,7 @@ Test(rule_set, reports_each_mistake_with_its_line)
         {"[A/B]\nmain_thread = true\n", "r.ini:2: 'main_thread' takes either yes or no"},
         {"[A/B]\nsubject = yes\n", "r.ini:2: 'subject' needs a 'run' key"},
         {"\nrun_ends = span\n[A/B]\nname = a\n", "r.ini:2: this key says more of runs"},
+        {"[A/B]\rname = \"a\"\r", "r.ini:2: write the value without quotes"},
         {"priority = high\n", "r.ini:1: 'priority' takes a whole number"},
     };
     for (size_t i = 0; i < SPF_COUNT(cases); i++)
