@@ -13,6 +13,14 @@ typedef struct spf_alias {
     spf_key target;
 } spf_alias;
 
+#define SPF_SINK_MEMO_BITS 10
+
+typedef struct spf_remembered {
+    uint64_t first;
+    uint32_t second;
+    uint32_t number;
+} spf_remembered;
+
 typedef struct spf_sink {
     spf_ingest *ingest;
     spf_source *source;
@@ -20,6 +28,7 @@ typedef struct spf_sink {
     spf_args_builder args;
     spf_interner names;
     spf_interner keys;
+    spf_remembered memo[1 << SPF_SINK_MEMO_BITS];
 
     /* Since the last commit. */
     SPF_ARRAY(spf_record) records;
@@ -47,8 +56,30 @@ static inline spf_name spf_sink_name(spf_sink *sink, spf_text text)
     return spf_intern(&sink->names, text);
 }
 
-/* Interning hashes the whole spec, so a hot path does well to remember its keys. */
 spf_key spf_sink_key(spf_sink *sink, spf_key_spec spec);
+
+/* Whose numbers an entry of the memo holds. */
+typedef enum spf_memo_topic {
+    SPF_MEMO_CPU_COUNTER,
+    SPF_MEMO_LABELLED_COUNTER,
+    SPF_MEMO_MARKER_COUNTER,
+    SPF_MEMO_NAME,
+} spf_memo_topic;
+
+/*
+ * Interning a key hashes its whole spec, so hot paths remember theirs by two numbers. This gives
+ * the place for the key or name, which holds 0 unless it has been filled in lately.
+ */
+static inline uint32_t *spf_sink_memo(spf_sink *sink, spf_memo_topic topic, uint32_t first,
+                                      uint32_t second)
+{
+    uint64_t both = (uint64_t)topic << 32 | first;
+    uint64_t hash = (both * 0x9E3779B97F4A7C15 + second) * 0xD6E8FEB86659FD93;
+    spf_remembered *entry = &sink->memo[hash >> (64 - SPF_SINK_MEMO_BITS)];
+    if (entry->first != both || entry->second != second)
+        *entry = (spf_remembered){both, second, 0};
+    return &entry->number;
+}
 
 /* The common keys. Names and pids may be 0 and SPF_NO_ID. */
 spf_key spf_process_key(spf_sink *sink, int64_t pid, spf_name name, spf_name_rank rank);

@@ -24,6 +24,17 @@ spf_key spf_task_key(spf_sink *sink, int64_t pid, int64_t tid, spf_name comm)
                                              .rank = SPF_RANK_KERNEL});
 }
 
+/* For a string constant, whose address stands for it. */
+static spf_name name_of(spf_sink *sink, const char *constant)
+{
+    uint64_t address = (uintptr_t)constant;
+    spf_name *name =
+        spf_sink_memo(sink, SPF_MEMO_NAME, (uint32_t)(address >> 32), (uint32_t)address);
+    if (!*name)
+        *name = spf_sink_name(sink, spf_text_of(constant));
+    return *name;
+}
+
 bool spf_kernel_skips(const spf_kernel_event *event, unsigned need, int64_t claimed_pid)
 {
     spf_sink *sink = event->sink;
@@ -99,13 +110,21 @@ void spf_kernel_task_freed(const spf_kernel_event *event, int64_t tid)
                                        .other = spf_task_key(event->sink, SPF_NO_ID, tid, 0)});
 }
 
-static void emit_counter(const spf_kernel_event *event, spf_key_spec track, int64_t value)
+/* `detail` is a CPU's number plus one, or a label. */
+static void emit_counter(const spf_kernel_event *event, spf_memo_topic topic, spf_track_role role,
+                         uint32_t detail, int64_t value)
 {
+    spf_key *track = spf_sink_memo(event->sink, topic, role, detail);
+    bool is_of_cpu = topic == SPF_MEMO_CPU_COUNTER;
+    if (!*track)
+        *track = spf_sink_key(event->sink,
+                              (spf_key_spec){.type = SPF_KEY_COUNTER,
+                                             .role = role,
+                                             .name = is_of_cpu ? 0 : detail,
+                                             .cpu_plus_one = (uint16_t)(is_of_cpu ? detail : 0)});
     spf_kernel_mention(event);
-    track.type = SPF_KEY_COUNTER;
-    spf_kernel_emit(event, (spf_record){.kind = SPF_RECORD_COUNTER,
-                                        .subject = spf_sink_key(event->sink, track),
-                                        .value = value});
+    spf_kernel_emit(event,
+                    (spf_record){.kind = SPF_RECORD_COUNTER, .subject = *track, .value = value});
 }
 
 void spf_kernel_cpu_counter(const spf_kernel_event *event, spf_track_role role, unsigned cpu,
@@ -117,15 +136,14 @@ void spf_kernel_cpu_counter(const spf_kernel_event *event, spf_track_role role, 
     }
     spf_sink_note_cpu(event->sink, cpu);
     if (!spf_kernel_skips(event, SPF_NEED_COUNTERS, 0))
-        emit_counter(event, (spf_key_spec){.role = role, .cpu_plus_one = (uint16_t)(cpu + 1)},
-                     value);
+        emit_counter(event, SPF_MEMO_CPU_COUNTER, role, cpu + 1, value);
 }
 
 void spf_kernel_labelled_counter(const spf_kernel_event *event, spf_track_role role, spf_text label,
                                  int64_t value)
 {
     if (!spf_kernel_skips(event, SPF_NEED_COUNTERS, 0))
-        emit_counter(event, (spf_key_spec){.role = role, .name = spf_sink_name(event->sink, label)},
+        emit_counter(event, SPF_MEMO_LABELLED_COUNTER, role, spf_sink_name(event->sink, label),
                      value);
 }
 
@@ -141,7 +159,7 @@ void spf_kernel_rss(const spf_kernel_event *event, int64_t member, int64_t bytes
     spf_kernel_emit(event, (spf_record){.kind = SPF_RECORD_RSS,
                                         .flags = is_current ? SPF_OWN_MEMORY : 0,
                                         .subject = event->task,
-                                        .name = spf_sink_name(event->sink, spf_text_of(name)),
+                                        .name = name_of(event->sink, name),
                                         .other = mm_id,
                                         .value = bytes});
 }
@@ -155,17 +173,15 @@ static void emit_for_spans(const spf_kernel_event *event, spf_record record)
 
 void spf_kernel_work_start(const spf_kernel_event *event, spf_name function)
 {
-    emit_for_spans(event,
-                   (spf_record){.kind = SPF_RECORD_BEGIN,
-                                .name = function,
-                                .category = spf_sink_name(event->sink, SPF_TEXT("workqueue"))});
+    emit_for_spans(event, (spf_record){.kind = SPF_RECORD_BEGIN,
+                                       .name = function,
+                                       .category = name_of(event->sink, "workqueue")});
 }
 
 void spf_kernel_work_end(const spf_kernel_event *event)
 {
-    emit_for_spans(event,
-                   (spf_record){.kind = SPF_RECORD_END,
-                                .category = spf_sink_name(event->sink, SPF_TEXT("workqueue"))});
+    emit_for_spans(
+        event, (spf_record){.kind = SPF_RECORD_END, .category = name_of(event->sink, "workqueue")});
 }
 
 static bool wants_span_args(const spf_sink *sink)
@@ -173,22 +189,22 @@ static bool wants_span_args(const spf_sink *sink)
     return spf_sink_wants(sink, SPF_NEED_SPANS) && spf_sink_wants(sink, SPF_NEED_ARGS);
 }
 
-static void add_int(spf_sink *sink, spf_text key, int64_t value)
+static void add_int(spf_sink *sink, const char *key, int64_t value)
 {
-    spf_args_add_int(&sink->args, spf_sink_name(sink, key), value);
+    spf_args_add_int(&sink->args, name_of(sink, key), value);
 }
 
 void spf_kernel_binder_send(const spf_kernel_event *event, const spf_binder_transaction *sent)
 {
     spf_sink *sink = event->sink;
     if (wants_span_args(sink)) {
-        add_int(sink, SPF_TEXT("transaction id"), sent->id);
-        add_int(sink, SPF_TEXT("destination node"), sent->node);
-        add_int(sink, SPF_TEXT("destination process"), sent->to_pid);
+        add_int(sink, "transaction id", sent->id);
+        add_int(sink, "destination node", sent->node);
+        add_int(sink, "destination process", sent->to_pid);
         if (sent->to_tid)
-            add_int(sink, SPF_TEXT("destination thread"), sent->to_tid);
-        add_int(sink, SPF_TEXT("flags"), sent->flags);
-        add_int(sink, SPF_TEXT("code"), sent->code);
+            add_int(sink, "destination thread", sent->to_tid);
+        add_int(sink, "flags", sent->flags);
+        add_int(sink, "code", sent->code);
     }
     unsigned flags = (sent->is_reply ? SPF_BINDER_REPLY : 0) |
                      (sent->flags & ONE_WAY_FLAG ? SPF_BINDER_ONE_WAY : 0);
@@ -209,8 +225,8 @@ void spf_kernel_binder_buffer(const spf_kernel_event *event, uint64_t data_size,
     spf_sink *sink = event->sink;
     if (spf_kernel_skips(event, wants_span_args(sink) ? SPF_NEED_ARGS : 0, 0))
         return;
-    add_int(sink, SPF_TEXT("data size"), (int64_t)data_size);
-    add_int(sink, SPF_TEXT("offsets size"), (int64_t)offsets_size);
+    add_int(sink, "data size", (int64_t)data_size);
+    add_int(sink, "offsets size", (int64_t)offsets_size);
     emit_for_spans(event, (spf_record){.kind = SPF_RECORD_BINDER_BUFFER,
                                        .args = spf_args_finish(&sink->args)});
 }

@@ -30,13 +30,23 @@ static bool skips(const marker *self, unsigned need)
     return true;
 }
 
-static void emit_counter(const marker *self, spf_key owner, spf_text name, int64_t value,
+/* `pid` is SPF_NO_ID for a global counter. */
+static void emit_counter(const marker *self, int64_t pid, spf_text text, int64_t value,
                          uint8_t flags)
 {
-    spf_key track = spf_counter_key(self->sink, owner, spf_sink_name(self->sink, name));
-    spf_kernel_emit(
-        self->event,
-        (spf_record){.kind = SPF_RECORD_COUNTER, .flags = flags, .subject = track, .value = value});
+    spf_sink *sink = self->sink;
+    spf_name name = spf_sink_name(sink, text);
+    spf_key unkept = 0;
+    spf_key *track = pid == (uint32_t)pid
+                         ? spf_sink_memo(sink, SPF_MEMO_MARKER_COUNTER, (uint32_t)pid, name)
+                         : &unkept;
+    if (!*track)
+        *track =
+            spf_counter_key(sink, pid == SPF_NO_ID ? 0 : spf_process_key(sink, pid, 0, 0), name);
+    spf_kernel_emit(self->event, (spf_record){.kind = SPF_RECORD_COUNTER,
+                                              .flags = flags,
+                                              .subject = *track,
+                                              .value = value});
 }
 
 /* Perfetto marks the victim of Android's low-memory killer. */
@@ -60,8 +70,7 @@ static void read_kill(const marker *self, spf_text fields)
     spf_take_until(&fields, ',');
     if (!spf_parse_int(spf_take_until(&fields, ','), &score))
         return;
-    emit_counter(self, spf_process_key(self->sink, victim, 0, 0), SPF_TEXT("oom_score_adj"), score,
-                 0);
+    emit_counter(self, victim, SPF_TEXT("oom_score_adj"), score, 0);
     mark_kill(self, victim);
 }
 
@@ -89,7 +98,7 @@ static void count(const marker *self, spf_text name, int64_t value, uint8_t flag
         return;
     bool is_global = spf_text_equals(name, SPF_TEXT("ScreenState")) ||
                      spf_starts_with(name, SPF_TEXT("battery_stats."));
-    emit_counter(self, is_global ? 0 : process_of(self), name, value, flags);
+    emit_counter(self, is_global ? SPF_NO_ID : self->pid, name, value, flags);
 }
 
 static bool parse_value(spf_text text, int64_t *value, uint8_t *flags)

@@ -53,10 +53,9 @@ static void resolve_rss(spf_resolver *resolver, const spf_record *record)
                                                           record->other, thread));
     } else if (record->other) {
         uint32_t owner = (uint32_t)spf_map_get(&resolver->threads_by_mm, machine, record->other);
-        /* A task that says that this is not its memory any more has exited or run exec. */
-        if (owner == thread)
-            spf_map_remove(&resolver->threads_by_mm, machine, record->other);
-        thread = owner == thread ? 0 : owner;
+        int64_t tid = resolver->trace->threads.items[owner].tid;
+        bool is_alive = spf_map_get(&resolver->threads_by_tid, machine, (uint64_t)tid) == owner;
+        thread = is_alive ? owner : 0;
     }
     if (thread)
         add_counter(resolver, spf_process_counter(resolver, thread, record->name), record, false);
@@ -186,11 +185,11 @@ static bool start_resolver(spf_resolver *resolver, const spf_ingest *ingest)
         .trace = trace,
         .args.arena.store = trace->store,
         .bindings = calloc(ingest->keys->count, sizeof(spf_binding)),
-        .epoch = 1,
         .flow_points.store = trace->store,
     };
-    return resolver->bindings && SPF_EXTEND(resolver->processes, 1) &&
-           SPF_EXTEND(resolver->threads, 1) && SPF_EXTEND(resolver->tracks, 1);
+    return resolver->bindings && SPF_EXTEND(resolver->generations, 2) &&
+           SPF_EXTEND(resolver->processes, 1) && SPF_EXTEND(resolver->threads, 1) &&
+           SPF_EXTEND(resolver->tracks, 1);
 }
 
 static void free_resolver(spf_resolver *resolver)
@@ -210,6 +209,7 @@ static void free_resolver(spf_resolver *resolver)
     free(resolver->processes.items);
     free(resolver->cpus.items);
     free(resolver->bindings);
+    free(resolver->generations.items);
     spf_rows_free(&resolver->flow_points);
     spf_buffer_free(&resolver->args.pending);
 }

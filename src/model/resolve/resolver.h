@@ -12,12 +12,22 @@ typedef uint64_t spf_span_ref;
 /* A span flag, until nesting: its depth is the one that the capture stated. */
 #define SPF_SPAN_STATED_DEPTH (1U << 7)
 
-/* What a key was last found to mean. It holds until an id changes hands, which starts an epoch. */
+/*
+ * What a key was last found to mean. It holds while its guard, a thread or a process, is in the
+ * same generation; the next starts when that one's id changes hands. All zero holds nothing.
+ */
+typedef struct spf_meaning {
+    uint32_t index;
+    uint32_t guard;
+    uint32_t generation;
+} spf_meaning;
+
+#define SPF_THREAD_GUARD(thread) (2 * (thread))
+#define SPF_PROCESS_GUARD(process) (2 * (process) + 1)
+
 typedef struct spf_binding {
-    uint32_t epoch;
-    uint32_t thread;
-    uint32_t track_epoch;
-    uint32_t track;
+    spf_meaning thread;
+    spf_meaning track;
     spf_name name;
     uint8_t rank;
     bool has_pid;
@@ -76,17 +86,17 @@ typedef struct spf_resolver {
     spf_trace *trace;
     spf_args_builder args;
 
-    spf_binding *bindings; /* by key */
-    uint32_t epoch;
-    spf_map processes_by_pid;   /* machine, pid */
-    spf_map threads_by_tid;     /* machine, tid: the thread that the kernel means by it */
-    spf_map threads_by_process; /* process, tid */
-    spf_map holders;            /* source, type and holder's number; id: its process or thread */
-    spf_map track_shapes;       /* all that tells tracks apart but their owner: a small number */
-    spf_map tracks_by_owner;    /* shape, owner */
-    spf_map async_lanes;        /* scope, id */
-    spf_map transactions;       /* machine, binder id */
-    spf_map threads_by_mm;      /* machine, address space */
+    spf_binding *bindings;           /* by key */
+    SPF_ARRAY(uint32_t) generations; /* by guard, counted from 0 */
+    spf_map processes_by_pid;        /* machine, pid */
+    spf_map threads_by_tid;          /* machine, tid: the thread that the kernel means by it */
+    spf_map threads_by_process;      /* process, tid */
+    spf_map holders;         /* source, type and holder's number; id: its process or thread */
+    spf_map track_shapes;    /* all that tells tracks apart but their owner: a small number */
+    spf_map tracks_by_owner; /* shape, owner */
+    spf_map async_lanes;     /* scope, id */
+    spf_map transactions;    /* machine, binder id */
+    spf_map threads_by_mm;   /* machine, address space */
 
     SPF_ARRAY(spf_process_progress) processes;
     SPF_ARRAY(spf_thread_progress) threads;
@@ -115,6 +125,16 @@ static inline spf_span *spf_span_at(const spf_resolver *resolver, spf_span_ref s
     return SPF_ROW(spf_span, &resolver->trace->spans, span - 1);
 }
 
+static inline bool spf_still_holds(const spf_resolver *resolver, spf_meaning meaning)
+{
+    return meaning.generation == resolver->generations.items[meaning.guard] + 1;
+}
+
+static inline spf_meaning spf_guarded(const spf_resolver *resolver, uint32_t index, uint32_t guard)
+{
+    return (spf_meaning){index, guard, resolver->generations.items[guard] + 1};
+}
+
 /* tasks.c: processes and threads. */
 
 /* What an alias stands for, or any other key itself. NULL for key 0 or a loop of aliases. */
@@ -134,10 +154,11 @@ static inline void spf_name_thread(spf_thread *thread, spf_name name, uint8_t ra
 static inline uint32_t spf_thread_of(spf_resolver *resolver, spf_key key)
 {
     const spf_binding *binding = &resolver->bindings[key];
-    if (binding->epoch != resolver->epoch)
+    if (!spf_still_holds(resolver, binding->thread))
         return spf_bind_thread(resolver, key);
-    spf_name_thread(&resolver->trace->threads.items[binding->thread], binding->name, binding->rank);
-    return binding->thread;
+    spf_name_thread(&resolver->trace->threads.items[binding->thread.index], binding->name,
+                    binding->rank);
+    return binding->thread.index;
 }
 
 /* The thread of a record whose marker claims a pid. */
@@ -155,8 +176,8 @@ uint32_t spf_bind_track(spf_resolver *resolver, spf_key key, uint32_t source);
 static inline uint32_t spf_track_of(spf_resolver *resolver, spf_key key, uint32_t source)
 {
     const spf_binding *binding = &resolver->bindings[key];
-    return binding->track_epoch == resolver->epoch ? binding->track
-                                                   : spf_bind_track(resolver, key, source);
+    return spf_still_holds(resolver, binding->track) ? binding->track.index
+                                                     : spf_bind_track(resolver, key, source);
 }
 
 /* The counter of that name in the thread's process. */

@@ -21,11 +21,23 @@ static uint16_t machine_of(const spf_resolver *resolver, const spf_key_spec *spe
     return spf_source_at(resolver, spec->source)->machine;
 }
 
+static void retire_thread(spf_resolver *resolver, uint64_t thread)
+{
+    resolver->generations.items[SPF_THREAD_GUARD(thread)]++;
+}
+
+static void free_pid(spf_resolver *resolver, uint16_t machine, int64_t pid)
+{
+    uint64_t process = spf_map_remove(&resolver->processes_by_pid, machine, (uint64_t)pid);
+    resolver->generations.items[SPF_PROCESS_GUARD(process)]++;
+}
+
 static uint32_t add_process(spf_resolver *resolver, uint16_t machine, int64_t pid)
 {
     spf_trace *trace = resolver->trace;
     uint32_t process = (uint32_t)trace->processes.count;
-    bool is_added = SPF_EXTEND(resolver->processes, (size_t)process + 1) &&
+    bool is_added = SPF_EXTEND(resolver->generations, SPF_PROCESS_GUARD((size_t)process) + 1) &&
+                    SPF_EXTEND(resolver->processes, (size_t)process + 1) &&
                     SPF_PUSH(trace->processes, (spf_process){.pid = pid, .machine = machine}) &&
                     spf_map_set(&resolver->processes_by_pid, machine, (uint64_t)pid, process);
     return spf_check_memory(resolver, is_added) ? process : 0;
@@ -63,9 +75,8 @@ uint32_t spf_process_for(spf_resolver *resolver, const spf_key_spec *spec)
     uint16_t machine = machine_of(resolver, spec);
     uint32_t index = pinned(resolver, spec, spec->pid);
     if (!index) {
-        if (spec->role > 1 &&
-            spf_map_remove(&resolver->processes_by_pid, machine, (uint64_t)spec->pid))
-            resolver->epoch++;
+        if (spec->role > 1)
+            free_pid(resolver, machine, spec->pid);
         index = process_with_pid(resolver, machine, spec->pid);
         pin(resolver, spec, spec->pid, index);
     }
@@ -86,7 +97,8 @@ static uint32_t add_thread(spf_resolver *resolver, uint16_t machine, int64_t tid
 {
     spf_trace *trace = resolver->trace;
     uint32_t thread = (uint32_t)trace->threads.count;
-    bool is_added = SPF_EXTEND(resolver->threads, (size_t)thread + 1) &&
+    bool is_added = SPF_EXTEND(resolver->generations, SPF_THREAD_GUARD((size_t)thread) + 1) &&
+                    SPF_EXTEND(resolver->threads, (size_t)thread + 1) &&
                     SPF_PUSH(trace->threads, (spf_thread){.tid = tid, .machine = machine});
     return spf_check_memory(resolver, is_added) ? thread : 0;
 }
@@ -102,7 +114,8 @@ static void give_tid(spf_resolver *resolver, uint32_t index)
     uint32_t holder = holder_of(resolver, thread->machine, thread->tid);
     if (!index || holder == index)
         return;
-    resolver->epoch += holder != 0;
+    if (holder)
+        retire_thread(resolver, holder);
     spf_check_memory(resolver, spf_map_set(&resolver->threads_by_tid, thread->machine,
                                            (uint64_t)thread->tid, index));
 }
@@ -158,8 +171,9 @@ static uint32_t thread_for(spf_resolver *resolver, const spf_key_spec *spec)
     uint32_t index = pinned(resolver, spec, ids);
     if (!index) {
         uint32_t process = spec->role > 1 ? process_with_pid(resolver, machine, spec->pid) : 0;
-        if (process && spf_map_remove(&resolver->threads_by_process, process, (uint64_t)spec->id))
-            resolver->epoch++;
+        if (process)
+            retire_thread(resolver, spf_map_remove(&resolver->threads_by_process, process,
+                                                   (uint64_t)spec->id));
         index =
             find_thread(resolver, machine, spec->pid, spec->id, spec->flags & SPF_KEY_KERNEL_TID);
         pin(resolver, spec, ids, index);
@@ -182,15 +196,15 @@ uint32_t spf_bind_thread(spf_resolver *resolver, spf_key key)
 {
     const spf_key_spec *spec = spf_meaning_of(resolver, key);
     spf_binding *binding = &resolver->bindings[key];
-    if (spec && spec->type == SPF_KEY_THREAD) {
-        binding->thread = thread_for(resolver, spec);
-        binding->name = binding->thread ? spec->name : 0;
+    uint32_t thread = spec && spec->type == SPF_KEY_THREAD ? thread_for(resolver, spec) : 0;
+    if (thread) {
+        binding->name = spec->name;
         binding->rank = (uint8_t)spec->rank;
         binding->has_pid = spec->pid != SPF_NO_ID;
-        mark_active(resolver, binding->thread);
+        mark_active(resolver, thread);
     }
-    binding->epoch = resolver->epoch;
-    return binding->thread;
+    binding->thread = spf_guarded(resolver, thread, SPF_THREAD_GUARD(thread));
+    return thread;
 }
 
 uint32_t spf_thread_with_pid(spf_resolver *resolver, const spf_record *record)
@@ -235,8 +249,8 @@ static void free_tid(spf_resolver *resolver, uint16_t machine, int64_t tid)
     if (process)
         spf_map_remove(&resolver->threads_by_process, process, (uint64_t)tid);
     if (process && trace->processes.items[process].pid == tid)
-        spf_map_remove(&resolver->processes_by_pid, machine, (uint64_t)tid);
-    resolver->epoch += index != 0;
+        free_pid(resolver, machine, tid);
+    retire_thread(resolver, index);
 }
 
 uint32_t spf_resolve_new_task(spf_resolver *resolver, const spf_record *record)
@@ -250,10 +264,8 @@ uint32_t spf_resolve_new_task(spf_resolver *resolver, const spf_record *record)
     if (resolver->threads.items[holder_of(resolver, machine, spec->id)].is_active)
         free_tid(resolver, machine, spec->id);
     uint64_t namesake = spf_map_get(&resolver->processes_by_pid, machine, tid);
-    if (namesake && resolver->processes.items[namesake].is_active) {
-        spf_map_remove(&resolver->processes_by_pid, machine, tid);
-        resolver->epoch++;
-    }
+    if (namesake && resolver->processes.items[namesake].is_active)
+        free_pid(resolver, machine, spec->id);
     uint32_t parent = spf_thread_of(resolver, record->subject);
     const spf_trace *trace = resolver->trace;
     bool is_thread = record->value != 0;

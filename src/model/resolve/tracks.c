@@ -153,15 +153,14 @@ uint32_t spf_bind_track(spf_resolver *resolver, spf_key key, uint32_t source)
     const spf_key_spec nameless = {.type = SPF_KEY_TRACK, .source = source};
     if (length == 0)
         chain[length++] = &nameless;
+    uint32_t guard = home.process ? SPF_PROCESS_GUARD(home.process) : SPF_THREAD_GUARD(home.thread);
     if (home.thread && (chain[length - 1]->flags & SPF_KEY_OF_PROCESS))
         home = process_of_thread(resolver, home.thread);
     bool is_settled = key && !home.is_of_process;
     while (length)
         home = (owner){.track = find_track(resolver, chain[--length], home)};
-    if (is_settled) {
-        resolver->bindings[key].track = home.track;
-        resolver->bindings[key].track_epoch = resolver->epoch;
-    }
+    if (is_settled)
+        resolver->bindings[key].track = spf_guarded(resolver, home.track, guard);
     return home.track;
 }
 
