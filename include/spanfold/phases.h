@@ -24,6 +24,7 @@ typedef struct spf_phases spf_phases;
 
 /* All zero gives the defaults. */
 typedef struct spf_phases_options {
+    size_t size;
     bool keeps_intervals; /* each stretch that is counted, for drawing */
 } spf_phases_options;
 

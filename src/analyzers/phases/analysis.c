@@ -64,7 +64,8 @@ spf_status spf_phases_analyze(spf_trace *trace, spf_rules *rules, const spf_phas
     bool keeps_intervals = options && options->keeps_intervals;
     spf_status status =
         set->rules.count == SPF_FIRST_SECTION
-            ? spf_nnapi_analyze(trace, &(spf_nnapi_options){keeps_intervals}, &self->nnapi, error)
+            ? spf_nnapi_analyze(trace, &(spf_nnapi_options){.keeps_intervals = keeps_intervals},
+                                &self->nnapi, error)
             : apply_rules(self, keeps_intervals, error);
     if (status == SPF_OK)
         *phases = self;

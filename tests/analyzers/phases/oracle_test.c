@@ -182,8 +182,8 @@ Test(phases_oracle, agrees_on_random_trees)
         spf_phases *phases;
         spf_error error;
         cr_assert(spf_rules_open(make_rules(&self), &rules, &error) == SPF_OK, "%s", error.message);
-        cr_assert(spf_phases_analyze(trace, rules, &(spf_phases_options){true}, &phases, &error) ==
-                  SPF_OK);
+        cr_assert(spf_phases_analyze(trace, rules, &(spf_phases_options){.keeps_intervals = true},
+                                     &phases, &error) == SPF_OK);
 
         find_runs(&self);
         for (int i = 0; i < self.span_count; i++)
