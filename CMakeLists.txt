@@ -27,8 +27,8 @@ set(STRICT_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -W
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LINKED REQUIRED IMPORTED_TARGET inih libisal libzstd libpcre2-8 libprotobuf-c)
-# Only their headers are used: xxHash is inlined, and libarchive is loaded on first use.
-pkg_check_modules(INCLUDED REQUIRED libxxhash libarchive)
+# Only their headers are used: xxHash is inlined, and the others are loaded on first use.
+pkg_check_modules(INCLUDED REQUIRED libxxhash libarchive cairo)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 # The recorder runs in firmware, so it is built only into the tests.

@@ -2,7 +2,8 @@ file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.c)
 add_executable(spanfold_tests EXCLUDE_FROM_ALL ${test_sources}
                ${PROJECT_SOURCE_DIR}/src/recorder/spf_recorder.c)
 set_target_properties(spanfold_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_include_directories(spanfold_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(spanfold_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src
+                                                  ${INCLUDED_INCLUDE_DIRS})
 target_compile_definitions(spanfold_tests PRIVATE PROJECT_ROOT="${PROJECT_SOURCE_DIR}"
                                                   COMMAND_PATH="${PROJECT_BINARY_DIR}/spanfold")
 # Tests need to be quick to build more than quick to run.

@@ -13,6 +13,7 @@ enum spf_content {
     SPF_CONTENT_TRACE = 1 << 0,
     SPF_CONTENT_TABLE = 1 << 1,
     SPF_CONTENT_REPORT = 1 << 2, /* several tables in one document */
+    SPF_CONTENT_PICTURE = 1 << 3,
 };
 
 typedef struct spf_target_options {

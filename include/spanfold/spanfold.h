@@ -8,6 +8,7 @@
 #include "spanfold/nnapi.h"
 #include "spanfold/output.h"
 #include "spanfold/phases.h"
+#include "spanfold/plot.h"
 #include "spanfold/profile.h"
 #include "spanfold/stats.h"
 #include "spanfold/table.h"

@@ -9,6 +9,11 @@ const char *spf_version(void)
     return SPF_VERSION;
 }
 
+static const char *role_of(const spf_writer *writer)
+{
+    return writer->write_trace ? "trace writer" : writer->picture ? "plot writer" : "table writer";
+}
+
 static void add_format(spf_table_builder *builder, const char *role, const char *name,
                        const char *extensions, const char *description)
 {
@@ -36,8 +41,8 @@ spf_status spf_list_formats(spf_table **table, spf_error *error)
         add_format(&builder, "reader", reader->name, NULL, reader->description);
     const spf_writer *writer;
     for (size_t i = 0; (writer = spf_writer_at(i)); i++)
-        add_format(&builder, writer->write_trace ? "trace writer" : "table writer", writer->name,
-                   writer->extensions, writer->description);
+        add_format(&builder, role_of(writer), writer->name, writer->extensions,
+                   writer->description);
     builder.failed |= spf_describe_packs(add_pack, &builder, error) != SPF_OK;
     return spf_table_finish(&builder, table, error);
 }

@@ -13,6 +13,7 @@ static bool can_write(const spf_writer *writer, unsigned contents)
 {
     return ((contents & SPF_CONTENT_TRACE) && writer->write_trace) ||
            ((contents & SPF_CONTENT_TABLE) && writer->write_table) ||
+           ((contents & SPF_CONTENT_PICTURE) && writer->picture) ||
            ((contents & SPF_CONTENT_REPORT) && spf_can_write_report(writer));
 }
 
@@ -118,7 +119,8 @@ spf_status spf_target_open(const spf_target_options *options, spf_target **targe
         free(opened);
         return status;
     }
-    bool is_binary = compression != SPF_COMPRESS_NONE || strcmp(writer->name, "perfetto") == 0;
+    bool is_binary = compression != SPF_COMPRESS_NONE || strcmp(writer->name, "perfetto") == 0 ||
+                     writer->picture == SPF_PICTURE_PNG || writer->picture == SPF_PICTURE_PDF;
     if (is_binary && spf_output_is_terminal(opened->output)) {
         spf_target_abandon(opened);
         return SPF_FAIL(error, SPF_ERR_USAGE,
@@ -143,7 +145,7 @@ unsigned spf_target_needs(const spf_target *target)
     return target->writer->needs;
 }
 
-static spf_status require(const spf_target *target, unsigned content, spf_error *error)
+spf_status spf_target_require(const spf_target *target, unsigned content, spf_error *error)
 {
     if (can_write(target->writer, content))
         return SPF_OK;
@@ -152,14 +154,14 @@ static spf_status require(const spf_target *target, unsigned content, spf_error 
 
 spf_status spf_write_trace(spf_target *target, spf_trace *trace, spf_error *error)
 {
-    SPF_TRY(require(target, SPF_CONTENT_TRACE, error));
+    SPF_TRY(spf_target_require(target, SPF_CONTENT_TRACE, error));
     SPF_TRY(target->writer->write_trace(trace, target->output, error));
     return spf_store_status(trace->store, error);
 }
 
 spf_status spf_write_table(spf_target *target, const spf_table *table, spf_error *error)
 {
-    SPF_TRY(require(target, SPF_CONTENT_TABLE, error));
+    SPF_TRY(spf_target_require(target, SPF_CONTENT_TABLE, error));
     return target->writer->write_table(table, target->output, error);
 }
 
@@ -175,7 +177,7 @@ static spf_status write_and_free_report(spf_target *target, spf_report *report, 
 
 spf_status spf_write_frames(spf_target *target, const spf_frames *frames, spf_error *error)
 {
-    SPF_TRY(require(target, SPF_CONTENT_REPORT, error));
+    SPF_TRY(spf_target_require(target, SPF_CONTENT_REPORT, error));
     spf_report report = {0};
     return write_and_free_report(target, &report, spf_describe_frames(frames, &report, error),
                                  error);
@@ -183,7 +185,7 @@ spf_status spf_write_frames(spf_target *target, const spf_frames *frames, spf_er
 
 spf_status spf_write_info(spf_target *target, const spf_trace *trace, spf_error *error)
 {
-    SPF_TRY(require(target, SPF_CONTENT_REPORT, error));
+    SPF_TRY(spf_target_require(target, SPF_CONTENT_REPORT, error));
     spf_report report = {0};
     return write_and_free_report(target, &report, spf_describe_trace(trace, &report, error), error);
 }

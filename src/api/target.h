@@ -9,4 +9,7 @@ struct spf_target {
     spf_output *output;
 };
 
+/* Fails unless the target takes this spf_content. */
+spf_status spf_target_require(const spf_target *target, unsigned content, spf_error *error);
+
 #endif

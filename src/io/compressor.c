@@ -93,8 +93,7 @@ void spf_gzip_count(spf_gzip_frame *frame, spf_text plain)
 
 spf_text spf_gzip_trailer(spf_gzip_frame *frame)
 {
-    const spf_text empty_last_block = SPF_TEXT("\x03\0");
     uint32_t totals[] = {htole32(frame->checksum), htole32(frame->length)};
-    memcpy(spf_put_text(frame->trailer, empty_last_block), totals, sizeof totals);
+    memcpy(spf_put_text(frame->trailer, SPF_DEFLATE_END), totals, sizeof totals);
     return (spf_text){frame->trailer, sizeof frame->trailer};
 }

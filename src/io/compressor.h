@@ -11,6 +11,9 @@ typedef struct spf_compressor {
     struct ZSTD_CCtx_s *zstd;
 } spf_compressor;
 
+#define SPF_ZLIB_HEADER SPF_TEXT("\x78\x01")
+#define SPF_DEFLATE_END SPF_TEXT("\x03\0") /* an empty last block */
+
 /* Deflate blocks that end on a byte, none of them marked as the last. */
 void spf_compress_deflate(spf_compressor *compressor, spf_text block);
 

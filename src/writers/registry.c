@@ -6,6 +6,7 @@ const spf_writer *spf_writer_at(size_t index)
         &spf_perfetto_writer, &spf_chrome_writer, &spf_ftrace_writer,
         &spf_systrace_writer, &spf_folded_writer, &spf_csv_writer,
         &spf_json_writer,     &spf_jsonl_writer,  &spf_text_writer,
+        &spf_png_writer,      &spf_svg_writer,    &spf_pdf_writer,
     };
     return index < SPF_COUNT(built_in) ? built_in[index] : NULL;
 }

@@ -7,6 +7,13 @@
 
 struct spf_table;
 
+typedef enum spf_picture_format {
+    SPF_PICTURE_NONE,
+    SPF_PICTURE_PNG,
+    SPF_PICTURE_SVG,
+    SPF_PICTURE_PDF,
+} spf_picture_format;
+
 /* It has one of the two functions. What it cannot express, it counts with spf_trace_report. */
 typedef struct spf_writer {
     const char *name;        /* for --to */
@@ -15,6 +22,7 @@ typedef struct spf_writer {
     unsigned needs;          /* what write_trace uses */
     spf_status (*write_trace)(spf_trace *trace, spf_output *output, spf_error *error);
     spf_status (*write_table)(const struct spf_table *table, spf_output *output, spf_error *error);
+    spf_picture_format picture; /* for one that draws plots, in place of a function */
 } spf_writer;
 
 extern const spf_writer spf_perfetto_writer;
@@ -26,6 +34,9 @@ extern const spf_writer spf_csv_writer;
 extern const spf_writer spf_json_writer;
 extern const spf_writer spf_jsonl_writer;
 extern const spf_writer spf_text_writer;
+extern const spf_writer spf_png_writer;
+extern const spf_writer spf_svg_writer;
+extern const spf_writer spf_pdf_writer;
 
 /* NULL past the last. */
 const spf_writer *spf_writer_at(size_t index);

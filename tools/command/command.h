@@ -100,6 +100,7 @@ extern const command stats_command;
 extern const command nnapi_command;
 extern const command phases_command;
 extern const command frames_command;
+extern const command plot_command;
 extern const command profile_command;
 extern const command annotate_command;
 extern const command formats_command;

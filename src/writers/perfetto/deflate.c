@@ -13,8 +13,6 @@ void spf_pf_deflate(const spf_pf_plan *plan, spf_compressor *compressor, spf_buf
     spf_text packets = spf_text_after(spf_buffer_text(out), start);
     if (!plan->deflates || packets.length < LEAST_TO_DEFLATE || packets.length > MOST_TO_DEFLATE)
         return;
-    const spf_text zlib_header = SPF_TEXT("\x78\x01");
-    const spf_text empty_last_block = SPF_TEXT("\x03\0");
     uint32_t checksum = htobe32(isal_adler32(1, (const uint8_t *)packets.data, packets.length));
     spf_compress_deflate(compressor, packets);
     out->failed |= compressor->packed.failed;
@@ -22,9 +20,9 @@ void spf_pf_deflate(const spf_pf_plan *plan, spf_compressor *compressor, spf_buf
     out->length = start;
     size_t packet = spf_pb_open(out, PB_TRACE_PACKET);
     size_t stream = spf_pb_open(out, PB_TRACE_PACKET_COMPRESSED_PACKETS);
-    spf_buffer_add(out, zlib_header);
+    spf_buffer_add(out, SPF_ZLIB_HEADER);
     spf_buffer_add(out, spf_buffer_text(&compressor->packed));
-    spf_buffer_add(out, empty_last_block);
+    spf_buffer_add(out, SPF_DEFLATE_END);
     spf_buffer_add(out, (spf_text){(const char *)&checksum, sizeof checksum});
     spf_pb_close(out, stream);
     spf_pb_close(out, packet);
