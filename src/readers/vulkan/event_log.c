@@ -143,8 +143,10 @@ static bool read_instant(spf_sink *sink, const line_start *start, spf_text rest)
 }
 
 /* A state has one digit, and no longer number starts with 0. */
-static bool may_have_lost_digits(spf_text line, const spf_vk_event *event)
+static bool may_go_on(spf_text line, const spf_vk_event *event)
 {
+    if (spf_ends_with(line, SPF_TEXT(",")))
+        return true;
     bool ends_with_state = event->kind == SPF_VK_PRESENT && event->present == 3;
     return spf_is_digit(line.data[line.length - 1]) && !ends_with_state &&
            !spf_ends_with(line, SPF_TEXT(":0")) && !spf_ends_with(line, SPF_TEXT(",0"));
@@ -160,7 +162,7 @@ static bool read_line(const log_reader *self, spf_lines *lines, spf_text line, i
     bool is_known = event.kind != SPF_VK_KINDS;
     if (is_known && !parse_attributes(lines->sink, rest, start.is_keyed, &event))
         return false;
-    if (spf_vk_is_unended(lines, line) && may_have_lost_digits(line, &event))
+    if (spf_vk_is_unended(lines, line) && may_go_on(line, &event))
         return false;
     if (!is_known)
         return read_instant(lines->sink, &start, rest);

@@ -1,5 +1,7 @@
 #include "readers/vulkan/events.h"
 
+#include <ctype.h>
+
 #include "base/number.h"
 #include "model/vulkan_names.h"
 
@@ -54,13 +56,17 @@ spf_vk_kind spf_vk_kind_named(spf_text name)
     return SPF_VK_KINDS;
 }
 
-static bool take_hash(spf_text *text, spf_text *hashes)
+/* A hash stays text, so only its form is checked. */
+static bool take_hash(spf_text *text, spf_text *hash)
 {
     const char *start = text->data;
-    uint64_t value;
-    bool is_hash = spf_take_hex(text, &value);
-    *hashes = spf_text_between(start, text->data);
-    return is_hash;
+    (void)(spf_take_prefix(text, SPF_TEXT("0x")) || spf_take_prefix(text, SPF_TEXT("0X")));
+    size_t digits = 0;
+    while (digits < text->length && isxdigit((unsigned char)text->data[digits]))
+        digits++;
+    *text = spf_text_after(*text, digits);
+    *hash = spf_text_between(start, text->data);
+    return digits >= 1 && digits <= 16;
 }
 
 static bool take_hash_list(spf_text *text, spf_text *hashes)
@@ -171,26 +177,49 @@ static spf_args args_of(spf_vk_emitter *self, const spf_vk_event *event)
     return self->states[state];
 }
 
+/* To be filled in place: building a record and copying it stalls the processor. NULL on failure. */
+static spf_record *add_record(spf_sink *sink, spf_record_kind kind, int64_t ts, int64_t value)
+{
+    if (sink->records.count == sink->records.capacity && !spf_sink_make_room(sink))
+        return NULL;
+    spf_record *record = memset(&sink->records.items[sink->records.count++], 0, sizeof *record);
+    record->kind = (uint8_t)kind;
+    record->ts = ts;
+    record->value = value;
+    return record;
+}
+
+/* All but frames come from several threads or queues, so one within another is not its child. */
 static void emit_span(spf_vk_emitter *self, const spf_vk_event *event, int64_t id)
 {
     const struct spf_vk_names *names = &self->known[event->kind];
     bool is_frame = event->kind == SPF_VK_PRESENT;
-    /* The others come from several threads or queues, so one within another is not its child. */
-    spf_emit(self->sink, (spf_record){
-                             .kind = is_frame ? SPF_RECORD_COMPLETE : SPF_RECORD_ASYNC_BEGIN,
-                             .ts = event->ts - event->duration,
-                             .value = is_frame ? event->duration : id,
-                             .other = is_frame ? 0 : names->track,
-                             .subject = names->track,
-                             .name = names->name,
-                             .category = names->category,
-                             .args = args_of(self, event),
-                         });
-    if (!is_frame)
-        spf_emit(self->sink, (spf_record){.kind = SPF_RECORD_ASYNC_END,
-                                          .ts = event->ts,
-                                          .value = id,
-                                          .other = names->track});
+    int64_t start = event->ts - event->duration;
+    spf_record *record = is_frame
+                             ? add_record(self->sink, SPF_RECORD_COMPLETE, start, event->duration)
+                             : add_record(self->sink, SPF_RECORD_ASYNC_BEGIN, start, id);
+    if (!record)
+        return;
+    record->subject = names->track;
+    record->name = names->name;
+    record->category = names->category;
+    record->args = args_of(self, event);
+    if (is_frame)
+        return;
+    record->other = names->track;
+    record = add_record(self->sink, SPF_RECORD_ASYNC_END, event->ts, id);
+    if (record)
+        record->other = names->track;
+}
+
+static void emit_counters(spf_vk_emitter *self, const spf_vk_event *event)
+{
+    for (unsigned i = 0; i < spf_vk_schemas[event->kind].count; i++) {
+        spf_record *record =
+            add_record(self->sink, SPF_RECORD_COUNTER, event->ts, event->numbers[i]);
+        if (record)
+            record->subject = self->known[event->kind].attributes[i];
+    }
 }
 
 void spf_vk_emit(spf_vk_emitter *emitter, const spf_vk_event *event, int64_t id)
@@ -205,11 +234,7 @@ void spf_vk_emit(spf_vk_emitter *emitter, const spf_vk_event *event, int64_t id)
     } else if (schema->track) {
         emit_span(emitter, event, id);
     } else {
-        for (unsigned i = 0; i < schema->count; i++)
-            spf_emit(sink, (spf_record){.kind = SPF_RECORD_COUNTER,
-                                        .ts = event->ts,
-                                        .value = event->numbers[i],
-                                        .subject = emitter->known[event->kind].attributes[i]});
+        emit_counters(emitter, event);
     }
     spf_args_discard(&sink->args);
     if (emitter->text.failed)
