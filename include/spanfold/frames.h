@@ -4,6 +4,8 @@
 
 #include "spanfold/output.h"
 
+SPF_BEGIN_PUBLIC
+
 /* What a trace must be loaded with. Do not clip it: part of a frame would pass for a fast one. */
 #define SPF_FRAMES_NEEDS (SPF_NEED_SPANS | SPF_NEED_ARGS | SPF_NEED_THREAD_NAMES)
 
@@ -12,8 +14,9 @@
 /* The results for any number of captures. It borrows nothing from them. */
 typedef struct spf_frames spf_frames;
 
-/* All zero gives the defaults. The first three pick frames, in this order. */
+/* All zero gives the defaults. The state, the front and the duration pick frames in turn. */
 typedef struct spf_frames_options {
+    size_t size;
     bool has_state;
     int32_t state;
     int64_t drop_front_ns; /* both keep the frame that crosses the limit */
@@ -71,5 +74,7 @@ spf_status spf_frames_table(const spf_frames *frames, spf_frames_view view, spf_
 
 /* All but the last two views, shortened for people. */
 spf_status spf_write_frames(spf_target *target, const spf_frames *frames, spf_error *error);
+
+SPF_END_PUBLIC
 
 #endif

@@ -6,6 +6,7 @@
 #ifndef SPF_READERS_CHROME_SCANNER_H
 #define SPF_READERS_CHROME_SCANNER_H
 
+#include "base/digits.h"
 #include "base/scan.h"
 #include "model/args.h"
 
@@ -162,45 +163,21 @@ static inline const char *spf_json_scan_string(spf_json_scanner *scanner, const 
     return stop + 1;
 }
 
-/* Up to the eighth. */
-static inline uint64_t spf_json_power_of_ten(unsigned exponent)
-{
-    static const uint32_t powers[] = {1,      10,      100,      1000,     10000,
-                                      100000, 1000000, 10000000, 100000000};
-    return powers[exponent];
-}
-
-/* Appends up to eight digits to the sum, and returns how many there were. */
-static inline unsigned spf_json_add_digits(const char *at, uint64_t *sum)
-{
-    uint64_t word;
-    memcpy(&word, at, sizeof word);
-    word ^= 0x3030303030303030;
-    uint64_t others = (word | (word + 0x7676767676767676)) & 0x8080808080808080;
-    unsigned count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
-    word = word << (32 - 4 * count) << (32 - 4 * count);
-    word = (word * (10 << 8 | 1)) >> 8 & 0x00FF00FF00FF00FF;
-    word = (word * (100 << 16 | 1)) >> 16 & 0x0000FFFF0000FFFF;
-    *sum = *sum * spf_json_power_of_ten(count) + ((word * ((uint64_t)10000 << 32 | 1)) >> 32);
-    return count;
-}
-
 /* The common numbers: no exponent, and a whole part of at most 19 digits. */
 static inline const char *spf_json_scan_number(spf_json_scanner *scanner, const char *at,
                                                spf_json_value *value)
 {
     const char *digits = at + (*at == '-');
     uint64_t sum = 0;
-    size_t count = spf_json_add_digits(digits, &sum);
-    if (count == 8 && (count += spf_json_add_digits(digits + 8, &sum)) == 16 &&
-        spf_is_digit(digits[16]))
-        count += spf_json_add_digits(digits + 16, &sum);
+    size_t count = spf_add_digits(digits, &sum);
+    if (count == 8 && (count += spf_add_digits(digits + 8, &sum)) == 16 && spf_is_digit(digits[16]))
+        count += spf_add_digits(digits + 16, &sum);
     const char *stop = digits + count;
     value->type = SPF_JSON_INTEGER;
     if (*stop == '.' && spf_is_digit(stop[1])) {
         value->type = SPF_JSON_DECIMAL;
         uint64_t unused = 0;
-        stop += 1 + spf_json_add_digits(stop + 1, &unused);
+        stop += 1 + spf_add_digits(stop + 1, &unused);
         while (stop < scanner->end && spf_is_digit(*stop))
             stop++;
     }

@@ -101,13 +101,13 @@ static uint64_t fraction_of(spf_text decimal)
 {
     const char *point = spf_scan_to(decimal.data, spf_text_end(decimal), '.');
     uint64_t fraction = 0;
-    unsigned count = spf_json_add_digits(point + 1, &fraction);
-    return fraction * spf_json_power_of_ten(8 - count);
+    unsigned count = spf_add_digits(point + 1, &fraction);
+    return fraction * spf_power_of_ten(8 - count);
 }
 
 bool spf_json_time_of(const spf_json_value *value, int scale, spf_json_time *time)
 {
-    uint64_t unit = spf_json_power_of_ten((unsigned)scale);
+    uint64_t unit = spf_power_of_ten((unsigned)scale);
     *time = (spf_json_time){0};
     if (value->type != SPF_JSON_INTEGER && value->type != SPF_JSON_DECIMAL) {
         spf_text text = spf_trim(value->text);

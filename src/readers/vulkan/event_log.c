@@ -1,4 +1,5 @@
 /* The event log: `name,timestamp:T,key:value,...`, or in older logs the values alone. */
+#include "base/digits.h"
 #include "base/number.h"
 #include "readers/vulkan/events.h"
 
@@ -35,14 +36,29 @@ static bool is_at_field_end(spf_text rest)
     return !rest.length || rest.data[0] == ',';
 }
 
+/* A Unix time has 19 digits, and is the most costly part of a line. */
+static bool take_timestamp(spf_text *text, uint64_t *ts)
+{
+    uint64_t sum = 0;
+    if (text->length < 24 || spf_add_digits(text->data, &sum) != 8 ||
+        spf_add_digits(text->data + 8, &sum) != 8 || spf_add_digits(text->data + 16, &sum) != 3)
+        return spf_take_uint(text, ts);
+    *text = spf_text_after(*text, 19);
+    *ts = sum;
+    return true;
+}
+
 /* Leaves the line at the comma before its first attribute. */
 static bool take_start(spf_text *line, line_start *start)
 {
     *line = spf_trim_start(*line);
     start->name = spf_take_until(line, ',');
     start->is_keyed = spf_take_prefix(line, SPF_TEXT("timestamp:"));
-    return spf_take_int(line, &start->ts) && is_at_field_end(*line) && start->ts >= 0 &&
-           start->ts < SPF_TIME_LIMIT;
+    uint64_t ts;
+    if (!take_timestamp(line, &ts) || ts >= (uint64_t)SPF_TIME_LIMIT)
+        return false;
+    start->ts = (int64_t)ts;
+    return is_at_field_end(*line);
 }
 
 static void add_arg(spf_sink *sink, spf_text key, spf_text value)
