@@ -88,13 +88,17 @@ static inline uint32_t spf_json_string_stops_portable(const char *at)
 /* Bit i is set where at[i] is a quote, a backslash or a control character, for 16 bytes. */
 static inline uint32_t spf_json_string_stops(const char *at)
 {
+    /* Flipping bit 1 puts the quote just above the control characters. */
 #ifdef __SSE2__
     __m128i bytes = _mm_loadu_si128((const void *)at);
-    /* Flipping this bit puts the quote just above the control characters. */
     __m128i flipped = _mm_xor_si128(bytes, _mm_set1_epi8(2));
     __m128i low = _mm_cmpeq_epi8(_mm_min_epu8(flipped, _mm_set1_epi8(' ')), flipped);
     __m128i backslashes = _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\'));
     return (uint32_t)_mm_movemask_epi8(_mm_or_si128(low, backslashes));
+#elif defined(SPF_NEON)
+    uint8x16_t bytes = vld1q_u8((const void *)at);
+    uint8x16_t low = vcleq_u8(veorq_u8(bytes, vdupq_n_u8(2)), vdupq_n_u8(' '));
+    return spf_lane_mask(vorrq_u8(low, vceqq_u8(bytes, vdupq_n_u8('\\'))));
 #else
     return spf_json_string_stops_portable(at);
 #endif
@@ -115,6 +119,8 @@ static inline uint32_t spf_json_differences(const char *a, const char *b)
     __m128i same =
         _mm_cmpeq_epi8(_mm_loadu_si128((const void *)a), _mm_loadu_si128((const void *)b));
     return (uint32_t)_mm_movemask_epi8(same) ^ 0xFFFF;
+#elif defined(SPF_NEON)
+    return spf_lane_mask(vceqq_u8(vld1q_u8((const void *)a), vld1q_u8((const void *)b))) ^ 0xFFFF;
 #else
     return spf_json_differences_portable(a, b);
 #endif
