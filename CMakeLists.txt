@@ -1,5 +1,6 @@
-cmake_minimum_required(VERSION 3.18)
-project(spanfold VERSION 0.1.0 LANGUAGES C)
+cmake_minimum_required(VERSION 3.19)
+project(spanfold VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Convert and analyse performance captures")
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -24,33 +25,39 @@ set(STRICT_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -W
                     -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings
                     $<$<BOOL:${SPANFOLD_WERROR}>:-Werror>)
 
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(LINKED REQUIRED IMPORTED_TARGET inih libisal libzstd libpcre2-8 libprotobuf-c)
-# Only their headers are used: xxHash is inlined, and the others are loaded on first use.
-pkg_check_modules(INCLUDED REQUIRED libxxhash libarchive cairo)
+file(GLOB_RECURSE library_sources RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS src/*.c)
+# The recorder runs in firmware, and Dependencies.cmake picks what it needs from src/absent.
+list(FILTER library_sources EXCLUDE REGEX "^src/(recorder|absent)/")
+include(cmake/Dependencies.cmake)
 
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
-# The recorder runs in firmware, so it is built only into the tests.
-list(FILTER library_sources EXCLUDE REGEX "/src/recorder/[^/]*$")
 add_library(spanfold_core OBJECT ${library_sources})
-target_include_directories(spanfold_core PUBLIC include PRIVATE src ${INCLUDED_INCLUDE_DIRS})
+target_include_directories(spanfold_core PUBLIC include PRIVATE src)
+target_include_directories(spanfold_core SYSTEM PRIVATE ${INCLUDED_INCLUDE_DIRS})
 target_compile_definitions(spanfold_core PRIVATE SPF_VERSION="${PROJECT_VERSION}")
 target_compile_options(spanfold_core PRIVATE ${STRICT_WARNINGS} -fno-semantic-interposition)
-set(LIBRARY_DEPENDENCIES PkgConfig::LINKED Threads::Threads m ${CMAKE_DL_LIBS})
+set(LIBRARY_DEPENDENCIES PkgConfig::SPANFOLD_LINKED Threads::Threads m ${CMAKE_DL_LIBS})
 target_link_libraries(spanfold_core PUBLIC ${LIBRARY_DEPENDENCIES})
 include(cmake/Packs.cmake)
 include(cmake/Proto.cmake)
 include(cmake/Library.cmake)
 
 file(GLOB command_sources CONFIGURE_DEPENDS tools/command/*.c)
-add_executable(spanfold ${command_sources})
-target_compile_options(spanfold PRIVATE ${STRICT_WARNINGS})
+list(FILTER command_sources EXCLUDE REGEX "/main\\.c$")
+add_library(spanfold_commands OBJECT ${command_sources})
+target_compile_options(spanfold_commands PUBLIC ${STRICT_WARNINGS})
 # Static, so that it starts fast.
-target_link_libraries(spanfold PRIVATE spanfold::static)
+target_link_libraries(spanfold_commands PUBLIC spanfold::static)
+add_executable(spanfold tools/command/main.c)
+target_link_libraries(spanfold PRIVATE spanfold_commands)
 
-pkg_check_modules(TESTING IMPORTED_TARGET criterion zlib)
-if(TESTING_FOUND)
+include(cmake/Install.cmake)
+include(cmake/Manual.cmake)
+include(cmake/Package.cmake)
+
+pkg_check_modules(TESTING QUIET IMPORTED_TARGET criterion zlib)
+if(TESTING_FOUND AND NOT ABSENT_PARTS)
     enable_testing()
     add_subdirectory(tests)
+else()
+    message(STATUS "No tests: they need Criterion, zlib and every optional part")
 endif()

@@ -1,5 +1,8 @@
 # Generates "proto/NAME.pb-c.h" and "proto/numbers.h" from proto/.
-find_program(PROTOC_C protoc-c REQUIRED)
+find_program(PROTOC_C protoc-c)
+if(NOT PROTOC_C)
+    message(FATAL_ERROR "spanfold needs protoc-c. Install the package protobuf-c-compiler.")
+endif()
 file(GLOB proto_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/proto/*.proto)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated}/proto)
@@ -26,7 +29,7 @@ add_library(spanfold_proto STATIC ${proto_outputs})
 add_dependencies(spanfold_proto spanfold_generated)
 target_include_directories(spanfold_proto SYSTEM PUBLIC ${generated})
 target_compile_options(spanfold_proto PRIVATE -O1)
-target_link_libraries(spanfold_proto PUBLIC PkgConfig::LINKED)
+target_link_libraries(spanfold_proto PUBLIC PkgConfig::SPANFOLD_LINKED)
 
 target_sources(spanfold_core PRIVATE proto/schema.c)
 target_include_directories(spanfold_core PUBLIC ${PROJECT_SOURCE_DIR})

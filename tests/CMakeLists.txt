@@ -23,3 +23,9 @@ set_tests_properties(spanfold_tests PROPERTIES FIXTURES_REQUIRED built)
 file(GLOB firmware_sources ${PROJECT_SOURCE_DIR}/examples/firmware/*.c)
 add_library(firmware_example OBJECT EXCLUDE_FROM_ALL ${firmware_sources})
 target_include_directories(firmware_example PRIVATE ${PROJECT_SOURCE_DIR}/src)
+
+# Nor are these, which take the place of parts that are switched off.
+file(GLOB absent_sources ${PROJECT_SOURCE_DIR}/src/absent/*.c)
+add_library(absent_parts OBJECT EXCLUDE_FROM_ALL ${absent_sources})
+target_include_directories(absent_parts PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(absent_parts PRIVATE spanfold::headers)

@@ -4,19 +4,16 @@
 #include <locale.h>
 #include <stdlib.h>
 
+#include "io/archive_signature.h"
 #include "io/libarchive.h"
 #include "io/recovery.h"
 
 enum {
-    TAR_BLOCK_SIZE = 512,
-    TAR_CHECKSUM_AT = 148,
-    TAR_CHECKSUM_SIZE = 8,
     ZIP_SIGNATURE_SIZE = 4,
     ZIP_LISTING_SIZE = 46, /* a central directory record, less its three strings */
     ZIP_LISTING_LENGTHS_AT = 28,
 };
 
-#define ZIP_ENTRY SPF_TEXT("PK\3\4")
 #define ZIP_LISTING SPF_TEXT("PK\1\2")
 
 struct spf_archive {
@@ -41,34 +38,6 @@ struct spf_archive {
     int64_t hole;        /* zeros that come before the block, in a sparse file */
     int64_t file_offset; /* of the block's end */
 };
-
-static bool is_zip(spf_text head)
-{
-    return spf_starts_with(head, ZIP_ENTRY) || spf_starts_with(head, SPF_TEXT("PK\5\6")) ||
-           spf_starts_with(head, SPF_TEXT("PK\7\10PK\3\4"));
-}
-
-/* The oldest tar has no magic number, but every kind has the checksum. */
-static bool is_tar(spf_text head)
-{
-    if (head.length < TAR_BLOCK_SIZE)
-        return false;
-    char stated[TAR_CHECKSUM_SIZE + 1] = {0};
-    memcpy(stated, head.data + TAR_CHECKSUM_AT, TAR_CHECKSUM_SIZE);
-    unsigned long checksum = strtoul(stated, NULL, 8);
-    if (checksum == 0)
-        return false;
-    unsigned long sum = (unsigned long)' ' * TAR_CHECKSUM_SIZE;
-    for (size_t i = 0; i < TAR_BLOCK_SIZE; i++)
-        if (i < TAR_CHECKSUM_AT || i >= TAR_CHECKSUM_AT + TAR_CHECKSUM_SIZE)
-            sum += (unsigned char)head.data[i];
-    return sum == checksum && memchr(head.data, '\0', TAR_BLOCK_SIZE);
-}
-
-bool spf_is_archive(spf_text head)
-{
-    return is_zip(head) || is_tar(head);
-}
 
 static const char *format_of(const spf_archive *self)
 {
@@ -212,7 +181,7 @@ static spf_status end_tar(spf_archive *self, spf_error *error)
     if (!spf_skip_padding(self->outer))
         return finish(self, error);
     self->is_reader_spent = true;
-    if (is_tar(spf_input_peek(self->outer, TAR_BLOCK_SIZE)))
+    if (spf_is_tar(spf_input_peek(self->outer, SPF_TAR_BLOCK_SIZE)))
         return SPF_OK;
     return spf_stop_corrupt("tar", "bad header", error);
 }
@@ -250,14 +219,14 @@ static spf_status read_entry(spf_archive *self, const char **name, spf_error *er
 
 static bool is_zip_header(spf_text ahead)
 {
-    return spf_starts_with(ahead, ZIP_ENTRY) || spf_starts_with(ahead, ZIP_LISTING);
+    return spf_starts_with(ahead, SPF_ZIP_ENTRY) || spf_starts_with(ahead, ZIP_LISTING);
 }
 
 static spf_status replace_reader(spf_archive *self, spf_error *error)
 {
     catch_up(self);
     spf_header header = self->is_zip ? (spf_header){ZIP_SIGNATURE_SIZE, is_zip_header}
-                                     : (spf_header){TAR_BLOCK_SIZE, is_tar};
+                                     : (spf_header){SPF_TAR_BLOCK_SIZE, spf_is_tar};
     if (!spf_seek_header(self->outer, header, self->reader_start + 1) ||
         spf_starts_with(spf_input_peek(self->outer, 1), ZIP_LISTING))
         return finish(self, error);
@@ -297,7 +266,7 @@ spf_status spf_archive_open(spf_input *outer, spf_archive **archive, spf_error *
     if (!self)
         return spf_fail_memory(error);
     self->outer = outer;
-    self->is_zip = is_zip(spf_input_peek(outer, TAR_BLOCK_SIZE));
+    self->is_zip = spf_is_zip(spf_input_peek(outer, SPF_TAR_BLOCK_SIZE));
     self->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
     spf_status status = spf_libarchive_load(&self->library, spf_input_name(outer), error);
     if (status == SPF_OK)

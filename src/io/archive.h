@@ -6,7 +6,6 @@
 
 typedef struct spf_archive spf_archive;
 
-bool spf_is_archive(spf_text head);
 spf_status spf_archive_open(spf_input *outer, spf_archive **archive, spf_error *error);
 void spf_archive_close(spf_archive *archive);
 

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "io/archive.h"
+#include "io/archive_signature.h"
 #include "io/decoders.h"
 
 enum {
@@ -159,7 +160,7 @@ static spf_status unwrap_layer(const layer *outer, spf_input *input, spf_error *
     head.length = SPF_MIN(head.length, SPF_HEAD_SIZE);
     SPF_TRY(spf_input_status(input, error));
 
-    if (spf_is_archive(head))
+    if (spf_is_zip(head) || spf_is_tar(head))
         return unwrap_archive(outer, input, error);
     for (size_t i = 0; i < SPF_COUNT(decoders); i++) {
         if (decoders[i].matches(head)) {

@@ -49,9 +49,11 @@ static spf_status run(job *self, const void *given)
 }
 
 static const option_spec options[] = {
-    {"rules", "R", "A rules file, a pack's name, or nnapi. By default, the pack that fits",
-     parse_text, offsetof(spf_annotate_options, rules), 0},
-    {"marks", "CSV", "Your own notes, in the columns ts_ns,dur_ns,name, and maybe track and pid",
+    {"rules", "FILE-OR-PACK",
+     "A rules file, a pack's name, or nnapi. By default, the pack that fits", parse_text,
+     offsetof(spf_annotate_options, rules), 0},
+    {"marks", "FILE",
+     "Your own notes, as CSV with the columns ts_ns,dur_ns,name, and maybe track and pid",
      parse_text, offsetof(spf_annotate_options, marks), 0},
     {"target-fps", "FPS", "Without a frame timeline, a frame slower than this is late (default 45)",
      parse_fps, offsetof(spf_annotate_options, target_fps), 0},

@@ -29,15 +29,24 @@ const char *parse_fps(const char *text, void *field);      /* double, above 0 */
 /* A flag that may have True or False after it, as in the Python scripts that a command replaces. */
 const char *parse_truth(const char *text, void *field); /* bool */
 
-/* Lists of options, and of examples, end with one that is all zero. */
+/* The names to choose from, one for each index from 0, and then NULL. */
+typedef const char *name_lister(const void *context, size_t index);
+
+/* Lists of options, of choices and of examples end with one that is all zero. */
 typedef struct option_spec {
     const char *name;
-    const char *value_name; /* NULL for a flag */
+    const char *value_name; /* NULL for a flag; FILE, FORMAT or PACK in it guides completion */
     const char *help;
     option_parser *parse;
     size_t field; /* its offset in the settings */
     char letter;  /* 0 for none */
 } option_spec;
+
+/* The values that shells offer for an option. `names` gets no context. */
+typedef struct option_choices {
+    const char *option;
+    name_lister *names;
+} option_choices;
 
 typedef struct example {
     const char *arguments; /* all that follows "spanfold " */
@@ -84,6 +93,7 @@ typedef struct command {
     const char *summary;        /* one line */
     const char *description;    /* sentences, with a line break after each paragraph but the last */
     const option_spec *options; /* its own; may be NULL */
+    const option_choices *choices; /* may be NULL */
     const example *examples;
     size_t max_inputs;    /* 0 if it reads no capture; ANY_NUMBER for no limit */
     bool takes_datasets;  /* -d NAME names the inputs that follow it */
@@ -130,8 +140,7 @@ spf_status choose_json(job *self);
 /* Fills self->error, and returns the code. */
 PRINTF(3) spf_status fail(job *self, spf_status code, const char *format, ...);
 
-/* The names to choose from, one for each index from 0, and then NULL. */
-typedef const char *name_lister(const void *context, size_t index);
+name_lister pack_name_at;
 
 /* Finds the name, or fails with the nearest one or the choices. `kind` is such as "table". */
 spf_status choose_name(job *self, const char *kind, const char *given, name_lister *names,

@@ -9,3 +9,9 @@ const command *command_at(size_t index)
     };
     return index < COUNT(commands) ? commands[index] : NULL;
 }
+
+const char *command_name_at(const void *context, size_t index)
+{
+    (void)context;
+    return command_at(index) ? command_at(index)->name : NULL;
+}

@@ -66,6 +66,7 @@ const command convert_command = {
         "(systrace), .folded, .csv or .jsonl. A further .gz or .zst compresses. With --table, "
         ".json is an array of rows and .txt an aligned table.",
     .options = options,
+    .choices = (const option_choices[]){{"table", view_name_at}, {0}},
     .examples = examples,
     .max_inputs = ANY_NUMBER,
     .settings_size = sizeof(settings),

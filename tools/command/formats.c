@@ -6,12 +6,6 @@ typedef struct settings {
     const char *pack;
 } settings;
 
-static const char *pack_name_at(const void *context, size_t index)
-{
-    (void)context;
-    return spf_pack_at(index) ? spf_pack_at(index)->name : NULL;
-}
-
 static spf_status write_pack(job *self, const char *name)
 {
     size_t index;
@@ -37,7 +31,7 @@ static spf_status run(job *self, const void *given)
 }
 
 static const option_spec options[] = {
-    {"pack", "NAME", "Print this rule pack, as a start for rules of your own", parse_text,
+    {"pack", "PACK", "Print this rule pack, as a start for rules of your own", parse_text,
      offsetof(settings, pack), 0},
     {0},
 };

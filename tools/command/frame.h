@@ -15,6 +15,8 @@ typedef struct option_group {
 /* All that the subcommand takes. Returns how many groups that is. */
 size_t option_groups_of(const command *subject, option_group groups[MAX_OPTION_GROUPS]);
 
+extern const option_choices common_choices[];
+
 /* `argv[0]` is the subcommand's name. */
 spf_status parse_arguments(job *self, void *settings, int argc, char **argv);
 
@@ -23,6 +25,7 @@ spf_status settle_common_options(job *self);
 
 /* NULL past the last. */
 const command *command_at(size_t index);
+name_lister command_name_at;
 
 void print_overview(void);
 void print_help(const command *subject);

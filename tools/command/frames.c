@@ -136,6 +136,7 @@ const command frames_command = {
         "jank causes behind them.\n"
         "It takes the options of the layers' analyze_frametimes.py, with their underscores too.",
     .options = options,
+    .choices = (const option_choices[]){{"table", view_name_at}, {0}},
     .examples = examples,
     .max_inputs = ANY_NUMBER,
     .takes_datasets = true,

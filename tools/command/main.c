@@ -6,12 +6,6 @@
 
 #include "frame.h"
 
-static const char *command_name_at(const void *context, size_t index)
-{
-    (void)context;
-    return command_at(index) ? command_at(index)->name : NULL;
-}
-
 static spf_status choose_command(job *self, const char *name)
 {
     size_t index;

@@ -68,3 +68,9 @@ spf_status choose_name(job *self, const char *kind, const char *given, name_list
                     nearest);
     return fail(self, SPF_ERR_USAGE, "unknown %s '%s'; the choices are %s", kind, given, choices);
 }
+
+const char *pack_name_at(const void *context, size_t index)
+{
+    (void)context;
+    return spf_pack_at(index) ? spf_pack_at(index)->name : NULL;
+}

@@ -84,15 +84,21 @@ static const char *parse_pids(const char *text, void *field)
     return text && !*text ? NULL : "process ids, such as 812 or 812,1024";
 }
 
-static const char *parse_alignment(const char *text, void *field)
+static const char *alignment_name_at(const void *context, size_t index)
 {
     static const char *const names[] = {
         [SPF_ALIGN_AUTO] = "auto",
         [SPF_ALIGN_START] = "start",
         [SPF_ALIGN_NONE] = "none",
     };
-    for (size_t i = 0; i < COUNT(names); i++) {
-        if (strcmp(text, names[i]) == 0) {
+    (void)context;
+    return index < COUNT(names) ? names[index] : NULL;
+}
+
+static const char *parse_alignment(const char *text, void *field)
+{
+    for (size_t i = 0; alignment_name_at(NULL, i); i++) {
+        if (strcmp(text, alignment_name_at(NULL, i)) == 0) {
             *(spf_alignment *)field = (spf_alignment)i;
             return NULL;
         }
@@ -179,6 +185,8 @@ static const option_spec dataset_options[] = {
      WHOLE_JOB, 'd'},
     {0},
 };
+
+const option_choices common_choices[] = {{"align", alignment_name_at}, {0}};
 
 size_t option_groups_of(const command *subject, option_group groups[MAX_OPTION_GROUPS])
 {

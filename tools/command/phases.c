@@ -105,6 +105,7 @@ const command phases_command = {
                    "as name = ^aten::conv. The first section whose keys all match gives a span its "
                    "cell, and a span that matches none belongs to its parent's.",
     .options = options,
+    .choices = (const option_choices[]){{"table", view_name_at}, {0}},
     .examples = examples,
     .max_inputs = ANY_NUMBER,
     .settings_size = sizeof(settings),

@@ -75,6 +75,7 @@ const command stats_command = {
         "standard error.\n"
         "The table is rounded for reading. CSV and JSON have exact nanoseconds.",
     .options = options,
+    .choices = (const option_choices[]){{"table", subject_name_at}, {0}},
     .examples = examples,
     .max_inputs = ANY_NUMBER,
     .settings_size = sizeof(settings),
