@@ -50,6 +50,10 @@ require_libraries(INLINED_MODULES "" libxxhash=libxxhash-dev)
 optional_part(ARCHIVES "reading zip and tar archives"
               LIBRARIES libarchive=libarchive-dev
               SOURCES "^src/io/(archive|libarchive)[.]c$")
+optional_part(PLOTS "drawing plots"
+              LIBRARIES cairo=libcairo2-dev
+              PACKAGES fonts-dejavu-core
+              SOURCES "^src/(api/plot[.]c$|writers/plot/)")
 
 pkg_check_modules(SPANFOLD_LINKED REQUIRED QUIET IMPORTED_TARGET ${LINKED_MODULES})
 pkg_check_modules(INCLUDED REQUIRED QUIET ${INLINED_MODULES} ${LOADED_MODULES})

@@ -153,6 +153,7 @@ const command plot_command = {
         "captures. Phases, for any capture, are a stacked bar of self times for each run.\n"
         "Without -o, the picture goes to a file named for its kind, such as timeline.png.",
     .options = options,
+    .choices = (const option_choices[]){{"kind", kind_name_at}, {0}},
     .examples = examples,
     .max_inputs = ANY_NUMBER,
     .takes_datasets = true,

@@ -22,7 +22,9 @@ static void print_action(const command *subject, const option_spec *spec)
         return;
     }
     /* The first space keeps _arguments from adding options of its own to the call. */
-    printf("%s(", takes_file(spec) ? " _alternative \"files:file:_files\" \"names:name:" : "");
+    if (takes_file(spec))
+        print_escaped(" _alternative files:file:_files \"names:name:", ":");
+    printf("(");
     print_names(names);
     printf(")%s", takes_file(spec) ? "\"" : "");
 }

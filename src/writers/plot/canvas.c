@@ -6,27 +6,6 @@
 #define PIXELS_PER_INCH 96.0
 #define POINTS_PER_PIXEL 0.75
 
-const spf_writer spf_png_writer = {
-    .name = "png",
-    .description = "A plot as pixels",
-    .extensions = ".png",
-    .picture = SPF_PICTURE_PNG,
-};
-
-const spf_writer spf_svg_writer = {
-    .name = "svg",
-    .description = "A plot as vectors, for web pages",
-    .extensions = ".svg",
-    .picture = SPF_PICTURE_SVG,
-};
-
-const spf_writer spf_pdf_writer = {
-    .name = "pdf",
-    .description = "A plot as vectors, for print",
-    .extensions = ".pdf",
-    .picture = SPF_PICTURE_PDF,
-};
-
 static spf_status check(const spf_canvas *canvas, spf_error *error)
 {
     cairo_status_t status = canvas->cairo.status(canvas->context);
