@@ -191,6 +191,15 @@ static bool has_lost_digits(spf_text text)
     return spf_take_uint(&text, &exponent) && !text.length && exponent > decimals;
 }
 
+/* Such as 1.5, which is in another unit, or 1.000, which may be a thousand. 1000.0 is whole. */
+static bool has_fraction(spf_text text)
+{
+    uint64_t fraction;
+    spf_take_until(&text, '.');
+    size_t digits = text.length;
+    return spf_take_uint(&text, &fraction) && !text.length && (fraction || digits == 3);
+}
+
 /* An empty cell leaves the value as it is. */
 static spf_status read_number(const parser *self, enum column column, int64_t *value)
 {
@@ -204,9 +213,9 @@ static spf_status read_number(const parser *self, enum column column, int64_t *v
                             "%s is %.*s, which has lost digits, as when a spreadsheet saves a long "
                             "number; format the column as text, and enter the numbers again",
                             name, QUOTED(cell));
-    if (!spf_take_scaled(&rest, 0, value) || rest.length)
-        return FAIL_AT_LINE(self, "%s is '%.*s', not a plain number of at most 19 digits", name,
-                            QUOTED(cell));
+    if (has_fraction(cell) || !spf_take_scaled(&rest, 0, value) || rest.length)
+        return FAIL_AT_LINE(self, "%s is '%.*s', not a plain whole number of at most 19 digits",
+                            name, QUOTED(cell));
     return SPF_OK;
 }
 

@@ -92,6 +92,29 @@ Test(annotate, again_replaces_whatever_the_file_went_through)
     }
 }
 
+Test(annotate, many_marks_in_any_order_at_any_thread_count)
+{
+    write_events("in.json", SPAN("a", 0, 100000));
+    spf_buffer marks = {0};
+    uint64_t seed = 1;
+    spf_buffer_printf(&marks, "ts_ns,dur_ns,name\n");
+    for (int i = 0; i < 20000; i++)
+        spf_buffer_printf(&marks, "%d,%d,m%d\n", (int)random_below(&seed, 100000) * 1000,
+                          (int)random_below(&seed, 20) * 1000, i);
+    /* Deeper than Perfetto stacks spans. */
+    for (int i = 0; i < 600; i++)
+        spf_buffer_printf(&marks, "%d,%d,deep\n", 200000000 + i, 2000 - 2 * i);
+    write_scratch("m.csv", spf_buffer_text(&marks));
+    spf_buffer_free(&marks);
+    output_of("spanfold convert in.json -o in.pftrace && tail -n +2 m.csv | sort > wanted");
+    const char *const inputs[] = {"in.json", "in.pftrace"};
+    for (size_t i = 0; i < SPF_COUNT(inputs); i++)
+        output_of(format("for n in 1 4; do spanfold annotate %s --marks m.csv --threads $n -o "
+                         "$n.pftrace; done && cmp 1.pftrace 4.pftrace && " OURS
+                         " | tr -d '\\r' | cut -d, -f1,2,5 | sort | cmp - wanted",
+                         inputs[i], "1.pftrace"));
+}
+
 Test(annotate, takes_our_own_table_as_marks)
 {
     write_events("in.json", SPAN("=a", 10, 40) "," SPAN("b", 12, 10));
