@@ -9,6 +9,7 @@
 struct spf_pattern {
     pcre2_code *code;
     pcre2_match_data *match;
+    __typeof__(pcre2_match) *run;
     bool gave_up;
     char origin[256];
 };
@@ -31,7 +32,8 @@ spf_status spf_pattern_compile(spf_text source, const char *origin, spf_pattern 
                         origin, (const char *)words, (size_t)offset, SPF_TEXT_ARGS(source));
     }
     /* Where there is no JIT, pcre2_match interprets. */
-    pcre2_jit_compile(made->code, PCRE2_JIT_COMPLETE);
+    made->run =
+        pcre2_jit_compile(made->code, PCRE2_JIT_COMPLETE) == 0 ? pcre2_jit_match : pcre2_match;
     made->match = pcre2_match_data_create(1, NULL);
     if (!made->match) {
         spf_pattern_free(made);
@@ -55,8 +57,8 @@ bool spf_pattern_matches(spf_pattern *pattern, spf_text text)
 {
     if (pattern->gave_up)
         return false;
-    int result = pcre2_match(pattern->code, (PCRE2_SPTR)text.data, text.length, 0,
-                             PCRE2_NO_UTF_CHECK, pattern->match, NULL);
+    int result = pattern->run(pattern->code, (PCRE2_SPTR)text.data, text.length, 0,
+                              PCRE2_NO_UTF_CHECK, pattern->match, NULL);
     pattern->gave_up = result < 0 && result != PCRE2_ERROR_NOMATCH;
     return result >= 0;
 }

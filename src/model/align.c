@@ -46,6 +46,14 @@ static link link_by_mark(const spf_source *source, const spf_source *anchor)
     return (link){0};
 }
 
+static bool has_marks(const spf_source *source)
+{
+    for (size_t i = 0; i < source->clocks.count; i++)
+        if (source->clocks.items[i].clock == SPF_CLOCK_SYNC_MARK)
+            return true;
+    return false;
+}
+
 static bool are_close(int64_t a, int64_t b)
 {
     return (uint64_t)SPF_MAX(a, b) - (uint64_t)SPF_MIN(a, b) < SAME_BOOT_TOLERANCE;
@@ -65,6 +73,12 @@ static link link_by_clocks(const spf_source *source, const spf_source *anchor, b
         return (link){"wall clock time", by_wall, false};
     if (on_one_machine && has_uptime)
         return (link){"clock snapshots", by_uptime, false};
+
+    /* A recorder's sync marks are on its host's clock, and the device did not take them down. */
+    if (on_one_machine && !source->cpu_count && anchor->cpu_count && has_marks(source) &&
+        (source->first_ts > anchor->last_ts || source->last_ts < anchor->first_ts))
+        return (link){"its end, as its sync marks have no match", anchor->last_ts - source->last_ts,
+                      false};
 
     /* Beside a kernel capture, a program's own events are in monotonic time. */
     int64_t lead;

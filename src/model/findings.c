@@ -125,7 +125,7 @@ static void arrange(spf_findings *findings)
     spf_trace *trace = findings->trace;
     sort_by_time(&findings->spans);
     swap_rows(&trace->spans, &findings->spans);
-    spf_resolver resolver = {.trace = trace, .flow_points.store = trace->store};
+    spf_resolver resolver = {.trace = trace};
     spf_nest_spans(&resolver);
     free(resolver.tracks.items);
     swap_rows(&trace->spans, &findings->spans);

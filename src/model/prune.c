@@ -59,7 +59,9 @@ static void renumber_rows(spf_trace *trace, const renumbering *to)
     RENUMBER(spf_span, trace->spans, track, to->tracks);
     RENUMBER(spf_stray_end, trace->stray_ends, track, to->tracks);
     RENUMBER(spf_stray_end, trace->stray_ends, thread, to->threads);
-    RENUMBER(spf_counter, trace->counters, track, to->tracks);
+    spf_cursor cursor = {.rows = &trace->counters};
+    for (spf_counter *row; (row = SPF_NEXT(spf_counter, &cursor));)
+        row->track = to->tracks[row->track] & INT32_MAX;
     RENUMBER(spf_sched, trace->sched, thread, to->threads);
     RENUMBER(spf_sched, trace->sched, prev_thread, to->threads);
     RENUMBER(spf_wakeup, trace->wakeups, thread, to->threads);

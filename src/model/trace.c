@@ -81,7 +81,7 @@ uint32_t spf_trace_add_track(spf_trace *trace, spf_track track)
 {
     uint32_t index = (uint32_t)trace->tracks.count;
     track.first_lane = track.first_lane ? track.first_lane : index;
-    if (index < UINT32_MAX && SPF_PUSH(trace->tracks, track))
+    if (index < INT32_MAX && SPF_PUSH(trace->tracks, track))
         return index;
     spf_store_fail_memory(trace->store);
     return 0;

@@ -132,14 +132,15 @@ typedef struct spf_flow {
     spf_name category;
 } spf_flow;
 
-typedef struct spf_counter {
+/* Packed to 20 bytes, as Android captures have more of these than of any other row. */
+typedef struct __attribute__((packed, aligned(4))) spf_counter {
     int64_t ts;
     union {
         int64_t integer;
         double real;
     };
-    uint32_t track;
-    bool is_real;
+    uint32_t track : 31;
+    uint32_t is_real : 1;
 } spf_counter;
 
 /* A context switch, and the slice that it starts. The idle task has slices too. */

@@ -10,7 +10,7 @@ static spf_status run(job *self, const void *given)
     if (chosen->as_json)
         TRY(choose_json(self));
     TRY(open_output(self, SPF_CONTENT_REPORT));
-    TRY(load_for_analysis(self, SPF_NEED_ALL));
+    TRY(load_for_analysis(self, SPF_NEED_ALL & ~(unsigned)SPF_NEED_ARGS));
     return spf_write_info(self->target, self->trace, &self->error);
 }
 

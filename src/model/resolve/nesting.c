@@ -3,7 +3,7 @@
  * decide, but for a span of length 0 at the very end of another: there the order of begins and
  * ends, or a stated depth, says whether it is inside.
  */
-#include "model/resolve/flows.h"
+#include "model/resolve/resolver.h"
 
 #define MAX_DEPTH ((1U << 24) - 1)
 
@@ -34,7 +34,6 @@ typedef struct lane {
 
 typedef struct nester {
     spf_resolver *resolver;
-    spf_flow_joiner flows;
     spf_cursor points;
     const spf_flow_point *next_point;
     SPF_ARRAY(lane) lanes; /* by track */
@@ -93,8 +92,9 @@ static uint32_t overflow_lane(nester *self, const spf_span *span)
 static void place(nester *self, spf_span *span, spf_span_ref ref)
 {
     lane *home = &self->lanes.items[span->track];
-    if (self->flows.waiting.count)
-        spf_land_waiting_arrows(&self->flows, span->track, ref);
+    ref |= SPF_FINAL_ROW;
+    if (self->resolver->flows.waiting.count)
+        spf_land_waiting_arrows(self->resolver, span->track, ref);
     if (home->latest_start != span->ts || !home->first_of_latest) {
         home->latest_start = span->ts;
         home->first_of_latest = ref;
@@ -157,8 +157,8 @@ static void order_ties(nester *self, spf_span_ref first, size_t count)
     for (size_t i = 0; i < count; i++) {
         *spf_span_at(resolver, first + i) = self->copies.items[i];
         if ((self->copies.items[i].flags & SPF_SPAN_HAS_FLOW) && order[i].value != i)
-            spf_check_memory(resolver,
-                             spf_map_set(&self->flows.moved, first + order[i].value, 0, first + i));
+            spf_check_memory(resolver, spf_map_set(&resolver->flows.moved, first + order[i].value,
+                                                   0, first + i));
     }
 }
 
@@ -175,7 +175,7 @@ static spf_span_ref span_for_point(nester *self, const spf_flow_point *point)
     if (point->flags & SPF_BIND_NEXT)
         return home->latest_start == point->ts ? home->first_of_latest : 0;
     if (!(point->flags & SPF_BIND_ENCLOSING))
-        return 0;
+        return point->span;
     spf_span_ref aside =
         home->last_overflow ? innermost_at(&self->lanes.items[home->last_overflow], point->ts) : 0;
     spf_span_ref own = innermost_at(home, point->ts);
@@ -186,7 +186,7 @@ static void join_flows_before(nester *self, int64_t ts)
 {
     for (; self->next_point && self->next_point->ts < ts;
          self->next_point = SPF_NEXT(spf_flow_point, &self->points))
-        spf_join_flow(&self->flows, self->next_point, span_for_point(self, self->next_point));
+        spf_join_flow(self->resolver, self->next_point, span_for_point(self, self->next_point));
 }
 
 static void walk(nester *self)
@@ -213,14 +213,12 @@ void spf_nest_spans(spf_resolver *resolver)
 {
     nester self = {
         .resolver = resolver,
-        .flows.resolver = resolver,
-        .points.rows = &resolver->flow_points,
+        .points.rows = &resolver->flows.points,
     };
     self.next_point = SPF_NEXT(spf_flow_point, &self.points);
     if (spf_check_memory(resolver,
                          SPF_EXTEND(self.lanes, resolver->trace->tracks.count) && self.lanes.items))
         walk(&self);
-    spf_finish_flows(&self.flows);
     for (size_t i = 0; i < self.lanes.count; i++) {
         free(self.lanes.items[i].stack.items);
         free(self.lanes.items[i].overflow.items);

@@ -37,7 +37,7 @@ static void add_counter(spf_resolver *resolver, uint32_t track, const spf_record
     }
     spf_counter *row = SPF_APPEND(spf_counter, &trace->counters);
     if (row)
-        *row = (spf_counter){record->ts, {record->value}, track, is_real};
+        *row = (spf_counter){record->ts, {record->value}, track & INT32_MAX, is_real};
 }
 
 /* One task can change another's memory, which the kernel then names only by its address space. */
@@ -185,7 +185,7 @@ static bool start_resolver(spf_resolver *resolver, const spf_ingest *ingest)
         .trace = trace,
         .args.arena.store = trace->store,
         .bindings = calloc(ingest->keys->count, sizeof(spf_binding)),
-        .flow_points.store = trace->store,
+        .flows.points.store = trace->store,
     };
     return resolver->bindings && SPF_EXTEND(resolver->generations, 2) &&
            SPF_EXTEND(resolver->processes, 1) && SPF_EXTEND(resolver->threads, 1) &&
@@ -210,7 +210,7 @@ static void free_resolver(spf_resolver *resolver)
     free(resolver->cpus.items);
     free(resolver->bindings);
     free(resolver->generations.items);
-    spf_rows_free(&resolver->flow_points);
+    spf_free_flows(&resolver->flows);
     spf_buffer_free(&resolver->args.pending);
 }
 
@@ -231,6 +231,7 @@ spf_status spf_resolve(spf_ingest *ingest, spf_error *error)
     spf_status status = is_ready ? spf_pipeline_run(&pipeline, error) : spf_fail_memory(error);
     if (status == SPF_OK) {
         spf_nest_spans(&self.resolver);
+        spf_finish_flows(&self.resolver);
         spf_finish_tasks(&self.resolver);
         spf_finish_tracks(&self.resolver);
         status = spf_store_status(ingest->trace->store, error);

@@ -58,7 +58,10 @@ typedef struct spf_cpu_progress {
     int16_t priority;
 } spf_cpu_progress;
 
-/* A flow record, kept until spans are nested. */
+/* With an spf_span_ref: it was taken after nesting had put the span in its final row. */
+#define SPF_FINAL_ROW ((uint64_t)1 << 63)
+
+/* A flow record. */
 typedef struct spf_flow_point {
     int64_t ts;
     uint64_t scope;
@@ -69,6 +72,22 @@ typedef struct spf_flow_point {
     spf_name category;
     uint8_t flags;
 } spf_flow_point;
+
+/* An arrow that ends at whichever span next starts on a track. */
+typedef struct spf_waiting_arrow {
+    spf_flow flow;
+    size_t next_plus_one;
+} spf_waiting_arrow;
+
+typedef struct spf_flow_joiner {
+    spf_rows points; /* from the first that binds by time on, as they must wait for nesting */
+    spf_map chains;  /* scope, id: the span that the next arrow leaves */
+    spf_map moved;   /* a span with a flow that ordering moved: where to */
+    spf_map waiting; /* track: its latest waiting arrow, plus one */
+    SPF_ARRAY(spf_waiting_arrow) arrows;
+    spf_map early_ends; /* scope, id: the arrow, plus one, whose target came before its source */
+    SPF_ARRAY(spf_flow) early_arrows;
+} spf_flow_joiner;
 
 typedef struct spf_binder_names {
     spf_name category;
@@ -104,7 +123,7 @@ typedef struct spf_resolver {
     SPF_ARRAY(spf_cpu_progress) cpus;
 
     spf_span_ref last_span;
-    spf_rows flow_points;
+    spf_flow_joiner flows;
     spf_binder_names binder;
 } spf_resolver;
 
@@ -201,6 +220,12 @@ void spf_resolve_async(spf_resolver *resolver, const spf_record *record);
 
 void spf_add_flow_point(spf_resolver *resolver, spf_flow_point point);
 void spf_resolve_flow(spf_resolver *resolver, const spf_record *record);
+
+/* `span` is the point's own, or the one found by time, or 0 if there is none as yet. */
+void spf_join_flow(spf_resolver *resolver, const spf_flow_point *point, spf_span_ref span);
+void spf_land_waiting_arrows(spf_resolver *resolver, uint32_t track, spf_span_ref span);
+void spf_finish_flows(spf_resolver *resolver);
+void spf_free_flows(spf_flow_joiner *joiner);
 
 /* nesting.c: depth, self time and lanes for spans that cross, and then flows. */
 

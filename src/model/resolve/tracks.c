@@ -186,7 +186,8 @@ static void move_counters_to_processes(spf_resolver *resolver)
     for (spf_counter *row; moved.count && (row = SPF_NEXT(spf_counter, &cursor));)
         if (resolver->tracks.items[row->track].is_of_process) {
             uint32_t target = (uint32_t)spf_map_get(&moved, row->track, 0);
-            row->track = target ? target : row->track;
+            if (target)
+                row->track = target & INT32_MAX;
         }
     spf_map_free(&moved);
 }

@@ -87,6 +87,14 @@ Test(systrace, trace2html_holds_base64_of_gzip)
     expect_text(dump_spans(load_file(scratch_path("page.html"))), CAPTURE_SPANS);
 }
 
+Test(systrace, a_block_on_the_host_s_clock_does_not_stretch_the_capture)
+{
+    const char *host =
+        "[{\"ph\":\"c\",\"name\":\"clock_sync\",\"ts\":9e9,\"args\":{\"sync_id\":\"x\"}}]\n";
+    const spf_trace *trace = load_text(format(HEAD BLOCK(CAPTURE) BLOCK("%s"), host));
+    cr_expect(trace->start == 10 && trace->end == 30);
+}
+
 Test(systrace, a_cut_page_gives_what_it_has)
 {
     const spf_trace *trace = load_text(HEAD "<script class=\"trace-data\">\n" CAPTURE);
