@@ -2,7 +2,6 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-set(SPANFOLD_PLUGIN_DIR ${CMAKE_INSTALL_LIBDIR}/spanfold/plugins)
 set(data_dir ${CMAKE_INSTALL_DATADIR}/spanfold)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/spanfold)
 set(recorder_dir ${data_dir}/src/recorder)

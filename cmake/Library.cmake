@@ -22,3 +22,12 @@ endforeach()
 add_library(spanfold::spanfold ALIAS spanfold_shared)
 add_library(spanfold::static ALIAS spanfold_static)
 add_library(spanfold::headers ALIAS spanfold_headers)
+
+# Relative to the prefix, so that an installation finds its plugins wherever it is moved.
+include(GNUInstallDirs)
+file(RELATIVE_PATH program_dir ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_BINDIR})
+file(RELATIVE_PATH library_dir ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_LIBDIR})
+set(SPANFOLD_PLUGIN_DIR ${library_dir}/spanfold/plugins)
+set_property(SOURCE src/api/plugin_files.c PROPERTY COMPILE_DEFINITIONS
+             SPF_PROGRAM_DIR="${program_dir}" SPF_LIBRARY_DIR="${library_dir}"
+             SPF_PLUGIN_DIR="${SPANFOLD_PLUGIN_DIR}")

@@ -1,8 +1,8 @@
 /*
  * What all of the library's headers share.
  *
- * Ownership. What a call gives through a last `**` parameter is the caller's to free, with the
- * function declared beside it, which also takes NULL. Any other pointer is borrowed.
+ * Ownership. What a call gives through a `**` parameter, if it succeeds, is the caller's to free,
+ * with the function declared beside it, which also takes NULL. Any other pointer is borrowed.
  *
  * Threads. The library has no global state, so calls on separate objects may run at once. An
  * object, with all that borrows from it, serves one thread at a time unless its header says more.
@@ -17,6 +17,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* The shared library exports what is declared between these, and nothing else. */
 #ifdef __cplusplus
@@ -37,7 +38,13 @@ typedef struct spf_text {
     size_t length;
 } spf_text;
 
-/* Plugins, beside the built-in formats. See plugin.h. */
+static inline spf_text spf_text_of(const char *string)
+{
+    spf_text text = {string, strlen(string)};
+    return text;
+}
+
+/* Plugins, beside the built-in formats. See registry.h. */
 typedef struct spf_registry spf_registry;
 
 /*

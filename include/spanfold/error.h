@@ -3,6 +3,8 @@
 
 #include "spanfold/base.h"
 
+SPF_BEGIN_PUBLIC
+
 typedef enum spf_status {
     SPF_OK,
     SPF_ERR_IO,     /* the system refused a read or a write */
@@ -19,5 +21,11 @@ typedef struct spf_error {
     spf_status code;
     char message[1024]; /* one line: file and place, then the cause */
 } spf_error;
+
+/* For a callback that fails. It returns `code`. */
+__attribute__((format(printf, 3, 4))) spf_status spf_set_error(spf_error *error, spf_status code,
+                                                               const char *format, ...);
+
+SPF_END_PUBLIC
 
 #endif

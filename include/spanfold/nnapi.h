@@ -11,6 +11,7 @@ typedef struct spf_nnapi spf_nnapi;
 
 /* All zero gives the defaults. */
 typedef struct spf_nnapi_options {
+    size_t size;
     bool keeps_intervals; /* each stretch that is counted, for drawing */
 } spf_nnapi_options;
 

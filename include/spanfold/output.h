@@ -53,9 +53,6 @@ spf_status spf_write_bytes(spf_target *target, const char *bytes, size_t length,
 spf_status spf_target_commit(spf_target *target, spf_error *error);
 void spf_target_abandon(spf_target *target);
 
-/* A row for each format that can be read or written. */
-spf_status spf_list_formats(spf_table **table, spf_error *error);
-
 SPF_END_PUBLIC
 
 #endif

@@ -10,6 +10,7 @@
 #include "spanfold/phases.h"
 #include "spanfold/plot.h"
 #include "spanfold/profile.h"
+#include "spanfold/registry.h"
 #include "spanfold/stats.h"
 #include "spanfold/table.h"
 #include "spanfold/text.h"

@@ -14,6 +14,7 @@ typedef enum spf_stats_subject {
 
 /* All zero gives spans by name, the largest total first. */
 typedef struct spf_stats_options {
+    size_t size;
     spf_stats_subject subject;
     const char *by;   /* keys parted by commas, such as "process,arg:step" */
     const char *sort; /* a column, with or without its unit, such as "p99" */

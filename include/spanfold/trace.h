@@ -6,7 +6,13 @@
 
 SPF_BEGIN_PUBLIC
 
+/*
+ * Analysing it, writing it and making tables of it all change it, so one thread does those at a
+ * time. While none does, any number may walk its tables.
+ */
 typedef struct spf_trace spf_trace;
+
+#define SPF_NO_ID INT64_MIN /* an unknown pid or tid */
 
 /* What the caller will use. Readers skip the rest, and its tables stay empty. */
 enum spf_need {
@@ -61,6 +67,20 @@ typedef struct spf_load_options {
 /* Reads the files, or standard input for "-", into one timeline. */
 spf_status spf_trace_load(const char *const *paths, size_t path_count,
                           const spf_load_options *options, spf_trace **trace, spf_error *error);
+
+/* The same for one capture in memory, which is not kept. `name` is for messages. */
+spf_status spf_trace_load_memory(const char *name, const void *bytes, size_t length,
+                                 const spf_load_options *options, spf_trace **trace,
+                                 spf_error *error);
+
+/* Gives from 1 to `capacity` bytes, or none at the end. It runs on any thread, one at a time. */
+typedef spf_status spf_read_callback(void *context, char *out, size_t capacity, size_t *length,
+                                     spf_error *error);
+
+/* The same for one capture from a callback, whose SPF_ERR_FORMAT means that it is cut short. */
+spf_status spf_trace_load_stream(const char *name, spf_read_callback *read, void *context,
+                                 const spf_load_options *options, spf_trace **trace,
+                                 spf_error *error);
 void spf_trace_free(spf_trace *trace);
 
 typedef enum spf_severity {
@@ -68,6 +88,12 @@ typedef enum spf_severity {
     SPF_WARNING, /* something was left out or changed on purpose */
     SPF_DAMAGE,  /* the capture has lost or garbled data */
 } spf_severity;
+
+typedef struct spf_diagnostic_kind {
+    const char *name; /* in snake case; users' scripts may depend on it */
+    spf_severity severity;
+    const char *help; /* what happened to the data, and how to avoid it, in plain sentences */
+} spf_diagnostic_kind;
 
 /* Something forgiven or left out, with the number of times. The trace owns the strings. */
 typedef struct spf_diagnostic {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/sized.h"
 #include "model/profile_report.h"
 #include "model/selection.h"
 #include "model/table.h"
@@ -157,8 +158,9 @@ static spf_status combine(analysis *self, const spf_filter *filter, spf_error *e
 spf_status spf_profile_analyze(spf_trace *trace, const spf_load_options *options,
                                spf_profile **profile, spf_error *error)
 {
-    static const spf_load_options defaults;
-    options = options ? options : &defaults;
+    spf_load_options own;
+    SPF_TRY(SPF_ADOPT(&own, options, error));
+    options = &own;
     const spf_filter *filter = &options->filter;
     if (filter->start_ns || filter->has_end || filter->pid_count || filter->process ||
         filter->thread)

@@ -6,6 +6,7 @@
 #include "analyzers/levels.h"
 #include "analyzers/percentiles.h"
 #include "analyzers/sorted_table.h"
+#include "base/sized.h"
 
 static const spf_diagnostic_kind no_scheduling = {
     "no_scheduling", SPF_WARNING,
@@ -193,6 +194,9 @@ static spf_status lay_out(stats *self, const spf_stats_options *options, spf_err
 
 spf_status spf_stats_needs(const spf_stats_options *options, unsigned *needs, spf_error *error)
 {
+    spf_stats_options own;
+    SPF_TRY(SPF_ADOPT(&own, options, error));
+    options = &own;
     stats planned = {0};
     SPF_TRY(lay_out(&planned, options, error));
     *needs = subjects[options->subject].needs | spf_keys_needs(&planned.keys) |
@@ -223,6 +227,9 @@ static void release_stats(spf_table *table)
 spf_status spf_stats(spf_trace *trace, const spf_stats_options *options, spf_table **table,
                      spf_error *error)
 {
+    spf_stats_options own;
+    SPF_TRY(SPF_ADOPT(&own, options, error));
+    options = &own;
     stats *self = calloc(1, sizeof *self);
     if (!self)
         return spf_fail_memory(error);

@@ -4,8 +4,10 @@
 #include <stdio.h>
 
 #include "analyzers/findings/findings.h"
+#include "api/analyze.h"
 #include "api/load.h"
 #include "api/target.h"
+#include "base/sized.h"
 #include "model/filter.h"
 #include "readers/marks.h"
 #include "readers/perfetto/copier.h"
@@ -19,6 +21,7 @@ static const spf_diagnostic_kind nothing_found = {
 
 typedef struct annotating {
     const spf_annotate_options *options;
+    spf_load_options load;
     spf_target *target;
     spf_annotated *result;
     spf_rules *rules;
@@ -28,7 +31,7 @@ typedef struct annotating {
 
 static bool can_copy(const annotating *self)
 {
-    const spf_load_options *load = &self->options->load;
+    const spf_load_options *load = &self->load;
     bool is_moved = load->offsets_ns && self->options->path_count && load->offsets_ns[0];
     return self->target->writer == &spf_perfetto_writer && !is_moved &&
            spf_filter_keeps_all(&load->filter);
@@ -49,7 +52,9 @@ static spf_status read_marks(annotating *self, spf_error *error)
 static spf_status load(annotating *self, spf_error *error)
 {
     unsigned needs = spf_rules_needs(self->rules) | SPF_NEED_JANK | SPF_NEED_THREAD_NAMES;
-    spf_load_options options = self->options->load;
+    for (size_t i = 0; i < self->options->analyzer_count; i++)
+        needs |= self->options->analyzers[i]->needs;
+    spf_load_options options = self->load;
     options.needs =
         (needs | SPF_FRAMES_NEEDS | spf_target_needs(self->target)) & ~(unsigned)SPF_NEED_FINDINGS;
     self->copier = (spf_copier){.output = self->target->output, .needs = needs};
@@ -78,10 +83,14 @@ static spf_status draw(const annotating *self, spf_findings *findings, spf_error
 {
     spf_trace *trace = findings->trace;
     double fps = self->options->target_fps > 0 ? self->options->target_fps : SPF_DEFAULT_TARGET_FPS;
-    SPF_TRY(draw_phases(self, findings, error));
-    SPF_TRY(spf_draw_late_frames(findings, fps, self->result, error));
     /* A copy cannot be moved later, as a conversion can, to make room for negative times. */
     int64_t earliest = self->copier.has_started ? trace->sources.items[0]->offset : INT64_MIN;
+    /* These come first, so that they see none of the other findings' tracks. */
+    for (size_t i = 0; i < self->options->analyzer_count; i++)
+        SPF_TRY(spf_draw_analyzer(findings, self->options->analyzers[i], earliest, error));
+    self->result->from_analyzers = findings->spans.count;
+    SPF_TRY(draw_phases(self, findings, error));
+    SPF_TRY(spf_draw_late_frames(findings, fps, self->result, error));
     self->result->marks = spf_user_marks_draw(&self->marks, findings, earliest);
     if (!findings->spans.count)
         spf_trace_report(trace, &nothing_found, SPF_NO_DETAIL, 1, SPF_NOWHERE);
@@ -126,7 +135,11 @@ spf_status spf_annotate(const spf_annotate_options *options, spf_target *target,
                         spf_annotated *result, spf_error *error)
 {
     *result = (spf_annotated){0};
+    spf_annotate_options own;
+    SPF_TRY(SPF_ADOPT(&own, options, error));
+    options = &own;
     annotating self = {.options = options, .target = target, .result = result};
+    SPF_TRY(SPF_ADOPT(&self.load, options->load, error));
     spf_status status = run(&self, error);
     spf_copier_free(&self.copier);
     spf_user_marks_free(&self.marks);

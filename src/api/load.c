@@ -1,8 +1,11 @@
 /* From paths to a trace: each stream is unwrapped and given to the reader that bids highest. */
 #include "api/load.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "api/registry.h"
+#include "base/sized.h"
 #include "io/unwrap.h"
 #include "readers/reader.h"
 
@@ -32,12 +35,12 @@ typedef struct visit {
 static spf_status read_embedded(const spf_reading *outer, spf_input *input, uint64_t lines_before,
                                 spf_error *error);
 
-static const spf_reader *choose_reader(spf_text head)
+static const spf_reader *choose_reader(const spf_registry *registry, spf_text head)
 {
     const spf_reader *best = NULL;
     int best_bid = SPF_BID_NONE;
     const spf_reader *reader;
-    for (size_t i = 0; (reader = spf_reader_at(i)); i++) {
+    for (size_t i = 0; (reader = spf_registry_reader(registry, i)); i++) {
         int bid = reader->probe(head);
         if (bid > best_bid) {
             best = reader;
@@ -91,16 +94,16 @@ static spf_status read_with(visit *self, const spf_reader *reader, spf_input *in
                                   &reading.source, error));
     reading.source->same_machine_as = self->outer ? self->outer->source : NULL;
     self->streams_read++;
-    return reader->read(&reading, error);
+    return spf_run_reader(reader, &reading, error);
 }
 
 static spf_status read_stream(void *context, spf_input *input, bool is_member, spf_error *error)
 {
     visit *self = context;
-    spf_text head = spf_input_peek(input, SPF_PROBE_SIZE);
-    head.length = SPF_MIN(head.length, SPF_PROBE_SIZE);
+    spf_text head = spf_peek_head(input);
     SPF_TRY(spf_input_status(input, error));
-    const spf_reader *reader = head.length ? choose_reader(head) : NULL;
+    const spf_reader *reader =
+        head.length ? choose_reader(self->ingest->options->registry, head) : NULL;
     if (!reader && !is_member && !self->outer)
         return refuse(input, head, error);
 
@@ -143,11 +146,11 @@ static spf_status read_embedded(const spf_reading *outer, spf_input *input, uint
     return visit_streams(&self, input, error);
 }
 
-static spf_status read_file(spf_ingest *ingest, const char *path, uint32_t index,
-                            struct spf_copier *copier, spf_error *error)
+/* It closes the input. */
+static spf_status read_input(spf_ingest *ingest, spf_input *input, uint32_t index,
+                             struct spf_copier *copier, spf_error *error)
 {
-    spf_input *input;
-    SPF_TRY(spf_input_open(path, &input, error));
+    spf_input_watch(input, &ingest->meter);
     visit self = {.ingest = ingest, .input = index, .copier = copier};
     spf_status status = visit_streams(&self, input, error);
     if (status == SPF_OK && self.streams_read == 0)
@@ -158,26 +161,102 @@ static spf_status read_file(spf_ingest *ingest, const char *path, uint32_t index
     return status;
 }
 
-spf_status spf_trace_load_copying(const char *const *paths, size_t path_count,
-                                  const spf_load_options *options, struct spf_copier *copier,
-                                  spf_trace **trace, spf_error *error)
+/* Files, or else one named source of bytes. */
+typedef struct request {
+    const char *const *paths;
+    size_t path_count;
+    struct spf_copier *copier;
+    const char *name;
+    spf_byte_source source;
+    uint64_t size; /* 0 if unknown */
+} request;
+
+static uint64_t size_of_files(const request *wanted)
 {
-    spf_ingest ingest;
-    spf_status status = spf_ingest_start(&ingest, options, error);
+    uint64_t size = 0;
+    for (size_t i = 0; i < wanted->path_count; i++) {
+        struct stat file;
+        if (strcmp(wanted->paths[i], "-") == 0 || stat(wanted->paths[i], &file) != 0 ||
+            !S_ISREG(file.st_mode))
+            return 0;
+        size += (uint64_t)file.st_size;
+    }
+    return size;
+}
+
+static spf_status read_all(spf_ingest *ingest, const request *wanted, spf_error *error)
+{
+    spf_input *input;
+    if (wanted->source.read) {
+        ingest->meter.total = wanted->size;
+        SPF_TRY(spf_input_create(wanted->name, wanted->source, &input, error));
+        return read_input(ingest, input, 0, NULL, error);
+    }
     /* A mistyped last path should not wait for the others to be read. */
-    for (size_t i = 1; i < path_count && status == SPF_OK; i++)
-        if (strcmp(paths[i], "-") != 0 && access(paths[i], R_OK) != 0)
-            status = spf_fail_system(error, paths[i]);
-    for (size_t i = 0; i < path_count && status == SPF_OK; i++)
-        status = read_file(&ingest, paths[i], (uint32_t)i, path_count == 1 ? copier : NULL, error);
+    for (size_t i = 1; i < wanted->path_count; i++)
+        if (strcmp(wanted->paths[i], "-") != 0 && access(wanted->paths[i], R_OK) != 0)
+            return spf_fail_system(error, wanted->paths[i]);
+    ingest->meter.total = size_of_files(wanted);
+    for (size_t i = 0; i < wanted->path_count; i++) {
+        SPF_TRY(spf_input_open(wanted->paths[i], &input, error));
+        SPF_TRY(read_input(ingest, input, (uint32_t)i, wanted->copier, error));
+    }
+    return SPF_OK;
+}
+
+static spf_status load(const request *wanted, const spf_load_options *options, spf_trace **trace,
+                       spf_error *error)
+{
+    spf_load_options own;
+    SPF_TRY(SPF_ADOPT(&own, options, error));
+    spf_ingest ingest;
+    spf_status status = spf_ingest_start(&ingest, &own, error);
+    if (status == SPF_OK)
+        status = read_all(&ingest, wanted, error);
     if (status == SPF_OK)
         status = spf_ingest_finish(&ingest, trace, error);
     spf_ingest_free(&ingest);
     return status;
 }
 
+spf_status spf_trace_load_copying(const char *const *paths, size_t path_count,
+                                  const spf_load_options *options, struct spf_copier *copier,
+                                  spf_trace **trace, spf_error *error)
+{
+    request wanted = {.paths = paths, .path_count = path_count};
+    wanted.copier = path_count == 1 ? copier : NULL;
+    return load(&wanted, options, trace, error);
+}
+
 spf_status spf_trace_load(const char *const *paths, size_t path_count,
                           const spf_load_options *options, spf_trace **trace, spf_error *error)
 {
     return spf_trace_load_copying(paths, path_count, options, NULL, trace, error);
+}
+
+static spf_status read_memory(void *context, char *out, size_t capacity, size_t *length,
+                              spf_error *error)
+{
+    (void)error;
+    spf_text *rest = context;
+    *length = SPF_MIN(capacity, rest->length);
+    memcpy(out, rest->data, *length);
+    *rest = spf_text_after(*rest, *length);
+    return SPF_OK;
+}
+
+spf_status spf_trace_load_memory(const char *name, const void *bytes, size_t length,
+                                 const spf_load_options *options, spf_trace **trace,
+                                 spf_error *error)
+{
+    spf_text rest = {length ? bytes : "", length};
+    request wanted = {.name = name, .source = {&rest, read_memory, NULL}, .size = length};
+    return load(&wanted, options, trace, error);
+}
+
+spf_status spf_trace_load_stream(const char *name, spf_read_callback *read, void *context,
+                                 const spf_load_options *options, spf_trace **trace,
+                                 spf_error *error)
+{
+    return load(&(request){.name = name, .source = {context, read, NULL}}, options, trace, error);
 }

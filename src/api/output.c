@@ -6,14 +6,16 @@
 
 #include "analyzers/frames/results.h"
 #include "analyzers/info.h"
+#include "api/registry.h"
 #include "base/pipeline.h"
+#include "base/sized.h"
 #include "writers/table/report.h"
 
 static bool can_write(const spf_writer *writer, unsigned contents)
 {
     return ((contents & SPF_CONTENT_TRACE) && writer->write_trace) ||
            ((contents & SPF_CONTENT_TABLE) && writer->write_table) ||
-           ((contents & SPF_CONTENT_PICTURE) && writer->picture) ||
+           ((contents & SPF_CONTENT_PICTURE) && spf_picture_of(writer)) ||
            ((contents & SPF_CONTENT_REPORT) && spf_can_write_report(writer));
 }
 
@@ -53,7 +55,7 @@ static const spf_writer *find_writer(const spf_target_options *options, spf_text
     if (!format && !(options->contents & SPF_CONTENT_TRACE) && !spf_contains(name, SPF_TEXT(".")))
         format = spf_text_writer.name;
     const spf_writer *writer;
-    for (size_t i = 0; (writer = spf_writer_at(i)); i++)
+    for (size_t i = 0; (writer = spf_registry_writer(options->registry, i)); i++)
         if (can_write(writer, options->contents) &&
             (format ? strcmp(format, writer->name) == 0 : claims_name(writer, name)))
             break;
@@ -64,7 +66,7 @@ static spf_status fail_no_writer(const spf_target_options *options, spf_error *e
 {
     spf_buffer names = {0};
     const spf_writer *writer;
-    for (size_t i = 0; (writer = spf_writer_at(i)); i++)
+    for (size_t i = 0; (writer = spf_registry_writer(options->registry, i)); i++)
         if (can_write(writer, options->contents))
             spf_buffer_printf(&names, "%s%s", names.length ? ", " : "", writer->name);
     spf_text list = spf_buffer_text(&names);
@@ -102,6 +104,9 @@ static spf_status protect_inputs(const spf_target_options *options, spf_error *e
 
 spf_status spf_target_open(const spf_target_options *options, spf_target **target, spf_error *error)
 {
+    spf_target_options own;
+    SPF_TRY(SPF_ADOPT(&own, options, error));
+    options = &own;
     spf_text name = spf_text_of(basename(options->path));
     spf_compression compression = take_compression(&name);
     SPF_TRY(protect_inputs(options, error));
@@ -119,8 +124,8 @@ spf_status spf_target_open(const spf_target_options *options, spf_target **targe
         free(opened);
         return status;
     }
-    bool is_binary = compression != SPF_COMPRESS_NONE || strcmp(writer->name, "perfetto") == 0 ||
-                     writer->picture == SPF_PICTURE_PNG || writer->picture == SPF_PICTURE_PDF;
+    spf_output_watch(opened->output, options->progress);
+    bool is_binary = compression != SPF_COMPRESS_NONE || writer->is_binary;
     if (is_binary && spf_output_is_terminal(opened->output)) {
         spf_target_abandon(opened);
         return SPF_FAIL(error, SPF_ERR_USAGE,
@@ -152,17 +157,33 @@ spf_status spf_target_require(const spf_target *target, unsigned content, spf_er
     return SPF_FAIL(error, SPF_ERR_USAGE, "cannot write this as '%s'", target->writer->name);
 }
 
+/* A plugin's writer may fail and give no reason. */
+static void expect_failure(const spf_target *target, spf_error *error)
+{
+    spf_set_error(error, SPF_ERR_FORMAT, "the writer '%s' failed", target->writer->name);
+}
+
+/* It may also have gone on after a write that failed. */
+static spf_status settle(const spf_target *target, spf_status status, spf_error *error)
+{
+    error->code = status;
+    SPF_TRY(spf_output_status(target->output, error));
+    return status;
+}
+
 spf_status spf_write_trace(spf_target *target, spf_trace *trace, spf_error *error)
 {
     SPF_TRY(spf_target_require(target, SPF_CONTENT_TRACE, error));
-    SPF_TRY(target->writer->write_trace(trace, target->output, error));
+    expect_failure(target, error);
+    SPF_TRY(settle(target, target->writer->write_trace(trace, target->output, error), error));
     return spf_store_status(trace->store, error);
 }
 
 spf_status spf_write_table(spf_target *target, const spf_table *table, spf_error *error)
 {
     SPF_TRY(spf_target_require(target, SPF_CONTENT_TABLE, error));
-    return target->writer->write_table(table, target->output, error);
+    expect_failure(target, error);
+    return settle(target, target->writer->write_table(table, target->output, error), error);
 }
 
 /* `status` is that of making the report. */

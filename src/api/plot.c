@@ -1,4 +1,5 @@
 #include "api/target.h"
+#include "base/sized.h"
 #include "writers/plot/bars.h"
 #include "writers/plot/frames.h"
 
@@ -11,6 +12,9 @@ struct spf_plot {
 
 spf_status spf_plot_create(const spf_plot_options *options, spf_plot **plot, spf_error *error)
 {
+    spf_plot_options own;
+    SPF_TRY(SPF_ADOPT(&own, options, error));
+    options = &own;
     if (options->kind == SPF_PLOT_PHASES && !options->rules)
         return SPF_FAIL(error, SPF_ERR_USAGE, "a plot of phases needs rules");
     spf_plot *created = calloc(1, sizeof *created);
@@ -132,7 +136,8 @@ spf_status spf_write_plot(spf_target *target, spf_plot *plot, spf_error *error)
     SPF_TRY(spf_target_require(target, SPF_CONTENT_PICTURE, error));
     if (panel_count(plot) == 0)
         return SPF_FAIL(error, SPF_ERR_USAGE, "nothing was added to the plot");
-    spf_easel easel = {&plot->canvas, &plot->options, target->writer->picture, target->output};
+    spf_easel easel = {&plot->canvas, &plot->options, spf_picture_of(target->writer),
+                       target->output};
     if (plot->options.kind == SPF_PLOT_PHASES)
         return spf_plot_bars(&plot->bars, &easel, error);
     const spf_frame_set *sets = plot->frame_sets.items;

@@ -1,7 +1,8 @@
 #include "base/buffer.h"
 
 #include <stdarg.h>
-#include <stdio.h>
+
+#include "base/plain.h"
 
 bool spf_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
 {
@@ -50,7 +51,7 @@ void spf_buffer_printf(spf_buffer *buffer, const char *format, ...)
     while ((at = spf_buffer_reserve(buffer, wanted))) {
         va_list arguments;
         va_start(arguments, format);
-        int length = vsnprintf(at, wanted + 1, format, arguments);
+        int length = spf_vsnprintf(at, wanted + 1, format, arguments);
         va_end(arguments);
         if (length < 0) {
             buffer->failed = true;

@@ -2,18 +2,19 @@
 
 #include <errno.h>
 #include <stdarg.h>
-#include <stdio.h>
 
+#include "base/plain.h"
 #include "base/utf8.h"
 
-void spf_set_error(spf_error *error, spf_status code, const char *format, ...)
+spf_status spf_set_error(spf_error *error, spf_status code, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(error->message, sizeof error->message, format, arguments);
+    spf_vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
     spf_make_printable(error->message);
     error->code = code;
+    return code;
 }
 
 void spf_set_system_error(spf_error *error, const char *subject)

@@ -13,8 +13,6 @@
             return tried_status;          \
     } while (0)
 
-SPF_PRINTF(3) void spf_set_error(spf_error *error, spf_status code, const char *format, ...);
-
 /* Fills the error and yields `code`. A macro, so that analysis sees that it is never SPF_OK. */
 #define SPF_FAIL(error, code, ...) (spf_set_error(error, code, __VA_ARGS__), (code))
 

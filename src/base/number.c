@@ -1,8 +1,9 @@
 #include "base/number.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
+
+#include "base/plain.h"
 
 static const uint64_t powers_of_ten[] = {
     1,
@@ -143,7 +144,7 @@ bool spf_parse_real(spf_text text, double *value)
     if (text.length >= sizeof terminated)
         return false;
     *(char *)mempcpy(terminated, text.data, text.length) = '\0';
-    *value = strtod(terminated, NULL);
+    *value = spf_strtod(terminated);
     return true;
 }
 
@@ -230,8 +231,8 @@ char *spf_put_real(char *at, double value)
     }
     int length = 0;
     for (int digits = 15; digits <= 17; digits++) {
-        length = snprintf(at, SPF_NUMBER_ROOM, "%.*g", digits, isnan(value) ? NAN : value);
-        if (strtod(at, NULL) == value)
+        length = spf_snprintf(at, SPF_NUMBER_ROOM, "%.*g", digits, isnan(value) ? NAN : value);
+        if (spf_strtod(at) == value)
             break;
     }
     return at + length;

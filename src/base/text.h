@@ -14,11 +14,6 @@
 /* For printf's "%.*s". */
 #define SPF_TEXT_ARGS(text) (int)(text).length, (text).data
 
-static inline spf_text spf_text_of(const char *string)
-{
-    return (spf_text){string, strlen(string)};
-}
-
 static inline spf_text spf_text_between(const char *start, const char *end)
 {
     return (spf_text){start, (size_t)(end - start)};

@@ -16,6 +16,7 @@ enum {
 
 struct spf_input {
     spf_byte_source source;
+    spf_meter *meter; /* may be NULL */
     spf_buffer window;
     size_t position; /* in the window */
     uint64_t offset;
@@ -55,6 +56,11 @@ void spf_input_close(spf_input *input)
     free(input);
 }
 
+void spf_input_watch(spf_input *input, spf_meter *meter)
+{
+    input->meter = meter;
+}
+
 const char *spf_input_name(const spf_input *input)
 {
     return input->name;
@@ -65,6 +71,8 @@ static size_t pull(spf_input *input, char *out, size_t capacity)
     size_t length = 0;
     input->ending.code =
         input->source.read(input->source.context, out, capacity, &length, &input->ending);
+    if (input->meter && input->ending.code == SPF_OK)
+        input->ending.code = spf_meter_advance(input->meter, length, &input->ending);
     input->has_ended = input->ending.code != SPF_OK || length == 0;
     return length;
 }

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "base/error.h"
+#include "base/meter.h"
 #include "base/text.h"
 
 typedef struct spf_input spf_input;
@@ -28,6 +28,9 @@ spf_status spf_input_open(const char *path, spf_input **input, spf_error *error)
 spf_status spf_input_create(const char *name, spf_byte_source source, spf_input **input,
                             spf_error *error);
 void spf_input_close(spf_input *input);
+
+/* Counts the bytes that come from its source, and ends with the meter's failure. */
+void spf_input_watch(spf_input *input, spf_meter *meter);
 
 /* For messages: the path, or "bundle.zip:member.txt". */
 const char *spf_input_name(const spf_input *input);

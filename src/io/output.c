@@ -1,5 +1,6 @@
 #include "io/output.h"
 
+#include "base/meter.h"
 #include "base/pipeline.h"
 #include "io/compressor.h"
 #include "io/destination.h"
@@ -23,6 +24,8 @@ struct spf_output {
     bool is_terminal;
     char held; /* from the terminal, until the byte after it is known */
     spf_gzip_frame gzip;
+    spf_meter meter;
+    spf_error failure;
     const spf_blocks *body; /* while one is being written */
     block blocks[];         /* by slot; between bodies, the first gathers small writes */
 };
@@ -47,6 +50,18 @@ spf_status spf_output_open(const char *path, spf_compression compression, unsign
     self->is_terminal = spf_destination_is_terminal(self->destination);
     *output = self;
     return SPF_OK;
+}
+
+void spf_output_watch(spf_output *output, spf_progress progress)
+{
+    output->meter.progress = progress;
+}
+
+spf_status spf_output_status(const spf_output *output, spf_error *error)
+{
+    if (output->failure.code != SPF_OK)
+        *error = output->failure;
+    return output->failure.code;
 }
 
 bool spf_output_is_terminal(const spf_output *output)
@@ -113,6 +128,7 @@ static spf_status emit_block(spf_output *self, block *item, spf_error *error)
     self->has_begun = true;
     if (self->compression != SPF_COMPRESS_NONE)
         bytes = spf_buffer_text(&item->compressor.packed);
+    SPF_TRY(spf_meter_advance(&self->meter, bytes.length, error));
     if (self->is_terminal)
         return show_on_terminal(self, bytes, error);
     return spf_destination_write(self->destination, bytes, error);
@@ -127,14 +143,14 @@ static spf_status flush_small_writes(spf_output *self, spf_error *error)
 spf_status spf_output_write(spf_output *output, spf_text bytes, spf_error *error)
 {
     spf_buffer *gathered = &output->blocks[0].plain;
-    while (bytes.length > 0) {
+    while (bytes.length > 0 && output->failure.code == SPF_OK) {
         size_t count = SPF_MIN(bytes.length, BLOCK_SIZE - gathered->length);
         spf_buffer_add(gathered, (spf_text){bytes.data, count});
         bytes = spf_text_after(bytes, count);
         if (gathered->length == BLOCK_SIZE || gathered->failed)
-            SPF_TRY(flush_small_writes(output, error));
+            output->failure.code = flush_small_writes(output, &output->failure);
     }
-    return SPF_OK;
+    return spf_output_status(output, error);
 }
 
 static spf_status plan_block(void *context, unsigned slot, bool *is_last, spf_error *error)
@@ -169,6 +185,7 @@ spf_status spf_output_write_blocks(spf_output *output, const spf_blocks *blocks,
 
 static spf_status complete(spf_output *self, spf_error *error)
 {
+    SPF_TRY(spf_output_status(self, error));
     SPF_TRY(flush_small_writes(self, error));
     if (self->compression == SPF_COMPRESS_GZIP)
         SPF_TRY(spf_destination_write(self->destination, spf_gzip_trailer(&self->gzip), error));

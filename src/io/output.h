@@ -3,8 +3,7 @@
 #define SPF_IO_OUTPUT_H
 
 #include "base/buffer.h"
-
-typedef struct spf_output spf_output;
+#include "spanfold/plugin.h"
 
 typedef enum spf_compression {
     SPF_COMPRESS_NONE,
@@ -19,8 +18,10 @@ spf_status spf_output_open(const char *path, spf_compression compression, unsign
 /* A terminal gets '?' for each control character but tab and newline, so text cannot drive it. */
 bool spf_output_is_terminal(const spf_output *output);
 
-/* Buffered, for headers and other small pieces. */
-spf_status spf_output_write(spf_output *output, spf_text bytes, spf_error *error);
+void spf_output_watch(spf_output *output, spf_progress progress);
+
+/* The first failure of spf_output_write, which is for headers and other small pieces. */
+spf_status spf_output_status(const spf_output *output, spf_error *error);
 
 /*
  * A body that is formatted, and compressed, a block at a time on all threads and written in order.

@@ -71,6 +71,19 @@ void spf_args_add_text(spf_args_builder *builder, spf_name key, spf_arg_type typ
     free(repaired);
 }
 
+void spf_args_add_value(spf_args_builder *builder, spf_name key, spf_value value)
+{
+    if (value.type == SPF_VALUE_INTEGER)
+        spf_args_add_int(builder, key, value.integer);
+    else if (value.type == SPF_VALUE_REAL)
+        spf_args_add_real(builder, key, value.real);
+    else if (value.type == SPF_VALUE_TEXT)
+        spf_args_add_text(builder, key, SPF_ARG_STRING,
+                          value.text.length ? value.text : SPF_TEXT(""));
+    else
+        spf_args_add_natural(builder, key, SPF_ARG_NULL, 0);
+}
+
 spf_args spf_args_finish(spf_args_builder *builder)
 {
     spf_text packed = spf_buffer_text(&builder->pending);

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/pool.h"
+#include "spanfold/table.h"
 
 /* A string in the trace's pool. 0 is the empty string. */
 typedef uint32_t spf_name;
@@ -56,6 +57,8 @@ void spf_args_add_name(spf_args_builder *builder, spf_name key, spf_arg_type typ
 
 /* A string, JSON or bytes, copied into the list. Text is repaired to valid UTF-8. */
 void spf_args_add_text(spf_args_builder *builder, spf_name key, spf_arg_type type, spf_text value);
+
+void spf_args_add_value(spf_args_builder *builder, spf_name key, spf_value value);
 
 /* The list of all that was added since the last finish. */
 spf_args spf_args_finish(spf_args_builder *builder);

@@ -5,12 +5,6 @@
 #include "base/buffer.h"
 #include "spanfold/trace.h"
 
-typedef struct spf_diagnostic_kind {
-    const char *name; /* in snake case; users' scripts may depend on it */
-    spf_severity severity;
-    const char *help; /* what happened to the data, and how to avoid it, in plain sentences */
-} spf_diagnostic_kind;
-
 /* Where something was first met. The first of line, offset and time that is known is shown. */
 typedef struct spf_place {
     const char *file; /* lasts as long as the trace; may be NULL */

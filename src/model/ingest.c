@@ -7,7 +7,7 @@
 
 spf_status spf_ingest_start(spf_ingest *ingest, const spf_load_options *options, spf_error *error)
 {
-    *ingest = (spf_ingest){.options = options};
+    *ingest = (spf_ingest){.options = options, .meter.progress = options->progress};
     SPF_TRY(spf_filter_check(&options->filter, error));
     ingest->trace = spf_trace_create(options);
     ingest->keys = ingest->trace ? spf_pool_create(ingest->trace->store, false) : NULL;

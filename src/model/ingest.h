@@ -3,6 +3,7 @@
 #define SPF_MODEL_INGEST_H
 
 #include "base/map.h"
+#include "base/meter.h"
 #include "model/runs.h"
 
 #define SPF_MAX_SOURCES 65535
@@ -14,6 +15,7 @@ typedef struct spf_ingest {
     spf_pool *keys;
     spf_map aliases;
     spf_runs runs;
+    spf_meter meter;
 } spf_ingest;
 
 /* Call spf_ingest_free even if this fails. The options must last until then. */

@@ -6,9 +6,7 @@
 #define SPF_MODEL_RECORD_H
 
 #include "model/trace.h"
-
-/* An interned spf_key_spec: how a record names a process, a thread or a track. 0 is none. */
-typedef uint32_t spf_key;
+#include "spanfold/emit.h"
 
 typedef enum spf_key_type {
     SPF_KEY_PROCESS = 1,
@@ -25,7 +23,7 @@ enum spf_key_flag {
     SPF_KEY_OF_PROCESS = 1 << 1,
 };
 
-/* It has no padding, as it is interned by its bytes. */
+/* An spf_key is one of these, interned by its bytes, so it has no padding. */
 typedef struct spf_key_spec {
     int64_t pid; /* or SPF_NO_ID */
     /* A tid; a process's uuid; an alias's id; or what tells apart tracks alike in all else. */

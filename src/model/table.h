@@ -8,22 +8,6 @@
 #define SPF_MAX_COLUMNS 40
 #define SPF_PREFETCH_STAGES 3
 
-/* What a column means, which decides how it is shown to people. Files get exact values. */
-typedef enum spf_column_type {
-    SPF_COLUMN_TEXT,
-    SPF_COLUMN_INTEGER,
-    SPF_COLUMN_DURATION, /* integer nanoseconds; the name ends in "_ns" */
-    SPF_COLUMN_TIME,     /* the same, on the trace's clock */
-    SPF_COLUMN_REAL,     /* its cells may also be integers, which stay exact */
-    SPF_COLUMN_PERCENT,  /* 12.5 is an eighth; the name ends in "_percent" */
-    SPF_COLUMN_JSON,     /* args, or text that is valid JSON */
-} spf_column_type;
-
-typedef struct spf_column {
-    const char *name;
-    spf_column_type type;
-} spf_column;
-
 /* Its name without the unit, for people, to whom cells show their own. */
 spf_text spf_column_title(const spf_column *column);
 

@@ -12,7 +12,6 @@
 #include "model/task_state.h"
 #include "spanfold/trace.h"
 
-#define SPF_NO_ID INT64_MIN    /* an unknown pid or tid */
 #define SPF_OPEN ((int64_t)-1) /* the duration of what never ends */
 #define SPF_NO_CPU UINT16_MAX
 

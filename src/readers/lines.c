@@ -57,8 +57,7 @@ static void free_slot(void *state)
 spf_status spf_read_lines(const spf_reading *reading, const spf_line_decoder *decoder,
                           spf_error *error)
 {
-    spf_text head = spf_input_peek(reading->input, SPF_PROBE_SIZE);
-    head.length = SPF_MIN(head.length, SPF_PROBE_SIZE);
+    spf_text head = spf_peek_head(reading->input);
     line_reader self = {decoder, spf_input_offset(reading->input), spf_line_ending(head)};
     spf_decoder chunks = {
         .context = &self,

@@ -4,23 +4,17 @@
 
 #include "io/input.h"
 #include "model/sink.h"
+#include "spanfold/plugin.h"
 
 /* A probe sees this much of the stream, or all of a shorter one. */
 #define SPF_PROBE_SIZE ((size_t)64 * 1024)
 
-enum spf_bid {
-    SPF_BID_NONE = 0,
-    SPF_BID_GUESS = 10,     /* nothing rules it out */
-    SPF_BID_PLAUSIBLE = 40, /* some of it reads as this format */
-    SPF_BID_CONTAINER = 70, /* it starts as this format, which may quote another */
-    SPF_BID_SIGNATURE = 100,
-};
-
 /* One stream being read. To read a part with another reader, copy this and change `input`. */
-typedef struct spf_reading {
+struct spf_reading {
     spf_input *input;
     spf_ingest *ingest;
     spf_source *source;
+    spf_emitter *emitter;
     unsigned threads;
     uint64_t lines_before; /* in the file that messages name, if the stream is a part of one */
     int64_t time_shift;    /* added to the time of every line of kernel text */
@@ -32,16 +26,18 @@ typedef struct spf_reading {
      */
     spf_status (*read_embedded)(const struct spf_reading *outer, spf_input *input,
                                 uint64_t lines_before, spf_error *error);
-} spf_reading;
+};
 
-typedef struct spf_reader {
-    const char *name;
-    const char *description; /* one line, for `formats` */
-    /* The highest bid gets the stream. `head` has SPF_SCAN_PADDING after it. */
-    int (*probe)(spf_text head);
-    /* Damage is reported to a sink and read past. The caller checks the input's status. */
-    spf_status (*read)(const spf_reading *reading, spf_error *error);
-} spf_reader;
+/* The start of what is left of the input, as a probe sees it. SPF_SCAN_PADDING follows it. */
+static inline spf_text spf_peek_head(spf_input *input)
+{
+    spf_text head = spf_input_peek(input, SPF_PROBE_SIZE);
+    head.length = SPF_MIN(head.length, SPF_PROBE_SIZE);
+    return head;
+}
+
+/* The caller checks the input's status. */
+spf_status spf_run_reader(const spf_reader *reader, const spf_reading *reading, spf_error *error);
 
 extern const spf_reader spf_ftrace_reader;
 extern const spf_reader spf_systrace_reader;
@@ -52,7 +48,7 @@ extern const spf_reader spf_vulkan_log_reader;
 extern const spf_reader spf_vulkan_trace_reader;
 extern const spf_reader spf_vulkan_csv_reader;
 
-/* NULL past the last. */
+/* Of those built in. NULL past the last. */
 const spf_reader *spf_reader_at(size_t index);
 
 #endif

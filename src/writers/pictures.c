@@ -5,19 +5,18 @@ const spf_writer spf_png_writer = {
     .name = "png",
     .description = "A plot as pixels",
     .extensions = ".png",
-    .picture = SPF_PICTURE_PNG,
+    .is_binary = true,
 };
 
 const spf_writer spf_svg_writer = {
     .name = "svg",
     .description = "A plot as vectors, for web pages",
     .extensions = ".svg",
-    .picture = SPF_PICTURE_SVG,
 };
 
 const spf_writer spf_pdf_writer = {
     .name = "pdf",
     .description = "A plot as vectors, for print",
     .extensions = ".pdf",
-    .picture = SPF_PICTURE_PDF,
+    .is_binary = true,
 };

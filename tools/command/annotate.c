@@ -4,6 +4,28 @@
 
 #include "command.h"
 
+enum {
+    MAX_ANALYZERS = 32
+};
+
+typedef struct name_list {
+    const char *items[MAX_ANALYZERS];
+    size_t count;
+} name_list;
+
+typedef struct settings {
+    spf_annotate_options options;
+    name_list analyzers;
+} settings;
+
+static const char *parse_analyzer(const char *text, void *field)
+{
+    name_list *names = field;
+    if (names->count == MAX_ANALYZERS)
+        return "at most 32 names in all";
+    return parse_text(text, &names->items[names->count++]);
+}
+
 static void report_findings(const spf_annotated *drawn)
 {
     const struct {
@@ -15,6 +37,7 @@ static void report_findings(const spf_annotated *drawn)
         {drawn->slowest, "slowest instance"},
         {drawn->late_frames, "late frame"},
         {drawn->marks, "mark"},
+        {drawn->from_analyzers, "analyzer span"},
     };
     char list[256] = "";
     for (size_t i = 0; i < COUNT(parts); i++) {
@@ -29,15 +52,21 @@ static void report_findings(const spf_annotated *drawn)
 
 static spf_status run(job *self, const void *given)
 {
+    const settings *chosen = given;
     if (!self->output_path && !self->format)
         return fail(self, SPF_ERR_USAGE, "no output given; use -o FILE, or --to FORMAT");
-    spf_annotate_options options = *(const spf_annotate_options *)given;
+    spf_annotate_options options = chosen->options;
+    const spf_analyzer *analyzers[MAX_ANALYZERS];
+    for (size_t i = 0; i < chosen->analyzers.count; i++)
+        TRY(choose_analyzer(self, chosen->analyzers.items[i], &analyzers[i]));
+    options.analyzers = analyzers;
+    options.analyzer_count = chosen->analyzers.count;
     add_side_input(self, options.rules);
     add_side_input(self, options.marks);
     TRY(open_output(self, SPF_CONTENT_TRACE));
     options.paths = self->inputs;
     options.path_count = self->input_count;
-    options.load = self->load;
+    options.load = &self->load;
     spf_annotated drawn;
     spf_status status = spf_annotate(&options, self->target, &drawn, &self->error);
     self->trace = drawn.trace;
@@ -51,12 +80,14 @@ static spf_status run(job *self, const void *given)
 static const option_spec options[] = {
     {"rules", "FILE-OR-PACK",
      "A rules file, a pack's name, or nnapi. By default, the pack that fits", parse_text,
-     offsetof(spf_annotate_options, rules), 0},
+     offsetof(settings, options.rules), 0},
     {"marks", "FILE",
      "Your own notes, as CSV with the columns ts_ns,dur_ns,name, and maybe track and pid",
-     parse_text, offsetof(spf_annotate_options, marks), 0},
+     parse_text, offsetof(settings, options.marks), 0},
     {"target-fps", "FPS", "Without a frame timeline, a frame slower than this is late (default 45)",
-     parse_fps, offsetof(spf_annotate_options, target_fps), 0},
+     parse_fps, offsetof(settings, options.target_fps), 0},
+    {"analyzer", "NAME", "Also draw the tracks of this analyzer from a plugin; may be repeated",
+     parse_analyzer, offsetof(settings, analyzers), 0},
     {0},
 };
 
@@ -79,6 +110,6 @@ const command annotate_command = {
     .options = options,
     .examples = examples,
     .max_inputs = 1,
-    .settings_size = sizeof(spf_annotate_options),
+    .settings_size = sizeof(settings),
     .run = run,
 };

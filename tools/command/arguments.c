@@ -82,6 +82,10 @@ static spf_status take_option(job *self, const parser *known, int code, const ch
 
 static void add_input(job *self, const char *path)
 {
+    if (self->command->takes_subject && !self->subject) {
+        self->subject = path;
+        return;
+    }
     self->datasets[self->input_count] = self->dataset;
     self->inputs[self->input_count++] = path;
 }
@@ -113,7 +117,8 @@ spf_status parse_arguments(job *self, void *settings, int argc, char **argv)
     self->datasets = calloc((size_t)argc, sizeof *self->datasets);
     self->offsets = calloc((size_t)argc, sizeof *self->offsets);
     self->offsets_ns = calloc((size_t)argc, sizeof *self->offsets_ns);
-    if (!self->inputs || !self->datasets || !self->offsets || !self->offsets_ns)
+    self->plugins = calloc((size_t)argc, sizeof *self->plugins);
+    if (!self->plugins || !self->inputs || !self->datasets || !self->offsets || !self->offsets_ns)
         return fail(self, SPF_ERR_MEMORY, "out of memory");
 
     parser known = {.letters = "-:"};

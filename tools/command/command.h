@@ -63,6 +63,7 @@ typedef struct input_offset {
 /* One run of a subcommand. The frame frees all that it holds. */
 typedef struct job {
     const struct command *command;
+    const char *subject; /* the first argument, if the command takes one before its inputs */
     const char **inputs;
     size_t input_count;
     size_t side_input_count; /* these follow the inputs */
@@ -81,7 +82,10 @@ typedef struct job {
     input_offset *offsets;
     size_t offset_count;
     int64_t *offsets_ns;
+    const char **plugins;
+    size_t plugin_count;
 
+    spf_registry *registry;
     spf_target *target;
     spf_trace *trace;
     spf_error error;
@@ -95,8 +99,9 @@ typedef struct command {
     const option_spec *options; /* its own; may be NULL */
     const option_choices *choices; /* may be NULL */
     const example *examples;
-    size_t max_inputs;    /* 0 if it reads no capture; ANY_NUMBER for no limit */
-    bool takes_datasets;  /* -d NAME names the inputs that follow it */
+    size_t max_inputs;   /* 0 if it reads no capture; ANY_NUMBER for no limit */
+    bool takes_datasets; /* -d NAME names the inputs that follow it */
+    bool takes_subject;
     size_t settings_size; /* of the struct that its options fill, which starts as all zero */
     /* On failure it fills self->error. On success the frame commits the output. */
     spf_status (*run)(job *self, const void *settings);
@@ -113,6 +118,7 @@ extern const command frames_command;
 extern const command plot_command;
 extern const command profile_command;
 extern const command annotate_command;
+extern const command analyze_command;
 extern const command formats_command;
 
 /* Keeps open_output off a file that an option names, such as rules. NULL is allowed. */
@@ -145,6 +151,8 @@ name_lister pack_name_at;
 /* Finds the name, or fails with the nearest one or the choices. `kind` is such as "table". */
 spf_status choose_name(job *self, const char *kind, const char *given, name_lister *names,
                        const void *context, size_t *index);
+
+spf_status choose_analyzer(job *self, const char *name, const spf_analyzer **analyzer);
 
 /* A line on standard error that no text can turn into commands for a terminal. */
 PRINTF(1) void say(const char *format, ...);

@@ -26,7 +26,7 @@ static spf_status run(job *self, const void *given)
         return write_pack(self, chosen->pack);
     TRY(open_output(self, SPF_CONTENT_TABLE));
     spf_table *table;
-    TRY(spf_list_formats(&table, &self->error));
+    TRY(spf_list_formats(self->registry, &table, &self->error));
     return write_table(self, table);
 }
 
@@ -46,7 +46,7 @@ static const example examples[] = {
 const command formats_command = {
     .name = "formats",
     .arguments = "",
-    .summary = "List the readers, writers and rule packs",
+    .summary = "List the readers, writers, analyzers and rule packs",
     .description = "Lists the formats that can be read and written. A writer's name is what --to "
                    "takes. Any input may also be compressed or in an archive. A rule pack's name "
                    "is what --rules takes.",

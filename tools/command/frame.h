@@ -10,7 +10,7 @@ typedef struct option_group {
     bool is_common; /* its fields are the job's, not the subcommand's settings */
 } option_group;
 
-#define MAX_OPTION_GROUPS 5
+#define MAX_OPTION_GROUPS 6
 
 /* All that the subcommand takes. Returns how many groups that is. */
 size_t option_groups_of(const command *subject, option_group groups[MAX_OPTION_GROUPS]);

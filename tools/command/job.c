@@ -58,6 +58,7 @@ spf_status open_output(job *self, unsigned contents)
         .format = self->format,
         .contents = contents,
         .threads = self->load.threads,
+        .registry = self->registry,
         .inputs = self->inputs,
         .input_count = self->input_count + self->side_input_count,
     };
@@ -211,6 +212,8 @@ int finish_job(job *self, spf_status status)
     spf_target_abandon(self->target);
     int exit_status = report_outcome(self, status);
     spf_trace_free(self->trace);
+    spf_registry_free(self->registry);
+    free(self->plugins);
     free(self->inputs);
     free(self->datasets);
     free(self->pids);

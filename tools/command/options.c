@@ -133,6 +133,12 @@ static const char *parse_dataset(const char *text, void *field)
     return parse_text(text, &self->dataset);
 }
 
+static const char *parse_plugin(const char *text, void *field)
+{
+    job *self = field;
+    return parse_text(text, &self->plugins[self->plugin_count++]);
+}
+
 #define FIELD(name) offsetof(job, name)
 #define WHOLE_JOB 0
 
@@ -186,6 +192,12 @@ static const option_spec dataset_options[] = {
     {0},
 };
 
+static const option_spec plugin_options[] = {
+    {"plugin", "FILE", "Load this plugin, such as ./mine.so, beside those that are installed",
+     parse_plugin, WHOLE_JOB, 0},
+    {0},
+};
+
 const option_choices common_choices[] = {{"align", alignment_name_at}, {0}};
 
 size_t option_groups_of(const command *subject, option_group groups[MAX_OPTION_GROUPS])
@@ -200,6 +212,7 @@ size_t option_groups_of(const command *subject, option_group groups[MAX_OPTION_G
         groups[count++] = (option_group){"Filters", filter_options, true};
         groups[count++] = (option_group){"Reading", reading_options, true};
     }
+    groups[count++] = (option_group){"Plugins", plugin_options, true};
     return count;
 }
 
@@ -209,6 +222,9 @@ static spf_status check_inputs(job *self)
     if (has_empty_dataset(self))
         return fail(self, SPF_ERR_USAGE, "the dataset '%s' has no log; usage: -d NAME LOG...",
                     self->dataset);
+    if (self->command->takes_subject && !self->input_count)
+        return fail(self, SPF_ERR_USAGE, "too few arguments; usage: spanfold %s %s",
+                    self->command->name, self->command->arguments);
     if (most && !self->input_count)
         return fail(self, SPF_ERR_USAGE, "no input given; name a capture, or - for standard input");
     if (self->input_count > most)
@@ -255,11 +271,28 @@ static spf_status settle_offsets(job *self)
     return SPF_OK;
 }
 
+static void warn_of_plugin(void *context, const char *message)
+{
+    if (!((const job *)context)->is_quiet)
+        say("warning: left out: %s", message);
+}
+
+/* Those that are named come first, so that one under development wins over its installed self. */
+static spf_status load_plugins(job *self)
+{
+    TRY(spf_registry_create(&self->registry, &self->error));
+    self->load.registry = self->registry;
+    for (size_t i = 0; i < self->plugin_count; i++)
+        TRY(spf_registry_load(self->registry, self->plugins[i], &self->error));
+    return spf_registry_load_all(self->registry, warn_of_plugin, self, &self->error);
+}
+
 spf_status settle_common_options(job *self)
 {
     TRY(check_inputs(self));
     const spf_filter *filter = &self->load.filter;
     if (filter->has_end && filter->end_ns <= filter->start_ns)
         return fail(self, SPF_ERR_USAGE, "--end must be later than --start");
-    return settle_offsets(self);
+    TRY(settle_offsets(self));
+    return load_plugins(self);
 }

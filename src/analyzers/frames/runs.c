@@ -3,6 +3,7 @@
 
 #include "analyzers/frames/results.h"
 #include "analyzers/percentiles.h"
+#include "base/sized.h"
 #include "model/record.h"
 
 enum {
@@ -193,6 +194,9 @@ spf_status spf_frames_add(spf_frames *frames, spf_trace *trace, const char *data
 spf_status spf_frames_create(const spf_frames_options *options, spf_frames **frames,
                              spf_error *error)
 {
+    spf_frames_options own;
+    SPF_TRY(SPF_ADOPT(&own, options, error));
+    options = &own;
     if (!isfinite(options->target_fps) || options->target_fps < 0 || options->drop_front_ns < 0 ||
         options->duration_ns < 0)
         return SPF_FAIL(error, SPF_ERR_USAGE, "the target rate and the times must not be negative");

@@ -1,5 +1,7 @@
 #include "analyzers/nnapi/analysis.h"
 
+#include "base/sized.h"
+
 static const spf_diagnostic_kind run_incomplete = {
     "nnapi_run_incomplete", SPF_WARNING,
     "Part of an NNAPI run is missing from the capture, so its times may be too low. The report "
@@ -111,6 +113,9 @@ static spf_status analyze(spf_nnapi *nnapi, spf_error *error)
 spf_status spf_nnapi_analyze(spf_trace *trace, const spf_nnapi_options *options, spf_nnapi **nnapi,
                              spf_error *error)
 {
+    spf_nnapi_options own;
+    SPF_TRY(SPF_ADOPT(&own, options, error));
+    options = &own;
     spf_nnapi *self = malloc(sizeof *self);
     if (!self)
         return spf_fail_memory(error);
@@ -118,7 +123,7 @@ spf_status spf_nnapi_analyze(spf_trace *trace, const spf_nnapi_options *options,
                               .layer_count = SPF_NN_LAYERS,
                               .phases = column_names,
                               .phase_count = SPF_NN_COLUMNS,
-                              .keeps_bookings = options && options->keeps_intervals};
+                              .keeps_bookings = options->keeps_intervals};
     *self = (spf_nnapi){
         .ledger = spf_ledger_start(trace, shape), .trace = trace, .nodes = {.store = trace->store}};
     spf_status status = analyze(self, error);

@@ -1,6 +1,7 @@
 #include "analyzers/phases/analysis.h"
 
 #include "analyzers/nnapi/analysis.h"
+#include "base/sized.h"
 
 static const spf_diagnostic_kind no_runs = {
     "no_runs", SPF_WARNING,
@@ -55,13 +56,16 @@ static spf_status apply_rules(spf_phases *self, bool keeps_bookings, spf_error *
 spf_status spf_phases_analyze(spf_trace *trace, spf_rules *rules, const spf_phases_options *options,
                               spf_phases **phases, spf_error *error)
 {
+    spf_phases_options own;
+    SPF_TRY(SPF_ADOPT(&own, options, error));
+    options = &own;
     const spf_rule_set *set;
     SPF_TRY(spf_rules_for(rules, trace, &set, error));
     spf_phases *self = malloc(sizeof *self);
     if (!self)
         return spf_fail_memory(error);
     *self = (spf_phases){.trace = trace, .set = set};
-    bool keeps_intervals = options && options->keeps_intervals;
+    bool keeps_intervals = options->keeps_intervals;
     spf_status status =
         set->rules.count == SPF_FIRST_SECTION
             ? spf_nnapi_analyze(trace, &(spf_nnapi_options){.keeps_intervals = keeps_intervals},

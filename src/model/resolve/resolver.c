@@ -21,6 +21,7 @@ typedef struct batch {
 typedef struct resolution {
     spf_resolver resolver;
     spf_merge merge;
+    spf_meter *meter;
     batch *batches; /* by slot */
 } resolution;
 
@@ -160,6 +161,8 @@ static spf_status merge_batch(void *context, unsigned slot, bool *is_last, spf_e
     batch *next = &self->batches[slot];
     next->count = spf_merge_take(&self->merge, next->records, BATCH_SIZE);
     *is_last = next->count < BATCH_SIZE;
+    /* Nothing more is read, but the caller may still cancel. */
+    SPF_TRY(spf_meter_advance(self->meter, 0, error));
     return spf_store_status(self->merge.store, error);
 }
 
@@ -216,7 +219,7 @@ static void free_resolver(spf_resolver *resolver)
 
 spf_status spf_resolve(spf_ingest *ingest, spf_error *error)
 {
-    resolution self = {0};
+    resolution self = {.meter = &ingest->meter};
     /* There are two steps, each serial: one thread merges while another resolves. */
     bool is_small = ingest->runs.count < RUNS_WORTH_A_THREAD;
     spf_pipeline pipeline = {

@@ -304,6 +304,9 @@ static int probe_perfetto(spf_text head)
     return count ? SPF_BID_GUESS : SPF_BID_NONE;
 }
 
-const spf_reader spf_perfetto_reader = {"perfetto",
-                                        "Perfetto protobuf, from Android, Chrome or the SDK",
-                                        probe_perfetto, read_perfetto};
+const spf_reader spf_perfetto_reader = {
+    .name = "perfetto",
+    .description = "Perfetto protobuf, from Android, Chrome or the SDK",
+    .probe = probe_perfetto,
+    .read = read_perfetto,
+};

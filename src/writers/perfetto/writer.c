@@ -104,5 +104,6 @@ const spf_writer spf_perfetto_writer = {
     .description = "Perfetto protobuf, for ui.perfetto.dev and trace_processor",
     .extensions = ".pftrace .perfetto-trace",
     .needs = SPF_NEED_ALL,
+    .is_binary = true,
     .write_trace = write_trace,
 };

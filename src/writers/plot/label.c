@@ -2,10 +2,10 @@
 
 #include <math.h>
 #include <stdarg.h>
-#include <stdio.h>
 
 #include "base/buffer.h"
 #include "base/number.h"
+#include "base/plain.h"
 #include "base/utf8.h"
 
 #define ELLIPSIS "\xe2\x80\xa6"
@@ -64,7 +64,7 @@ spf_label spf_label_printf(const char *format, ...)
     char text[4 * SPF_LABEL_ROOM];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(text, sizeof text, format, arguments);
+    (void)spf_vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     return spf_label_of(spf_text_of(text));
 }

@@ -2,10 +2,10 @@
 #include "writers/table/text.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <wchar.h>
 
 #include "base/number.h"
+#include "base/plain.h"
 #include "base/utf8.h"
 #include "model/json_text.h"
 #include "writers/table/rows.h"
@@ -83,7 +83,7 @@ static char *put_real(char *at, double value, spf_column_type type)
     }
     if (type == SPF_COLUMN_REAL && is_ordinary && fabs(value) >= 0.1)
         return spf_put_scaled(at, llround(value * 1000), 3);
-    return at + snprintf(at, NUMBER_ROOM, "%.4g", value);
+    return at + spf_snprintf(at, NUMBER_ROOM, "%.4g", value);
 }
 
 /* Takes a character off the text, and returns how many columns it fills in this locale. */
