@@ -1,4 +1,6 @@
 """What is timed, what the peer does for the same end, and the goals."""
+import shutil
+import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -16,8 +18,12 @@ ANNOTATE_SLOWDOWN = 1.5
 TINY_RATIO = 10
 TINY_SECONDS = 0.004
 VULKAN_BYTES_PER_SECOND = 500e6
+PLOT_RATIO = 20
+PLOT_SECONDS = 0.5
 MEMORY_SHARE = 0.25
 PHASES_SLOWDOWN = 1.5
+SYSTEM_PYTHON = "/usr/bin/python3"
+PLOT_SCRIPT = ROOT / "tools/benchmark/pandas_plot.py"
 FIFTY_RULES = ROOT / "fixtures/phases/fifty-rules.ini"
 
 COUNT_SQL = "SELECT count(*) FROM slice"
@@ -154,6 +160,19 @@ def frames(capture: Capture, _: Setting) -> Job:
     return at_vulkan_rate(capture, "frames")
 
 
+def plot(capture: Capture, setting: Setting) -> Job:
+    """The peer is our own script, on the system's pandas and matplotlib."""
+    path = capture.path
+    output = setting.scratch / "ours.png"
+    ours = replace(spanfold("plot", path, "-o", output), output=output)
+    job = Job(ours, None, Goal(PLOT_RATIO, seconds=PLOT_SECONDS), path.stat().st_size)
+    probe = (SYSTEM_PYTHON, "-c", "import matplotlib, pandas")
+    if not shutil.which(SYSTEM_PYTHON) or subprocess.call(probe, stderr=subprocess.DEVNULL):
+        return replace(job, note="for a ratio, run tools/install-packages plotting")
+    script = (SYSTEM_PYTHON, "-B", str(PLOT_SCRIPT), str(path), str(setting.scratch / "peer.png"))
+    return replace(job, rival=Command(script), note="against pandas and matplotlib")
+
+
 def as_tiny(job: Job) -> Job:
     """On a tiny file, only starting up is measured."""
     has_peer = job.rival is not None and not job.note
@@ -175,7 +194,8 @@ JOBS: dict[str, Callable[[Capture, Setting], Job]] = {
     "nnapi": nnapi,
     "vulkan": vulkan,
     "frames": frames,
+    "plot": plot,
 }
 
 # These run on a generated Vulkan log, or when asked for by name.
-VULKAN_JOBS = ("vulkan", "frames")
+VULKAN_JOBS = ("vulkan", "frames", "plot")

@@ -34,6 +34,16 @@ static const char *parse_size(const char *text, void *field)
     return NULL;
 }
 
+/* The file's name, with its folder only if another input has the same name. */
+static const char *file_name(const job *self, size_t input)
+{
+    const char *path = self->inputs[input];
+    for (size_t i = 0; i < self->input_count; i++)
+        if (i != input && strcmp(basename(self->inputs[i]), basename(path)) == 0)
+            return path;
+    return strcmp(path, "-") == 0 ? "standard input" : basename(path);
+}
+
 static bool shares_dataset(const job *self, size_t input)
 {
     const char **datasets = self->datasets;
@@ -44,7 +54,7 @@ static bool shares_dataset(const job *self, size_t input)
 static spf_status add_input(job *self, spf_plot *plot, size_t input, spf_plot_kind kind)
 {
     const char *dataset = self->datasets[input];
-    const char *path = strcmp(self->inputs[input], "-") ? self->inputs[input] : "standard input";
+    const char *path = file_name(self, input);
     char joined[8192];
     const char *name = dataset ? dataset : path;
     if (dataset && shares_dataset(self, input)) {
@@ -59,8 +69,9 @@ static spf_status add_input(job *self, spf_plot *plot, size_t input, spf_plot_ki
             kind == SPF_PLOT_PHASES ? "no span matches a rule"
                                     : "no frames; --kind phases draws other captures");
     if (added.apps_left_out && !self->is_quiet)
-        say("%s: only the %d apps with most frames are drawn, of %zu; choose with --process", path,
-            SPF_PLOT_MAX_APPS, SPF_PLOT_MAX_APPS + added.apps_left_out);
+        say("%s: only the %d apps with most frames are drawn, of %zu; choose with --pid or "
+            "--process",
+            path, SPF_PLOT_MAX_APPS, SPF_PLOT_MAX_APPS + added.apps_left_out);
     return SPF_OK;
 }
 

@@ -57,10 +57,10 @@ static void add_tick(spf_axis *axis, double value, unit in, int decimals)
             (spf_tick){value * in.size, spf_label_number(value, decimals)};
 }
 
-/* Nothing is finer than a nanosecond or a whole number, or than a double can step by. */
+/* Nothing is finer than a nanosecond or a whole number. */
 static int first_place(spf_range range, unit in, size_t steps)
 {
-    double least = fmax(fmax((range.high - range.low) / (double)steps, 1), range.high * 1e-12);
+    double least = fmax((range.high - range.low) / (double)steps, 1);
     return place_above(least / in.size);
 }
 
@@ -112,10 +112,15 @@ static unit start_axis(spf_range *range, spf_axis *axis)
 {
     if (range->high <= range->low)
         range->high = range->low + fmax(range->is_time ? 1e6 : 1, range->low * 1e-3);
+    /* Any narrower, and a double could not tell the ticks apart. */
+    range->high = fmax(range->high, range->low * (1 + 1e-9));
     unit in = unit_for(*range);
-    const char *scale = range->is_logarithmic ? ", log scale" : "";
-    axis->title = in.name ? spf_label_printf("%s (%s%s)", range->name, in.name, scale)
-                          : spf_label_printf("%s%s", range->name, scale);
+    const char *scale = range->is_logarithmic ? "log scale" : "";
+    if (in.name || *scale)
+        axis->title = spf_label_printf("%s (%s%s%s)", range->name, in.name ? in.name : "",
+                                       in.name && *scale ? ", " : "", scale);
+    else
+        axis->title = spf_label_of(spf_text_of(range->name));
     axis->low = range->low;
     axis->high = range->high;
     axis->is_logarithmic = range->is_logarithmic;

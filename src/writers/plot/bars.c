@@ -37,30 +37,31 @@ static size_t entry_of(const bars *self, size_t part)
     return entry;
 }
 
-static bool is_among_largest(const spf_bar_chart *chart, size_t part)
+/* How many parts have more time, up to MOST_NAMED. */
+static size_t rank_of(const spf_bar_chart *chart, size_t part)
 {
     const spf_bar_part *parts = chart->parts.items;
-    size_t ahead = 0;
-    for (size_t i = 0; i < chart->parts.count && ahead < MOST_NAMED; i++)
-        ahead +=
-            i < part ? parts[i].total >= parts[part].total : parts[i].total > parts[part].total;
-    return ahead < MOST_NAMED;
+    size_t rank = 0;
+    for (size_t i = 0; i < chart->parts.count && rank < MOST_NAMED; i++)
+        rank += i < part ? parts[i].total >= parts[part].total : parts[i].total > parts[part].total;
+    return rank;
 }
 
+/* The largest get the plain colours. The legend keeps the order of the stack. */
 static void name_parts(bars *self, spf_figure *figure)
 {
     const spf_bar_chart *chart = self->chart;
     for (size_t part = 0; part < chart->parts.count; part++) {
-        if (!is_among_largest(chart, part))
+        size_t rank = rank_of(chart, part);
+        if (rank == MOST_NAMED)
             continue;
-        size_t entry = self->named_count++;
-        self->named[entry] = part;
-        spf_style style = {entry < SPF_COUNT(palette) ? SPF_SHAPE_SOLID : SPF_SHAPE_STRIPED,
-                           palette[entry % SPF_COUNT(palette)]};
+        self->named[self->named_count++] = part;
+        spf_style style = {rank < SPF_COUNT(palette) ? SPF_SHAPE_SOLID : SPF_SHAPE_STRIPED,
+                           palette[rank % SPF_COUNT(palette)]};
         spf_add_legend_entry(figure, style, chart->parts.items[part].name.text);
     }
     size_t rest = chart->parts.count - self->named_count;
-    spf_label others = spf_label_printf("%zu smaller", rest);
+    spf_label others = spf_label_printf("%zu more", rest);
     if (rest)
         spf_add_legend_entry(figure, (spf_style){SPF_SHAPE_SOLID, SPF_GREY}, others.text);
 }

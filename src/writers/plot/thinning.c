@@ -3,55 +3,86 @@
 #include <math.h>
 
 #define CELL_SIZE 2.0 /* half a marker */
+#define LEAST_BAND_HEIGHT 6.0
 
-static bool is_sliver(const spf_line_column *column)
+static bool is_tall(const spf_line_column *column)
 {
-    return column->most > column->least;
+    return column->most - column->least > LEAST_BAND_HEIGHT;
 }
 
-/* Whether the bars of two columns touch, so that they need no line between them. */
-static bool is_bridged(const spf_line_column *before, const spf_line_column *column)
+/* Whether the column and the one before it are side by side in a solid band of zigzags. */
+static bool continues_band(const spf_thin_line *line, size_t index)
 {
-    return column->number == before->number + 1 && column->least <= before->most &&
-           column->most >= before->least && column->most - column->least > 2 &&
-           before->most - before->least > 2;
+    if (index == 0 || index >= line->columns.count)
+        return false;
+    const spf_line_column *column = &line->columns.items[index];
+    const spf_line_column *before = column - 1;
+    return column->number == before->number + 1 && is_tall(column) && is_tall(before) &&
+           column->least < before->most && column->most > before->least;
 }
 
-/* Each column's span is a bar, which is far cheaper to fill than a zigzag is to stroke. */
-static void add_bars(spf_canvas *canvas, const spf_thin_line *line)
+static bool is_in_band(const spf_thin_line *line, size_t index)
+{
+    return continues_band(line, index) || continues_band(line, index + 1);
+}
+
+/* A bar for each column is far cheaper to fill than the zigzag is to stroke. */
+static void add_bands(spf_canvas *canvas, const spf_thin_line *line)
 {
     for (size_t i = 0; i < line->columns.count; i++) {
         const spf_line_column *column = &line->columns.items[i];
         double top = round(column->least * 2) / 2 - 0.5;
         double bottom = round(column->most * 2) / 2 + 0.5;
-        if (is_sliver(column))
+        if (is_in_band(line, i))
             spf_add_box(canvas, (spf_box){(double)column->number, top, 1, bottom - top});
     }
 }
 
-void spf_draw_thin_line(spf_canvas *canvas, const spf_thin_line *line, spf_style style)
+/* From its first point to its last, by way of any extreme that lies beyond those. */
+static void cross_column(spf_canvas *canvas, const spf_line_column *column)
+{
+    spf_point first = column->first;
+    spf_point last = column->last;
+    double middle = (first.x + last.x) / 2;
+    if (column->least < fmin(first.y, last.y))
+        spf_line_to(canvas, (spf_point){middle, column->least});
+    if (column->most > fmax(first.y, last.y))
+        spf_line_to(canvas, (spf_point){middle, column->most});
+    if (column->most > column->least)
+        spf_line_to(canvas, last);
+}
+
+static void add_strokes(spf_canvas *canvas, const spf_thin_line *line)
+{
+    for (size_t i = 0; i < line->columns.count; i++) {
+        const spf_line_column *column = &line->columns.items[i];
+        if (continues_band(line, i))
+            continue;
+        if (column->is_joined && is_in_band(line, i - 1))
+            spf_move_to(canvas, column[-1].last);
+        (column->is_joined ? spf_line_to : spf_move_to)(canvas, column->first);
+        if (!is_in_band(line, i))
+            cross_column(canvas, column);
+    }
+}
+
+static void add_lone_points(spf_canvas *canvas, const spf_thin_line *line)
 {
     const spf_line_column *columns = line->columns.items;
     size_t count = line->columns.count;
-    if (count == 0)
-        return;
-    add_bars(canvas, line);
-    spf_draw_path(canvas, (spf_style){SPF_SHAPE_SOLID, style.colour});
-
-    bool is_pen_down = false;
-    for (size_t i = 1; i < count; i++) {
-        bool is_drawn = columns[i].is_joined && !is_bridged(&columns[i - 1], &columns[i]);
-        if (is_drawn && (!is_pen_down || is_sliver(&columns[i - 1])))
-            spf_move_to(canvas, columns[i - 1].last);
-        if (is_drawn)
-            spf_line_to(canvas, columns[i].first);
-        is_pen_down = is_drawn;
-    }
-    spf_draw_path(canvas, style);
-
     for (size_t i = 0; i < count; i++)
-        if (!columns[i].is_joined && (i + 1 == count || !columns[i + 1].is_joined))
+        if (!columns[i].is_joined && (i + 1 == count || !columns[i + 1].is_joined) &&
+            !is_tall(&columns[i]))
             spf_add_marker(canvas, SPF_SHAPE_DOT, columns[i].last);
+}
+
+void spf_draw_thin_line(spf_canvas *canvas, const spf_thin_line *line, spf_style style)
+{
+    add_bands(canvas, line);
+    spf_draw_path(canvas, (spf_style){SPF_SHAPE_SOLID, style.colour});
+    add_strokes(canvas, line);
+    spf_draw_path(canvas, style);
+    add_lone_points(canvas, line);
     spf_draw_path(canvas, (spf_style){SPF_SHAPE_DOT, style.colour});
 }
 

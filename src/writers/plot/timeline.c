@@ -167,13 +167,16 @@ static bool draw_late_frames(const timeline *self, const spf_panel *panel)
     return true;
 }
 
+/* Markers go on top, as a thick band of line would hide them. */
 static bool draw_panel(const void *context, const spf_panel *panel)
 {
     const timeline *self = context;
+    if (!draw_rate(self, panel))
+        return false;
     for (size_t kind = 0; kind < SPF_COUNT(creation_kinds); kind++)
         if (self->has_kind[kind] && !draw_creations(self, panel, (spf_pipeline_kind)kind))
             return false;
-    return draw_rate(self, panel) && (!self->has_late_frames || draw_late_frames(self, panel));
+    return !self->has_late_frames || draw_late_frames(self, panel);
 }
 
 spf_status spf_plot_timeline(const spf_frame_set *sets, size_t count, const spf_easel *easel,
