@@ -2,6 +2,7 @@
 
 The timeline of `spanfold plot` by pandas and matplotlib, with no loop over rows, to time it by.
 """
+# mypy: disable-error-code="import"
 import sys
 
 import pandas

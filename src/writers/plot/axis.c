@@ -121,6 +121,8 @@ static unit start_axis(spf_range *range, spf_axis *axis)
                                        in.name && *scale ? ", " : "", scale);
     else
         axis->title = spf_label_of(spf_text_of(range->name));
+    axis->unit = in.name;
+    axis->unit_size = in.size;
     axis->low = range->low;
     axis->high = range->high;
     axis->is_logarithmic = range->is_logarithmic;
@@ -144,6 +146,13 @@ void spf_match_axis(spf_range range, size_t steps, spf_axis *axis)
     double step = round_number(first_place(range, in, steps));
     axis->high = step * (double)steps * in.size;
     add_linear_ticks(axis, step, in);
+}
+
+spf_label spf_axis_label(const spf_axis *axis, double value)
+{
+    double units = value / axis->unit_size;
+    spf_label number = spf_label_number(units, SPF_MIN(decimals_of(units / 100), 5));
+    return spf_label_printf("%s %s", number.text, axis->unit);
 }
 
 double spf_axis_share(const spf_axis *axis, double value)

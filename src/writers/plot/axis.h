@@ -23,6 +23,8 @@ typedef struct spf_tick {
 
 typedef struct spf_axis {
     spf_label title; /* with its unit */
+    const char *unit; /* NULL for whole numbers */
+    double unit_size;
     double low;
     double high;
     bool is_logarithmic;
@@ -35,6 +37,9 @@ void spf_choose_axis(spf_range range, size_t steps, spf_axis *axis);
 
 /* For a linear range from 0: exactly `steps` steps, so that it shares another axis's grid. */
 void spf_match_axis(spf_range range, size_t steps, spf_axis *axis);
+
+/* To three figures or so, in the unit of an axis of times. */
+spf_label spf_axis_label(const spf_axis *axis, double value);
 
 /* 0 at the axis's low end and 1 at its high end. */
 double spf_axis_share(const spf_axis *axis, double value);

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "spanfold/text.h"
-
 static const spf_colour palette[] = {SPF_BLUE, SPF_ORANGE,    SPF_GREEN, SPF_PURPLE,
                                      SPF_SKY,  SPF_VERMILION, SPF_YELLOW};
 
@@ -88,11 +86,11 @@ static void draw_stacks(const bars *self, const spf_panel *panel, stack *stacks,
             add_piece(self, panel, &stacks[i], entry);
         spf_draw_path(panel->canvas, self->figure->legend[entry].style);
     }
-    if (slot < spf_text_width(panel->canvas, SPF_REMARK_TYPE, "000.000 ms "))
+    if (slot < spf_text_width(panel->canvas, SPF_REMARK_TYPE, "0.00000 ms"))
         return;
     for (size_t i = 0; i < count; i++) {
         double total = stacks[i].bar->total;
-        spf_duration_text text = spf_format_duration((int64_t)fmin(total, 9e18));
+        spf_label text = spf_axis_label(&panel->layout->left, total);
         spf_point above = {(stacks[i].left + stacks[i].right) / 2,
                            spf_panel_y(panel, &panel->layout->left, total) - 9};
         spf_draw_text(panel->canvas, SPF_REMARK_TYPE, text.text, above, SPF_AT_MIDDLE);

@@ -63,6 +63,8 @@ Test(plot_axis, a_second_axis_has_the_steps_of_the_first)
     spf_axis axis;
     spf_match_axis((spf_range){"T", 0, 410e6, .is_time = true}, 3, &axis);
     expect_text(dump(&axis), "T (ms): 0 200 400 600");
+    expect_text(spf_axis_label(&axis, 75479000).text, "75.5 ms");
+    expect_text(spf_axis_label(&axis, 19000).text, "0.0190 ms");
 }
 
 Test(plot_axis, any_range_is_covered_by_distinct_ticks)
