@@ -3,6 +3,7 @@
 #define SPANFOLD_SPANFOLD_H
 
 #include "spanfold/annotate.h"
+#include "spanfold/diff.h"
 #include "spanfold/error.h"
 #include "spanfold/frames.h"
 #include "spanfold/nnapi.h"

@@ -22,6 +22,7 @@ extern const spf_writer spf_csv_writer;
 extern const spf_writer spf_json_writer;
 extern const spf_writer spf_jsonl_writer;
 extern const spf_writer spf_text_writer;
+extern const spf_writer spf_markdown_writer;
 extern const spf_writer spf_png_writer;
 extern const spf_writer spf_svg_writer;
 extern const spf_writer spf_pdf_writer;

@@ -15,6 +15,7 @@ TEXT_RATIO = 20
 OTHER_RATIO = 10
 NNAPI_RATIO = 200
 ANNOTATE_SLOWDOWN = 1.5
+DIFF_SLOWDOWN = 2.2
 TINY_RATIO = 10
 TINY_SECONDS = 0.004
 VULKAN_BYTES_PER_SECOND = 500e6
@@ -138,6 +139,12 @@ def annotate(capture: Capture, setting: Setting) -> Job:
     return replace(job, goal=Goal(1 / ANNOTATE_SLOWDOWN), note="against our info")
 
 
+def diff(capture: Capture, _: Setting) -> Job:
+    path = capture.path
+    job = race(capture, spanfold("diff", path, path), spanfold("stats", path))
+    return replace(job, goal=Goal(1 / DIFF_SLOWDOWN), note="against our stats")
+
+
 def nnapi(capture: Capture, setting: Setting) -> Job:
     script = setting.parse_systrace
     rival = Command((sys.executable, "-B", str(script), str(capture.path))) if script else None
@@ -191,6 +198,7 @@ JOBS: dict[str, Callable[[Capture, Setting], Job]] = {
     "pftrace": to_perfetto,
     "phases": phases,
     "annotate": annotate,
+    "diff": diff,
     "nnapi": nnapi,
     "vulkan": vulkan,
     "frames": frames,

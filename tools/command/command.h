@@ -89,6 +89,7 @@ typedef struct job {
     spf_target *target;
     spf_trace *trace;
     spf_error error;
+    bool has_failed_gate; /* the exit status is then 3, if all else goes well */
 } job;
 
 typedef struct command {
@@ -114,6 +115,7 @@ extern const command convert_command;
 extern const command stats_command;
 extern const command nnapi_command;
 extern const command phases_command;
+extern const command diff_command;
 extern const command frames_command;
 extern const command plot_command;
 extern const command profile_command;
@@ -133,6 +135,12 @@ spf_status load_for_analysis(job *self, unsigned needs);
 
 /* Sets self->trace to one input alone, with whole spans. It reports on the last, and frees it. */
 spf_status load_one_input(job *self, size_t input, unsigned needs);
+
+/* Reports on self->trace and frees it, for a subcommand that goes on without it. */
+spf_status release_trace(job *self);
+
+/* The frame calls it last. Call it sooner to say something after the output. */
+spf_status commit_output(job *self);
 
 /* Fails under --strict if the trace has damage. Loading and write_table call it themselves. */
 spf_status check_damage(job *self);

@@ -11,6 +11,7 @@
 
 enum {
     EXIT_USAGE = 2,
+    EXIT_GATE = 3,
     DETAILS_SHOWN = 3,
 };
 
@@ -159,15 +160,21 @@ static void report_diagnostics(const spf_trace *trace)
             report_diagnostic(trace, i);
 }
 
-spf_status load_one_input(job *self, size_t input, unsigned needs)
+spf_status release_trace(job *self)
 {
-    if (input == 0)
-        TRY(check_readable(self));
     TRY(check_damage(self));
     if (self->trace && !self->is_quiet)
         report_diagnostics(self->trace);
     spf_trace_free(self->trace);
     self->trace = NULL;
+    return SPF_OK;
+}
+
+spf_status load_one_input(job *self, size_t input, unsigned needs)
+{
+    if (input == 0)
+        TRY(check_readable(self));
+    TRY(release_trace(self));
     spf_load_options options = self->load;
     options.needs = needs;
     options.offsets_ns = options.offsets_ns ? options.offsets_ns + input : NULL;
@@ -175,7 +182,7 @@ spf_status load_one_input(job *self, size_t input, unsigned needs)
     return check_damage(self);
 }
 
-static spf_status commit_output(job *self)
+spf_status commit_output(job *self)
 {
     TRY(check_damage(self));
     spf_target *target = self->target;
@@ -190,13 +197,14 @@ static spf_status commit_output(job *self)
 
 static int report_outcome(const job *self, spf_status status)
 {
+    int done = self->has_failed_gate ? EXIT_GATE : EXIT_SUCCESS;
     if (status == SPF_ERR_CLOSED)
-        return EXIT_SUCCESS;
+        return done;
     bool is_due = status == SPF_OK || status == SPF_ERR_FORMAT;
     if (self->trace && is_due && !self->is_quiet)
         report_diagnostics(self->trace);
     if (status == SPF_OK)
-        return EXIT_SUCCESS;
+        return done;
     say("%s", self->error.message);
     if (status != SPF_ERR_USAGE)
         return EXIT_FAILURE;

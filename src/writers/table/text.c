@@ -110,15 +110,15 @@ static size_t width_of(spf_text text)
 }
 
 /* Returns the new width. */
-static size_t cut_middle(spf_buffer *cell, size_t width)
+static size_t cut_middle(spf_buffer *cell, size_t width, size_t widest)
 {
     spf_text rest = spf_buffer_text(cell);
     size_t head_width = 0;
-    while (head_width < WIDEST_CELL * 2 / 3)
+    while (head_width < widest * 2 / 3)
         head_width += take_character(&rest);
     char *cut = cell->data + (rest.data - cell->data);
     width += ELLIPSIS.length;
-    while (width > WIDEST_CELL)
+    while (width > widest)
         width -= take_character(&rest);
     cut = spf_put_text(cut, ELLIPSIS);
     memmove(cut, rest.data, rest.length);
@@ -135,8 +135,7 @@ static void disarm(spf_buffer *cell)
     spf_make_printable(cell->data);
 }
 
-/* Leaves the cell's text in the row's scratch, and returns its width. */
-static size_t render_cell(spf_row *row, size_t column, bool may_cut)
+size_t spf_render_cell(spf_row *row, size_t column, size_t widest)
 {
     const spf_cell *cell = &row->cells[column];
     spf_column_type type = row->table->columns[column].type;
@@ -160,7 +159,12 @@ static size_t render_cell(spf_row *row, size_t column, bool may_cut)
         disarm(text);
         width = width_of(spf_buffer_text(text));
     }
-    return may_cut && width > WIDEST_CELL ? cut_middle(text, width) : width;
+    return width > widest ? cut_middle(text, width, widest) : width;
+}
+
+static size_t render_cell(spf_row *row, size_t column, bool may_cut)
+{
+    return spf_render_cell(row, column, may_cut ? WIDEST_CELL : SIZE_MAX);
 }
 
 static void add_spaces(spf_buffer *out, size_t count)
@@ -204,10 +208,9 @@ static void format_row(spf_row *row, spf_buffer *out)
     size_t count = row->table->column_count;
     size_t owed = self->indent;
     for (size_t i = 0; i < count; i++) {
-        spf_column_type type = row->table->columns[i].type;
         size_t width = render_cell(row, i, i < self->columns_cut);
         size_t padding = SPF_MAX(self->columns.of[i], width) - width;
-        bool is_left = type == SPF_COLUMN_TEXT || type == SPF_COLUMN_JSON;
+        bool is_left = spf_is_flush_left(&row->table->columns[i]);
         owed += is_left ? 0 : padding;
         if (row->scratch.length) {
             add_spaces(out, owed);

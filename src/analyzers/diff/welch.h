@@ -1,0 +1,16 @@
+/* Welch's t-test: whether two means differ, without assuming that their variances are equal. */
+#ifndef SPF_ANALYZERS_DIFF_WELCH_H
+#define SPF_ANALYZERS_DIFF_WELCH_H
+
+typedef struct spf_spread {
+    double count;
+    double variance; /* of the sample, so divided by count - 1 */
+} spf_spread;
+
+/* The chance that Student's t is further from 0 than `t`, on either side. */
+double spf_t_tails(double t, double freedom);
+
+/* Two-sided. NaN with under two values a side. With no variance at all, it is 0 or 1. */
+double spf_welch_p_value(double difference, spf_spread a, spf_spread b);
+
+#endif
