@@ -54,6 +54,9 @@ optional_part(PLOTS "drawing plots"
               LIBRARIES cairo=libcairo2-dev
               PACKAGES fonts-dejavu-core
               SOURCES "^src/(api/plot[.]c$|writers/plot/)")
+optional_part(SERVER "opening captures in the Perfetto UI"
+              LIBRARIES libmicrohttpd=libmicrohttpd-dev
+              SOURCES "^src/server/")
 
 pkg_check_modules(SPANFOLD_LINKED REQUIRED QUIET IMPORTED_TARGET ${LINKED_MODULES})
 pkg_check_modules(INCLUDED REQUIRED QUIET ${INLINED_MODULES} ${LOADED_MODULES})

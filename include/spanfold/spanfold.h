@@ -12,6 +12,7 @@
 #include "spanfold/plot.h"
 #include "spanfold/profile.h"
 #include "spanfold/registry.h"
+#include "spanfold/serve.h"
 #include "spanfold/stats.h"
 #include "spanfold/table.h"
 #include "spanfold/text.h"

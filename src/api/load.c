@@ -50,6 +50,11 @@ static const spf_reader *choose_reader(const spf_registry *registry, spf_text he
     return best;
 }
 
+bool spf_is_perfetto(const spf_registry *registry, spf_text head)
+{
+    return choose_reader(registry, head) == &spf_perfetto_reader;
+}
+
 static void report_damage(void *context, const char *name, const char *cause)
 {
     const visit *self = context;

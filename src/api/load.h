@@ -11,4 +11,7 @@ spf_status spf_trace_load_copying(const char *const *paths, size_t path_count,
                                   const spf_load_options *options, struct spf_copier *copier,
                                   spf_trace **trace, spf_error *error);
 
+/* Whether a load would read a stream that starts so as Perfetto protobuf. */
+bool spf_is_perfetto(const spf_registry *registry, spf_text head);
+
 #endif

@@ -26,7 +26,7 @@ static const char *parse_analyzer(const char *text, void *field)
     return parse_text(text, &names->items[names->count++]);
 }
 
-static void report_findings(const spf_annotated *drawn)
+void report_findings(const job *self, const spf_annotated *drawn)
 {
     const struct {
         uint64_t count;
@@ -46,8 +46,19 @@ static void report_findings(const spf_annotated *drawn)
             (void)snprintf(list + used, sizeof list - used, "%s%" PRIu64 " %s%s", used ? ", " : "",
                            parts[i].count, parts[i].kind, parts[i].count == 1 ? "" : "s");
     }
-    if (*list)
+    if (*list && !self->is_quiet)
         say("added %s%s%s", list, *drawn->pack ? "; by the pack " : "", drawn->pack);
+}
+
+spf_status annotate_inputs(job *self, spf_annotate_options options, spf_annotated *drawn)
+{
+    options.size = sizeof options;
+    options.paths = self->inputs;
+    options.path_count = self->input_count;
+    options.load = &self->load;
+    spf_status status = spf_annotate(&options, self->target, drawn, &self->error);
+    self->trace = drawn->trace;
+    return status == SPF_OK ? check_damage(self) : status;
 }
 
 static spf_status run(job *self, const void *given)
@@ -64,16 +75,9 @@ static spf_status run(job *self, const void *given)
     add_side_input(self, options.rules);
     add_side_input(self, options.marks);
     TRY(open_output(self, SPF_CONTENT_TRACE));
-    options.paths = self->inputs;
-    options.path_count = self->input_count;
-    options.load = &self->load;
     spf_annotated drawn;
-    spf_status status = spf_annotate(&options, self->target, &drawn, &self->error);
-    self->trace = drawn.trace;
-    TRY(status);
-    TRY(check_damage(self));
-    if (!self->is_quiet)
-        report_findings(&drawn);
+    TRY(annotate_inputs(self, options, &drawn));
+    report_findings(self, &drawn);
     return SPF_OK;
 }
 

@@ -103,6 +103,7 @@ typedef struct command {
     size_t max_inputs;   /* 0 if it reads no capture; ANY_NUMBER for no limit */
     bool takes_datasets; /* -d NAME names the inputs that follow it */
     bool takes_subject;
+    bool has_no_output;   /* it takes neither -o nor --to */
     size_t settings_size; /* of the struct that its options fill, which starts as all zero */
     /* On failure it fills self->error. On success the frame commits the output. */
     spf_status (*run)(job *self, const void *settings);
@@ -121,6 +122,7 @@ extern const command plot_command;
 extern const command profile_command;
 extern const command annotate_command;
 extern const command analyze_command;
+extern const command open_command;
 extern const command formats_command;
 
 /* Keeps open_output off a file that an option names, such as rules. NULL is allowed. */
@@ -147,6 +149,10 @@ spf_status check_damage(job *self);
 
 /* Writes the table to the output, and frees it. */
 spf_status write_table(job *self, spf_table *table);
+
+/* Loads the inputs and writes them to the output with their findings; then says what was drawn. */
+spf_status annotate_inputs(job *self, spf_annotate_options options, spf_annotated *drawn);
+void report_findings(const job *self, const spf_annotated *drawn);
 
 /* For a --json flag: the same as `--to json`. */
 spf_status choose_json(job *self);

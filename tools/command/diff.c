@@ -132,7 +132,7 @@ static spf_status add_capture(job *self, comparison *work, spf_diff_side side, c
 {
     spf_status status = spf_diff_add(work->diff, side, self->trace, &self->load, &self->error);
     spf_error cause = self->error;
-    if (status == SPF_ERR_FORMAT && !strstr(cause.message, path))
+    if (status == SPF_ERR_FORMAT && strncmp(cause.message, path, strlen(path)) != 0)
         return fail(self, status, "%s: %s", path, cause.message);
     return status;
 }
@@ -404,6 +404,7 @@ const command diff_command = {
         "over its runs, and with two or more a side, Welch's t-test says whether a change exceeds "
         "the noise.",
     .options = options,
+    .choices = (const option_choices[]){{"metric", metric_name_at}, {"sort", order_name_at}, {0}},
     .examples = examples,
     .max_inputs = SPF_DIFF_SIDES,
     .settings_size = sizeof(settings),

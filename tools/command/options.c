@@ -141,6 +141,10 @@ static const char *parse_plugin(const char *text, void *field)
 
 #define FIELD(name) offsetof(job, name)
 #define WHOLE_JOB 0
+#define HELP_OPTION                                                        \
+    {                                                                      \
+        "help", NULL, "Show this help", parse_flag, FIELD(wants_help), 'h' \
+    }
 
 static const option_spec general_options[] = {
     {"output", "FILE",
@@ -148,9 +152,11 @@ static const option_spec general_options[] = {
      parse_text, FIELD(output_path), 'o'},
     {"to", "FORMAT", "The format to write, whatever the name; `spanfold formats` lists them",
      parse_text, FIELD(format), 0},
-    {"help", NULL, "Show this help", parse_flag, FIELD(wants_help), 'h'},
+    HELP_OPTION,
     {0},
 };
+
+static const option_spec help_options[] = {HELP_OPTION, {0}};
 
 static const option_spec filter_options[] = {
     {"start", "TIME", "Leave out what is earlier; from the capture's start, such as 1.5s",
@@ -207,7 +213,8 @@ size_t option_groups_of(const command *subject, option_group groups[MAX_OPTION_G
         groups[count++] = (option_group){"Datasets", dataset_options, true};
     if (subject->options)
         groups[count++] = (option_group){"Options", subject->options, false};
-    groups[count++] = (option_group){"Output", general_options, true};
+    groups[count++] = subject->has_no_output ? (option_group){"General", help_options, true}
+                                             : (option_group){"Output", general_options, true};
     if (subject->max_inputs) {
         groups[count++] = (option_group){"Filters", filter_options, true};
         groups[count++] = (option_group){"Reading", reading_options, true};

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "base/sized.h"
 #include "spanfold/profile.h"
 
 #define ANY_KEY (~0U)
@@ -31,6 +32,9 @@ static spf_status choose_subject(spf_diff *diff, const spf_diff_options *options
 
 spf_status spf_diff_start(const spf_diff_options *options, spf_diff **diff, spf_error *error)
 {
+    spf_diff_options own;
+    SPF_TRY(SPF_ADOPT(&own, options, error));
+    options = &own;
     spf_diff *self = calloc(1, sizeof *self);
     if (!self)
         return spf_fail_memory(error);
@@ -113,9 +117,11 @@ static spf_status add_by_rules(spf_diff *diff, spf_diff_side side, spf_trace *tr
     if (diff->must_choose_pack)
         snprintf(diff->pack, sizeof diff->pack, "%s", spf_phases_rules_name(phases));
     diff->has_no_counts = strcmp(spf_phases_rules_name(phases), "nnapi") == 0;
-    spf_status status = diff->has_no_counts && metric != SPF_DIFF_TOTAL && metric != SPF_DIFF_SELF
-                            ? SPF_FAIL(error, SPF_ERR_USAGE, "NNAPI's metrics are total and self")
-                            : spf_diff_add_phases(diff, side, trace, phases, error);
+    spf_status status;
+    if (diff->has_no_counts && metric != SPF_DIFF_TOTAL && metric != SPF_DIFF_SELF)
+        status = SPF_FAIL(error, SPF_ERR_USAGE, "NNAPI's metrics are total and self");
+    else
+        status = spf_diff_add_phases(diff, side, trace, phases, error);
     spf_phases_free(phases);
     return status == SPF_OK && diff->must_choose_pack ? keep_pack(diff, error) : status;
 }
