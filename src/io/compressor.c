@@ -16,26 +16,40 @@ typedef struct spf_deflater {
     _Alignas(max_align_t) uint8_t workspace[ISAL_DEF_LVL1_DEFAULT];
 } spf_deflater;
 
-static bool deflate_step(spf_deflater *deflater, spf_text plain, spf_buffer *packed)
+/*
+ * With no history, ISA-L 2.30 hashes the stream's own address into its table, and about one block
+ * in 3,000 then packs differently from run to run. So the first byte is stored, to be the history.
+ */
+static void start_stream(spf_deflater *deflater, spf_text plain, spf_buffer *packed)
 {
-    /* At worst the bytes are stored, with five more for every 64 KB. */
-    size_t room = plain.length + plain.length / 1024 + 1024;
-    char *at = spf_buffer_reserve(packed, room);
-    if (!at)
-        return false;
+    const spf_text stored_block_of_one = SPF_TEXT("\0\x01\0\xfe\xff");
+    spf_buffer_add(packed, stored_block_of_one);
+    spf_buffer_add_char(packed, plain.data[0]);
     struct isal_zstream *stream = &deflater->stream;
-    isal_deflate_stateless_init(stream);
+    isal_deflate_init(stream);
     stream->level = DEFLATE_LEVEL;
     stream->level_buf = deflater->workspace;
     stream->level_buf_size = sizeof deflater->workspace;
     stream->flush = FULL_FLUSH;
-    stream->next_in = (uint8_t *)plain.data;
-    stream->avail_in = (uint32_t)plain.length;
-    stream->next_out = (uint8_t *)at;
-    stream->avail_out = (uint32_t)room;
-    int result = isal_deflate_stateless(stream);
-    spf_buffer_advance(packed, (char *)stream->next_out);
-    return result == COMP_OK;
+    isal_deflate_set_dict(stream, (uint8_t *)plain.data, 1);
+    stream->next_in = (uint8_t *)plain.data + 1;
+    stream->avail_in = (uint32_t)plain.length - 1;
+}
+
+static bool deflate_step(spf_deflater *deflater, spf_text plain, spf_buffer *packed)
+{
+    start_stream(deflater, plain, packed);
+    struct isal_zstream *stream = &deflater->stream;
+    do {
+        /* Nearly always enough, as what does not shrink is stored. */
+        size_t room = (size_t)stream->avail_in + stream->avail_in / 64 + 1024;
+        stream->next_out = (uint8_t *)spf_buffer_reserve(packed, room);
+        stream->avail_out = (uint32_t)room;
+        if (!stream->next_out || isal_deflate(stream) != COMP_OK)
+            return false;
+        spf_buffer_advance(packed, (char *)stream->next_out);
+    } while (stream->avail_in || stream->internal_state.state != ZSTATE_NEW_HDR);
+    return !packed->failed;
 }
 
 void spf_compress_deflate(spf_compressor *compressor, spf_text block)

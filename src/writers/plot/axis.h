@@ -22,7 +22,7 @@ typedef struct spf_tick {
 } spf_tick;
 
 typedef struct spf_axis {
-    spf_label title; /* with its unit */
+    spf_label title;  /* with its unit */
     const char *unit; /* NULL for whole numbers */
     double unit_size;
     double low;
