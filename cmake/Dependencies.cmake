@@ -46,6 +46,7 @@ set(LINKED_LIBRARIES inih=libinih-dev libisal=libisal-dev libzstd=libzstd-dev
                      libpcre2-8=libpcre2-dev libprotobuf-c=libprotobuf-c-dev)
 require_libraries(LINKED_MODULES "" ${LINKED_LIBRARIES})
 require_libraries(INLINED_MODULES "" libxxhash=libxxhash-dev)
+require_libraries(LOADED_MODULES "" libseccomp=libseccomp-dev)
 
 optional_part(ARCHIVES "reading zip and tar archives"
               LIBRARIES libarchive=libarchive-dev
@@ -57,6 +58,9 @@ optional_part(PLOTS "drawing plots"
 optional_part(SERVER "opening captures in the Perfetto UI"
               LIBRARIES libmicrohttpd=libmicrohttpd-dev
               SOURCES "^src/server/")
+optional_part(TRACE_DAT "reading trace.dat files"
+              LIBRARIES libtracecmd=libtracecmd-dev libtraceevent=libtraceevent-dev
+              SOURCES "^src/readers/tracedat/(child|render|libtracecmd)[.]c$")
 
 pkg_check_modules(SPANFOLD_LINKED REQUIRED QUIET IMPORTED_TARGET ${LINKED_MODULES})
 pkg_check_modules(INCLUDED REQUIRED QUIET ${INLINED_MODULES} ${LOADED_MODULES})

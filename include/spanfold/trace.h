@@ -49,6 +49,14 @@ typedef enum spf_alignment {
     SPF_ALIGN_NONE,  /* times stay as recorded */
 } spf_alignment;
 
+/* Two kernel tracepoints that become spans. */
+typedef struct spf_pair {
+    const char *begin;
+    const char *end;
+    /* The fields that must be equal, such as "dev,sector" or "pid=next_pid". NULL: the thread. */
+    const char *key;
+} spf_pair;
+
 /* All zero gives the defaults, and no table. */
 typedef struct spf_load_options {
     size_t size;
@@ -62,6 +70,8 @@ typedef struct spf_load_options {
     const int64_t *offsets_ns; /* NULL, or one for each input; added after alignment */
     bool one_machine;          /* equal ids in different inputs mean the same process or thread */
     uint64_t clock_hz;         /* the rate of the cycles in a firmware log; 0 if unknown */
+    const spf_pair *pairs;
+    size_t pair_count;
 } spf_load_options;
 
 /* Reads the files, or standard input for "-", into one timeline. */

@@ -7,6 +7,7 @@
 #include "api/registry.h"
 #include "base/sized.h"
 #include "io/unwrap.h"
+#include "readers/kernel_pairs.h"
 #include "readers/reader.h"
 
 enum {
@@ -75,10 +76,6 @@ static spf_status refuse(const spf_input *input, spf_text head, spf_error *error
         return SPF_FAIL(error, SPF_ERR_FORMAT, "%s: no event could be read: %s", name, damage);
     if (spf_trim(head).length == 0)
         return SPF_FAIL(error, SPF_ERR_FORMAT, "%s: the file is empty", name);
-    if (spf_starts_with(head, SPF_TEXT("\x17\x08\x44tracing")))
-        return SPF_FAIL(error, SPF_ERR_FORMAT,
-                        "%s: this is trace-cmd's binary format; give `trace-cmd report`'s text",
-                        name);
     return SPF_FAIL(error, SPF_ERR_FORMAT,
                     "%s: not a capture in any known format (`spanfold formats` lists them)", name);
 }
@@ -220,6 +217,8 @@ static spf_status load(const request *wanted, const spf_load_options *options, s
         status = read_all(&ingest, wanted, error);
     if (status == SPF_OK)
         status = spf_ingest_finish(&ingest, trace, error);
+    if (status == SPF_OK)
+        spf_explain_pairs(*trace, options);
     spf_ingest_free(&ingest);
     return status;
 }

@@ -189,17 +189,23 @@ static bool release_spare_space(const spf_destination *self)
     return self->reserved <= self->written || ftruncate(self->descriptor, self->written) == 0;
 }
 
+bool spf_write_all(int descriptor, spf_text bytes)
+{
+    while (bytes.length > 0) {
+        ssize_t count = TEMP_FAILURE_RETRY(write(descriptor, bytes.data, bytes.length));
+        if (count < 0)
+            return false;
+        bytes = spf_text_after(bytes, (size_t)count);
+    }
+    return true;
+}
+
 spf_status spf_destination_write(spf_destination *destination, spf_text bytes, spf_error *error)
 {
     reserve_space(destination, bytes.length);
-    while (bytes.length > 0) {
-        ssize_t count =
-            TEMP_FAILURE_RETRY(write(destination->descriptor, bytes.data, bytes.length));
-        if (count < 0)
-            return spf_fail_system(error, destination->name);
-        bytes = spf_text_after(bytes, (size_t)count);
-    }
-    return SPF_OK;
+    return spf_write_all(destination->descriptor, bytes)
+               ? SPF_OK
+               : spf_fail_system(error, destination->name);
 }
 
 static bool give_temporary_name(spf_destination *self)

@@ -16,4 +16,7 @@ spf_status spf_destination_commit(spf_destination *destination, spf_error *error
 /* Without a commit, this leaves no file behind. */
 void spf_destination_close(spf_destination *destination);
 
+/* False, with errno, on failure. */
+bool spf_write_all(int descriptor, spf_text bytes);
+
 #endif

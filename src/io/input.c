@@ -183,6 +183,18 @@ static spf_status read_file(void *context, char *out, size_t capacity, size_t *l
     return SPF_OK;
 }
 
+int spf_input_descriptor(const spf_input *input)
+{
+    if (input->source.read != read_file)
+        return -1;
+    int descriptor = ((const file *)input->source.context)->descriptor;
+    /* Standard input may have been handed over part way through its file. */
+    off_t pulled = (off_t)(input->offset + unconsumed(input).length);
+    struct stat facts;
+    bool is_regular = fstat(descriptor, &facts) == 0 && S_ISREG(facts.st_mode);
+    return is_regular && lseek(descriptor, 0, SEEK_CUR) == pulled ? descriptor : -1;
+}
+
 static void close_file(void *context)
 {
     file *self = context;

@@ -47,6 +47,9 @@ void spf_input_skip(spf_input *input, size_t count);
 /* Consumes `capacity` bytes, or fewer only at the end or on failure. Large reads copy once. */
 size_t spf_input_read(spf_input *input, char *out, size_t capacity);
 
+/* The descriptor of the regular file whose bytes the input gives as they are, or else -1. */
+int spf_input_descriptor(const spf_input *input);
+
 /* How many bytes have been consumed. */
 uint64_t spf_input_offset(const spf_input *input);
 

@@ -184,11 +184,6 @@ void spf_kernel_work_end(const spf_kernel_event *event)
         event, (spf_record){.kind = SPF_RECORD_END, .category = name_of(event->sink, "workqueue")});
 }
 
-static bool wants_span_args(const spf_sink *sink)
-{
-    return spf_sink_wants(sink, SPF_NEED_SPANS) && spf_sink_wants(sink, SPF_NEED_ARGS);
-}
-
 static void add_int(spf_sink *sink, const char *key, int64_t value)
 {
     spf_args_add_int(&sink->args, name_of(sink, key), value);
@@ -197,7 +192,7 @@ static void add_int(spf_sink *sink, const char *key, int64_t value)
 void spf_kernel_binder_send(const spf_kernel_event *event, const spf_binder_transaction *sent)
 {
     spf_sink *sink = event->sink;
-    if (wants_span_args(sink)) {
+    if (spf_wants_span_args(sink)) {
         add_int(sink, "transaction id", sent->id);
         add_int(sink, "destination node", sent->node);
         add_int(sink, "destination process", sent->to_pid);
@@ -223,7 +218,7 @@ void spf_kernel_binder_buffer(const spf_kernel_event *event, uint64_t data_size,
                               uint64_t offsets_size)
 {
     spf_sink *sink = event->sink;
-    if (spf_kernel_skips(event, wants_span_args(sink) ? SPF_NEED_ARGS : 0, 0))
+    if (spf_kernel_skips(event, spf_wants_span_args(sink) ? SPF_NEED_ARGS : 0, 0))
         return;
     add_int(sink, "data size", (int64_t)data_size);
     add_int(sink, "offsets size", (int64_t)offsets_size);

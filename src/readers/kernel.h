@@ -92,6 +92,39 @@ void spf_kernel_binder_lock(const spf_kernel_event *event, spf_binder_lock_step 
 /* A failed call has no reply, so this is what ends its span. Emit the raw event too. */
 void spf_kernel_binder_return(const spf_kernel_event *event, uint32_t command);
 
+static inline bool spf_wants_span_args(const spf_sink *sink)
+{
+    return spf_sink_wants(sink, SPF_NEED_SPANS) && spf_sink_wants(sink, SPF_NEED_ARGS);
+}
+
+/* `call` is such as "openat", or a number. Build `args` only if spans' args are wanted. */
+void spf_kernel_syscall_enter(const spf_kernel_event *event, spf_text call, spf_args args);
+void spf_kernel_syscall_exit(const spf_kernel_event *event, spf_text call, int64_t result);
+
+void spf_kernel_irq_enter(const spf_kernel_event *event, int64_t irq, spf_text handler);
+void spf_kernel_irq_exit(const spf_kernel_event *event, bool is_handled);
+void spf_kernel_local_timer(const spf_kernel_event *event, bool is_entry);
+
+/* False, with nothing emitted, for a vector that Linux does not have. */
+bool spf_kernel_softirq(const spf_kernel_event *event, uint64_t vector, bool is_entry);
+
+/* Where function_graph's calls go: a track of the task, or of the CPU for an idle or unknown one.
+ */
+spf_key spf_call_track(spf_sink *sink, spf_key task, unsigned cpu);
+void spf_kernel_call_edge(const spf_kernel_event *event, spf_name function, bool is_entry);
+
+/* A line of the function tracer. `caller` may be 0. */
+void spf_kernel_function(const spf_kernel_event *event, spf_name function, spf_name caller);
+
+/* Whether the user pairs events of this name. If so, give each to spf_kernel_pair as well. */
+bool spf_kernel_is_paired(const spf_sink *sink, spf_text name);
+void spf_kernel_pair(const spf_kernel_event *event, spf_text name, spf_args fields);
+
+static inline bool spf_kernel_has_pairs(const spf_sink *sink)
+{
+    return sink->ingest->options->pair_count && spf_sink_wants(sink, SPF_NEED_SPANS);
+}
+
 /* Build `args` only if the sink wants both events and args. */
 void spf_kernel_raw(const spf_kernel_event *event, spf_name name, spf_args args);
 

@@ -40,6 +40,7 @@ static inline spf_text spf_peek_head(spf_input *input)
 spf_status spf_run_reader(const spf_reader *reader, const spf_reading *reading, spf_error *error);
 
 extern const spf_reader spf_ftrace_reader;
+extern const spf_reader spf_tracedat_reader;
 extern const spf_reader spf_systrace_reader;
 extern const spf_reader spf_chrome_reader;
 extern const spf_reader spf_perfetto_reader;

@@ -69,7 +69,7 @@ Test(ftrace_writer, writes_kernel_counters_as_their_events)
 
 Test(ftrace_writer, keeps_raw_events_and_work_items)
 {
-    expect_unchanged(MAIN "1.000001: irq_handler_entry: irq=5 name=timer\n"
+    expect_unchanged(MAIN "1.000001: softirq_raise: vec=1 [action=TIMER]\n"
                      MAIN "1.000002: ext4_sync: dev 8,1 ino 12 wait=1\n"
                      MAIN "1.000003" MARK "trace_event_clock_sync: parent_ts=1.5\n"
                      MAIN "1.000004: workqueue_execute_start: work struct 0: function flush\n"

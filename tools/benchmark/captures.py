@@ -4,6 +4,7 @@ import itertools
 import json
 import re
 import shutil
+import struct
 import subprocess
 import sys
 from collections.abc import Callable
@@ -24,6 +25,9 @@ NNAPI_FIXTURE = ROOT / "fixtures/nnapi/android9-cpu.txt"
 NNAPI_BYTES = 9_400_000
 VULKAN_FRAMES = 1_000_000
 TINY_BYTES = 2048
+TRACE_DAT = "trace-dat/trace-cmd-v6-arm64-sched.dat"
+TRACE_DAT_REPEATS = 2000
+PAGE_BYTES = 4096
 
 
 @dataclass(frozen=True)
@@ -103,6 +107,30 @@ def all_nnapi() -> Path:
 
 def vulkan() -> Path:
     return cached("vulkan.log", partial(write_log, frames=VULKAN_FRAMES))
+
+
+def repeat_pages(path: Path) -> None:
+    """Repeats each CPU's pages of a version 6 file, a second apart. A page starts with its time."""
+    data = (SHARED / "corpus" / TRACE_DAT).read_bytes()
+    cpus, = struct.unpack_from("<I", data, data.rindex(b"options  \0") - 4)
+    table = data.rindex(b"flyrecord\0") + 10
+    extents = list(struct.iter_unpack("<QQ", data[table:table + 16 * cpus]))
+    with path.open("wb") as out:
+        out.write(data[:extents[0][0]])
+        grown = b""
+        for start, size in extents:
+            grown += struct.pack("<QQ", out.tell(), size * TRACE_DAT_REPEATS)
+            for second, page in itertools.product(range(TRACE_DAT_REPEATS),
+                                                  range(start, start + size, PAGE_BYTES)):
+                time, = struct.unpack_from("<Q", data, page)
+                out.write(struct.pack("<Q", time + second * 10**9))
+                out.write(data[page + 8:page + PAGE_BYTES])
+        out.seek(table)
+        out.write(grown)
+
+
+def trace_dat() -> Path:
+    return cached("trace.dat", repeat_pages)
 
 
 def tiny() -> Path:

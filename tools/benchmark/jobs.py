@@ -16,6 +16,7 @@ OTHER_RATIO = 10
 NNAPI_RATIO = 200
 ANNOTATE_SLOWDOWN = 1.5
 DIFF_SLOWDOWN = 2.2
+TRACE_DAT_RATIO = 3
 TINY_RATIO = 10
 TINY_SECONDS = 0.004
 VULKAN_BYTES_PER_SECOND = 500e6
@@ -113,6 +114,11 @@ def to_json(capture: Capture, setting: Setting) -> Job:
 def to_text(capture: Capture, setting: Setting) -> Job:
     """The peer writes only kernel events, so the jobs match only when a protobuf holds those."""
     path = capture.path
+    if "trace-dat" in capture.formats:
+        trace_cmd = shutil.which("trace-cmd")
+        report = Command((trace_cmd, "report", str(path))) if trace_cmd else None
+        return Job(setting.convert(path, "txt"), report, Goal(TRACE_DAT_RATIO), path.stat().st_size,
+                   "against trace-cmd report")
     rival = setting.peer_convert(path, "systrace") if capture.has_kernel_protobuf else None
     return race(capture, setting.convert(path, "txt"), rival)
 

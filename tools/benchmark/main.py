@@ -14,7 +14,7 @@ from pathlib import Path
 from . import captures, report
 from .jobs import JOBS, VULKAN_JOBS, Job, Setting, as_tiny
 from .measure import Command, Cost, Failed, Runner
-from .places import CACHE, ROOT
+from .places import CACHE, ROOT, SHARED
 from .report import Result
 
 THREAD_COUNTS = (1, 2, 8)
@@ -123,6 +123,8 @@ def plan(named: list[Path], chosen: list[str] | None) -> list[Group]:
     else:
         wanted = [name for name in general if name in names]
         groups = [Group(path, wanted) for path in (captures.standard() if wanted else [])]
+        if "txt" in names and SHARED.is_dir():
+            groups.append(Group(captures.trace_dat(), ["txt"]))
         if "nnapi" in names:
             groups.append(Group(captures.all_nnapi(), ["nnapi"]))
         if wanted := [name for name in VULKAN_JOBS if name in names]:

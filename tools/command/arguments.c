@@ -111,6 +111,19 @@ static void take_truth(const parser *known, int code, const char *word)
     }
 }
 
+/* getopt gives an option one value, and --pair has two. */
+static spf_status take_pair_end(job *self, const char *word)
+{
+    spf_pair *last = self->load.pair_count ? &self->pairs[self->load.pair_count - 1] : NULL;
+    if (!last || last->end)
+        return SPF_OK;
+    if (!word || !*word || *word == '-')
+        return fail(self, SPF_ERR_USAGE, "--pair needs two events: --pair BEGIN END --key FIELD");
+    last->end = word;
+    optind++;
+    return SPF_OK;
+}
+
 spf_status parse_arguments(job *self, void *settings, int argc, char **argv)
 {
     self->inputs = calloc((size_t)argc, sizeof *self->inputs);
@@ -118,7 +131,9 @@ spf_status parse_arguments(job *self, void *settings, int argc, char **argv)
     self->offsets = calloc((size_t)argc, sizeof *self->offsets);
     self->offsets_ns = calloc((size_t)argc, sizeof *self->offsets_ns);
     self->plugins = calloc((size_t)argc, sizeof *self->plugins);
-    if (!self->plugins || !self->inputs || !self->datasets || !self->offsets || !self->offsets_ns)
+    self->load.pairs = self->pairs = calloc((size_t)argc, sizeof *self->pairs);
+    if (!self->plugins || !self->pairs || !self->inputs || !self->datasets || !self->offsets ||
+        !self->offsets_ns)
         return fail(self, SPF_ERR_MEMORY, "out of memory");
 
     parser known = {.letters = "-:"};
@@ -134,6 +149,7 @@ spf_status parse_arguments(job *self, void *settings, int argc, char **argv)
         } else {
             TRY(take_option(self, &known, code, argv[optind - 1]));
             take_truth(&known, code, argv[optind]);
+            TRY(take_pair_end(self, argv[optind]));
         }
     }
     while (optind < argc)

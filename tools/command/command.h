@@ -84,6 +84,7 @@ typedef struct job {
     int64_t *offsets_ns;
     const char **plugins;
     size_t plugin_count;
+    spf_pair *pairs;
 
     spf_registry *registry;
     spf_target *target;

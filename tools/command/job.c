@@ -227,5 +227,6 @@ int finish_job(job *self, spf_status status)
     free(self->pids);
     free(self->offsets);
     free(self->offsets_ns);
+    free(self->pairs);
     return exit_status;
 }

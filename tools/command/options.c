@@ -139,6 +139,21 @@ static const char *parse_plugin(const char *text, void *field)
     return parse_text(text, &self->plugins[self->plugin_count++]);
 }
 
+static const char *parse_pair(const char *text, void *field)
+{
+    job *self = field;
+    return parse_text(text, &self->pairs[self->load.pair_count++].begin);
+}
+
+static const char *parse_key(const char *text, void *field)
+{
+    job *self = field;
+    spf_pair *last = self->load.pair_count ? &self->pairs[self->load.pair_count - 1] : NULL;
+    if (!last || last->key)
+        return "one list of fields, such as dev,sector, after each --pair BEGIN END";
+    return parse_text(text, &last->key);
+}
+
 #define FIELD(name) offsetof(job, name)
 #define WHOLE_JOB 0
 #define HELP_OPTION                                                        \
@@ -180,6 +195,10 @@ static const option_spec reading_options[] = {
      WHOLE_JOB, 0},
     {"one-machine", NULL, "Equal ids in different inputs are the same process or thread",
      parse_flag, FIELD(load.one_machine), 0},
+    {"pair", "BEGIN END", "Make spans from one kernel tracepoint to another; may be repeated",
+     parse_pair, WHOLE_JOB, 0},
+    {"key", "FIELDS", "What the two events of the last pair share, such as dev,sector", parse_key,
+     WHOLE_JOB, 0},
     {"clock-hz", "RATE", "Turns the cycles in a firmware log into time, such as 400MHz or 25e6",
      parse_frequency, FIELD(load.clock_hz), 0},
     {"threads", "N", "Threads to use; by default one for each processor", parse_count,

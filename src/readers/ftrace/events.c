@@ -1,22 +1,15 @@
 #include "readers/ftrace/events.h"
 
-#include <stdio.h>
-
 #include "readers/ftrace/fields.h"
 
-static bool keep_raw_as(const spf_text_event *event, spf_text name, spf_text payload)
+static bool keep_raw(const spf_text_event *event)
 {
     spf_sink *sink = event->kernel.sink;
     bool is_wanted = spf_sink_wants(sink, SPF_NEED_EVENTS);
     bool wants_fields = is_wanted && spf_sink_wants(sink, SPF_NEED_ARGS);
-    spf_kernel_raw(&event->kernel, is_wanted ? spf_sink_name(sink, name) : 0,
-                   wants_fields ? spf_fields_to_args(sink, payload) : NULL);
+    spf_kernel_raw(&event->kernel, is_wanted ? spf_sink_name(sink, event->name) : 0,
+                   wants_fields ? spf_fields_to_args(sink, event->payload) : NULL);
     return true;
-}
-
-static bool keep_raw(const spf_text_event *event)
-{
-    return keep_raw_as(event, event->name, event->payload);
 }
 
 /* A task as a payload names it. `whole` runs from the name to the end of the tid. */
@@ -34,7 +27,7 @@ static inline spf_key key_of(const spf_text_event *event, const named_task *task
         return 0;
     spf_key *key = spf_memo_slot(event->tasks, task->whole);
     if (!*key)
-        *key = spf_task_key(sink, SPF_NO_ID, task->tid, spf_sink_name(sink, task->comm));
+        *key = spf_task_key(sink, SPF_NO_ID, task->tid, spf_sink_name(sink, spf_trim(task->comm)));
     return *key;
 }
 
@@ -384,28 +377,6 @@ static bool read_task_freed(const spf_text_event *event)
     return true;
 }
 
-/* These lines have no event name: "sys_read(fd: 3)", "sys_read -> 0x1", "callee <-caller". */
-static bool read_tracer_line(const spf_text_event *event)
-{
-    spf_text rest = event->payload;
-    if (spf_take_prefix(&rest, SPF_TEXT("sys_"))) {
-        size_t length = 0;
-        while (length < rest.length && rest.data[length] != '(' && rest.data[length] != ' ')
-            length++;
-        spf_text after = spf_text_after(rest, length);
-        bool is_entry = spf_starts_with(after, SPF_TEXT("("));
-        char name[80];
-        snprintf(name, sizeof name, "sys_%s_%.*s", is_entry ? "enter" : "exit", (int)length,
-                 rest.data);
-        if (is_entry || spf_take_prefix(&after, SPF_TEXT(" -> ")))
-            return keep_raw_as(event, spf_text_of(name), after);
-    }
-    if (spf_ends_with(event->payload, SPF_TEXT("stack trace>")))
-        return keep_raw_as(event, SPF_TEXT("stack_trace"), event->payload);
-    return spf_contains(event->payload, SPF_TEXT(" <-")) &&
-           keep_raw_as(event, SPF_TEXT("function"), event->payload);
-}
-
 #define EVENT(name, read, variant)              \
     {                                           \
         {name, sizeof(name) - 1}, read, variant \
@@ -449,6 +420,8 @@ static const struct {
 
 bool spf_read_text_event(spf_text_event *event)
 {
+    if (spf_kernel_has_pairs(event->kernel.sink))
+        spf_pair_text_event(event);
     /* These two are most lines of most captures. Drivers prefix the second with their name. */
     if (spf_text_equals(event->name, SPF_TEXT("sched_switch")))
         return read_switch(event);
@@ -460,5 +433,5 @@ bool spf_read_text_event(spf_text_event *event)
             return known_events[i].read(event);
         }
     }
-    return event->name.length ? keep_raw(event) : read_tracer_line(event);
+    return spf_read_tracer_event(event) || (event->name.length && keep_raw(event));
 }

@@ -72,6 +72,23 @@ static inline bool take_time(spf_text *rest, spf_ftrace_line *line)
     return take_usual_time(rest, &line->ts) || take_other_time(rest, line);
 }
 
+static inline void split_event(spf_text rest, spf_ftrace_line *line)
+{
+    skip_spaces(&rest);
+    const char *space = spf_scan_to(rest.data, spf_text_end(rest), ' ');
+    bool has_event =
+        space - rest.data > 1 && space[-1] == ':' &&
+        (!spf_starts_with(rest, SPF_TEXT("sys_")) || spf_scan_to(rest.data, space, '(') == space);
+    line->event = (spf_text){rest.data, has_event ? (size_t)(space - rest.data - 1) : 0};
+    line->payload = has_event ? spf_text_between(space, spf_text_end(rest)) : rest;
+    skip_spaces(&line->payload);
+}
+
+void spf_split_ftrace_event(spf_text text, spf_ftrace_line *line)
+{
+    split_event(text, line);
+}
+
 static inline bool split_after_cpu(spf_text rest, spf_ftrace_line *line)
 {
     skip_spaces(&rest);
@@ -85,14 +102,7 @@ static inline bool split_after_cpu(spf_text rest, spf_ftrace_line *line)
         if (!take_time(&rest, line))
             return false;
     }
-    skip_spaces(&rest);
-    const char *space = spf_scan_to(rest.data, spf_text_end(rest), ' ');
-    bool has_event =
-        space - rest.data > 1 && space[-1] == ':' &&
-        (!spf_starts_with(rest, SPF_TEXT("sys_")) || spf_scan_to(rest.data, space, '(') == space);
-    line->event = (spf_text){rest.data, has_event ? (size_t)(space - rest.data - 1) : 0};
-    line->payload = has_event ? spf_text_between(space, spf_text_end(rest)) : rest;
-    skip_spaces(&line->payload);
+    split_event(rest, line);
     return true;
 }
 
@@ -182,6 +192,7 @@ bool spf_parse_ftrace_task(spf_text columns, spf_ftrace_task *task)
     if (!take_last(&rest, '-', &digits) || !spf_parse_int(digits, &task->tid))
         return false;
     task->follows_cut_line = rest.length > MAX_COMM && holds_cpu_column(rest);
-    task->comm = task->follows_cut_line || is_placeholder(rest, digits) ? SPF_TEXT("") : rest;
+    task->comm =
+        task->follows_cut_line || is_placeholder(rest, digits) ? SPF_TEXT("") : spf_trim_end(rest);
     return true;
 }

@@ -24,6 +24,8 @@ typedef struct spf_ftrace_line {
 
 /* The line must be padded for scanning. */
 bool spf_split_ftrace_line(spf_text text, spf_ftrace_line *line);
+/* Sets only the event and the payload, from what follows the time. */
+void spf_split_ftrace_event(spf_text text, spf_ftrace_line *line);
 bool spf_parse_ftrace_task(spf_text columns, spf_ftrace_task *task);
 
 #endif

@@ -2,7 +2,9 @@
 #include "readers/ftrace/reader.h"
 
 #include "base/number.h"
+#include "readers/chunks.h"
 #include "readers/ftrace/events.h"
+#include "readers/ftrace/graph.h"
 #include "readers/ftrace/line.h"
 #include "readers/lines.h"
 
@@ -14,7 +16,7 @@ static const spf_diagnostic_kind text_before_events = {
     "text_before_capture", SPF_NOTE,
     "Lines above the capture, such as a console's output, were skipped."};
 
-static const spf_diagnostic_kind events_overwritten = {
+const spf_diagnostic_kind spf_kernel_events_overwritten = {
     "kernel_events_overwritten", SPF_NOTE,
     "The kernel's buffer wrapped, so the oldest events are missing, and CPUs start at different "
     "times. Record with a larger buffer (atrace -b, trace-cmd -b, or buffer_size_kb)."};
@@ -23,18 +25,23 @@ static const spf_diagnostic_kind time_in_ticks = {
     "time_in_ticks", SPF_WARNING,
     "Times have no unit, as with the counter and x86-tsc trace clocks. A tick is shown as 1 ns."};
 
-static const spf_diagnostic_kind stack_frames = {
-    "stack_frames_skipped", SPF_NOTE, "The frames of a kernel or user stack trace were skipped."};
-
 typedef struct dialect {
     int64_t time_shift;
+    uint64_t start;
+    const char *machine; /* NULL unless the text was made from a binary capture */
+    char ending;
     bool is_quoted;
+    bool is_graph; /* it has the function_graph tracer's own columns */
+    spf_graph graph;
 } dialect;
 
 typedef struct decoder_state {
     spf_task_memo line_tasks;
     spf_task_memo payload_tasks;
+    spf_syscalls syscalls;
     spf_buffer unquoted;
+    SPF_ARRAY(uint32_t) line_ends;
+    SPF_ARRAY(spf_graph_step) steps; /* they make sense only in order, so wait for that */
 } decoder_state;
 
 static spf_key task_of(const spf_lines *lines, spf_task_memo *memo, spf_text columns)
@@ -52,6 +59,52 @@ static spf_key task_of(const spf_lines *lines, spf_task_memo *memo, spf_text col
     return found;
 }
 
+static bool is_frame(spf_text line)
+{
+    return spf_starts_with(line, SPF_TEXT(" => ")) || spf_starts_with(line, SPF_TEXT("=> "));
+}
+
+/* If the payload heads a stack trace, takes the lines of its frames. */
+static inline spf_text take_frames(spf_lines *lines, spf_text payload)
+{
+    spf_text frames = {payload.data, 0};
+    if (!spf_starts_with(payload, SPF_TEXT("<")) && !spf_starts_with(payload, SPF_TEXT("/* <")))
+        return frames;
+    spf_lines ahead = *lines;
+    for (spf_text line; spf_next_line(&ahead, &line) && is_frame(line); *lines = ahead)
+        frames = spf_text_between(frames.length ? frames.data : line.data, spf_text_end(line));
+    return frames;
+}
+
+static bool keep_step(const spf_lines *lines, const spf_graph_step *step)
+{
+    decoder_state *state = lines->state;
+    if (!SPF_PUSH(state->steps, *step))
+        spf_store_fail_memory(lines->sink->ingest->trace->store);
+    return true;
+}
+
+static bool read_graph_line(const dialect *form, spf_lines *lines, spf_text text)
+{
+    spf_graph_step step = {.line = lines->number};
+    if (!spf_parse_graph_line(lines->sink, text, &step) ||
+        (step.has_time && __builtin_add_overflow(step.ts, form->time_shift, &step.ts)))
+        return false;
+    if (step.kind == SPF_STEP_COMMENT)
+        step.frames = take_frames(lines, step.comment);
+    return step.kind == SPF_STEP_DECORATION || keep_step(lines, &step);
+}
+
+static bool read_graph_event(const spf_lines *lines, const spf_text_event *event)
+{
+    spf_graph_step step = {.ts = event->kernel.ts,
+                           .line = lines->number,
+                           .task = event->kernel.task,
+                           .cpu = event->kernel.cpu,
+                           .has_time = true};
+    return spf_parse_graph_event(lines->sink, event->payload, &step) && keep_step(lines, &step);
+}
+
 static inline bool read_event(const dialect *form, spf_lines *lines, spf_text text,
                               spf_text_event *event)
 {
@@ -67,7 +120,10 @@ static inline bool read_event(const dialect *form, spf_lines *lines, spf_text te
     event->payload = line.payload;
     if (line.counts_ticks)
         spf_sink_report(lines->sink, &time_in_ticks, SPF_NO_DETAIL, 1, event->kernel.place);
-    return spf_read_text_event(event);
+    event->frames = take_frames(lines, line.payload);
+    return (spf_starts_with(line.event, SPF_TEXT("funcgraph_")) &&
+            read_graph_event(lines, event)) ||
+           spf_read_text_event(event);
 }
 
 static void read_comment(const spf_lines *lines, spf_text text)
@@ -77,7 +133,7 @@ static void read_comment(const spf_lines *lines, spf_text text)
     if (spf_take_prefix(&text, SPF_TEXT("# entries-in-buffer/entries-written: ")) &&
         spf_take_uint(&text, &kept) && spf_take_prefix(&text, SPF_TEXT("/")) &&
         spf_take_uint(&text, &written) && written > kept)
-        spf_sink_report(lines->sink, &events_overwritten, SPF_NO_DETAIL, written - kept,
+        spf_sink_report(lines->sink, &spf_kernel_events_overwritten, SPF_NO_DETAIL, written - kept,
                         SPF_AT_LINE(lines->number));
 }
 
@@ -114,9 +170,8 @@ static void read_other_line(const spf_lines *lines, spf_text text, bool *is_abov
         *is_above_capture &= !spf_starts_with(text, SPF_TEXT("# tracer:"));
         read_comment(lines, text);
     } else if (text.length && !is_tool_output(text) && !read_loss(lines, text)) {
-        const spf_diagnostic_kind *kind = spf_starts_with(text, SPF_TEXT("=> ")) ? &stack_frames
-                                          : *is_above_capture ? &text_before_events
-                                                              : &line_unreadable;
+        const spf_diagnostic_kind *kind =
+            *is_above_capture ? &text_before_events : &line_unreadable;
         spf_sink_report(lines->sink, kind, SPF_NO_DETAIL, 1, SPF_AT_LINE(lines->number));
     }
 }
@@ -147,17 +202,25 @@ static spf_text unquote(spf_lines *lines, spf_text text)
     return spf_text_between(start, at);
 }
 
-static void decode(void *context, spf_lines *lines)
+static spf_text_event blank_event(spf_sink *sink, decoder_state *state)
 {
-    const dialect *form = context;
-    decoder_state *state = lines->state;
-    spf_text_event event = {.kernel = {.sink = lines->sink, .names_task = true},
+    return (spf_text_event){.kernel = {.sink = sink, .names_task = true},
+                            .syscalls = &state->syscalls,
                             .tasks = &state->payload_tasks};
+}
+
+static void read_lines(const dialect *form, spf_lines *lines)
+{
+    spf_text_event event = blank_event(lines->sink, lines->state);
     bool is_above_capture = lines->is_first;
     for (spf_text text; spf_next_line(lines, &text);) {
         if (form->is_quoted)
             text = unquote(lines, text);
         event.kernel.task = 0;
+        if (form->is_graph && read_graph_line(form, lines, text)) {
+            is_above_capture = false;
+            continue;
+        }
         /* A task's name may start with '#', but a commented-out event has a space after it. */
         bool is_read =
             !spf_starts_with(text, SPF_TEXT("# ")) && read_event(form, lines, text, &event);
@@ -167,9 +230,98 @@ static void decode(void *context, spf_lines *lines)
     }
 }
 
-static void free_state(void *state)
+/* A stack trace stays with its heading, so a chunk ends before its last line that is no frame. */
+static size_t split(void *context, spf_chunk *chunk)
 {
-    spf_buffer_free(&((decoder_state *)state)->unquoted);
+    const dialect *form = context;
+    spf_text text = chunk->text;
+    if (chunk->is_last)
+        return text.length;
+    const char *end = memrchr(text.data, form->ending, text.length);
+    while (end && (end = memrchr(text.data, form->ending, (size_t)(end - text.data))))
+        if (!is_frame(spf_text_between(end + 1, spf_text_end(text))))
+            return (size_t)(end + 1 - text.data);
+    return 0;
+}
+
+static void decode(void *context, spf_chunk *chunk)
+{
+    const dialect *form = context;
+    decoder_state *state = chunk->state;
+    state->steps.count = 0;
+    state->syscalls.machine = form->machine;
+    if (!SPF_RESERVE(state->line_ends, chunk->text.length + 1)) {
+        spf_store_fail_memory(chunk->sink->ingest->trace->store);
+        return;
+    }
+    uint32_t *ends = state->line_ends.items;
+    size_t count = chunk->line_count = spf_index_bytes(chunk->text, form->ending, ends);
+    ends[count] = (uint32_t)chunk->text.length;
+    read_lines(form, &(spf_lines){.sink = chunk->sink,
+                                  .state = state,
+                                  .is_first = chunk->offset == form->start,
+                                  .text = chunk->text.data,
+                                  .ends = ends,
+                                  .count = count + 1});
+}
+
+/* In a function graph, an event is printed as a comment, and so is a marker's bare text. */
+static void read_graph_comment(spf_chunk *chunk, const spf_graph_step *step)
+{
+    spf_text_event event = blank_event(chunk->sink, chunk->state);
+    event.kernel.ts = step->ts;
+    event.kernel.task = step->task;
+    event.kernel.cpu = step->cpu;
+    event.kernel.names_task = step->task != 0;
+    event.kernel.place.line = step->line;
+    event.frames = step->frames;
+    spf_text text = spf_trim(spf_text_after(step->comment, 2));
+    spf_ftrace_line line;
+    spf_split_ftrace_event(text, &line);
+    event.name = line.event;
+    event.payload = line.payload;
+    if (memchr(line.event.data, '|', line.event.length) || !spf_read_text_event(&event))
+        spf_kernel_marker(&event.kernel, text);
+}
+
+static spf_status settle(void *context, spf_chunk *chunk, spf_error *error)
+{
+    dialect *form = context;
+    decoder_state *state = chunk->state;
+    spf_sink *sink = chunk->sink;
+    for (size_t i = 0; i < state->steps.count; i++) {
+        spf_graph_step *step = &state->steps.items[i];
+        if (!spf_graph_follow(&form->graph, sink, step))
+            return spf_fail_memory(error);
+        if (step->kind == SPF_STEP_COMMENT)
+            read_graph_comment(chunk, step);
+    }
+    if (chunk->is_last)
+        spf_graph_emit(&form->graph, sink);
+    /* The lines of rendered text are in no file. */
+    for (size_t i = 0; form->machine && i < sink->diagnostics.count; i++)
+        sink->diagnostics.items[i].place.line = 0;
+    return SPF_OK;
+}
+
+static void free_state(void *own)
+{
+    decoder_state *state = own;
+    spf_syscalls_free(&state->syscalls);
+    spf_buffer_free(&state->unquoted);
+    free(state->line_ends.items);
+    free(state->steps.items);
+}
+
+static bool shows_graph(spf_text head)
+{
+    char ending = spf_line_ending(head);
+    while (head.length) {
+        spf_text text = spf_trim_end(spf_take_until(&head, ending));
+        if (spf_text_equals(text, SPF_TEXT("# tracer: function_graph")) || spf_is_graph_call(text))
+            return true;
+    }
+    return false;
 }
 
 static int probe(spf_text head)
@@ -181,41 +333,48 @@ static int probe(spf_text head)
         spf_text text = spf_trim_end(spf_take_until(&head, ending));
         spf_ftrace_line line;
         spf_ftrace_task task;
-        if (spf_starts_with(text, SPF_TEXT("# tracer:")) ||
+        if (spf_starts_with(text, SPF_TEXT("# tracer:")) || spf_is_graph_call(text) ||
             (spf_split_ftrace_line(text, &line) && spf_parse_ftrace_task(line.task, &task)))
             return SPF_BID_PLAUSIBLE;
     }
     return SPF_BID_NONE;
 }
 
-static spf_status read_dialect(const spf_reading *reading, bool is_quoted, spf_error *error)
+static spf_status read_dialect(const spf_reading *reading, dialect form, spf_error *error)
 {
     spf_text head = spf_input_peek(reading->input, SPF_PROBE_SIZE);
-    const char *tracer = spf_text_find((spf_text){head.data, SPF_MIN(head.length, (size_t)4096)},
-                                       SPF_TEXT("# tracer: function_graph"));
-    if (tracer && (tracer == head.data || tracer[-1] == '\n'))
-        return SPF_FAIL(error, SPF_ERR_FORMAT,
-                        "%s: the function_graph tracer's layout cannot be read; record with the "
-                        "nop or function tracer",
-                        spf_input_name(reading->input));
-    dialect form = {reading->time_shift, is_quoted};
-    spf_line_decoder decoder = {&form, sizeof(decoder_state), decode, free_state};
-    return spf_read_lines(reading, &decoder, error);
+    head.length = SPF_MIN(head.length, SPF_PROBE_SIZE);
+    form.time_shift = reading->time_shift;
+    form.start = spf_input_offset(reading->input);
+    form.ending = spf_line_ending(head);
+    form.is_graph = !form.is_quoted && !form.machine && shows_graph(head);
+    spf_decoder decoder = {
+        &form, sizeof(decoder_state), "line", SPF_MAX_LINE, split, decode, settle, free_state};
+    spf_status status = spf_read_chunks(reading, &decoder, error);
+    spf_graph_free(&form.graph);
+    return status;
 }
 
 spf_status spf_read_quoted_ftrace(const spf_reading *reading, spf_error *error)
 {
-    return read_dialect(reading, true, error);
+    return read_dialect(reading, (dialect){.is_quoted = true}, error);
+}
+
+spf_status spf_read_rendered_ftrace(const spf_reading *reading, const char *machine,
+                                    spf_error *error)
+{
+    return read_dialect(reading, (dialect){.machine = machine}, error);
 }
 
 static spf_status read_plain(const spf_reading *reading, spf_error *error)
 {
-    return read_dialect(reading, false, error);
+    return read_dialect(reading, (dialect){0}, error);
 }
 
 const spf_reader spf_ftrace_reader = {
     .name = "ftrace",
-    .description = "Kernel trace text from tracefs, atrace or trace-cmd report",
+    .description =
+        "Kernel trace text from tracefs, atrace or trace-cmd report, function graphs too",
     .probe = probe,
     .read = read_plain,
 };

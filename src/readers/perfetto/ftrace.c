@@ -96,6 +96,7 @@ spf_scan_result spf_scan_ftrace_bundle(spf_scan *scan)
     machine->has_kernel_events = true;
     job->ts = (int64_t)((uint64_t)ts - header.some_time);
     job->cpu = (uint16_t)cpu;
+    job->architecture = machine->architecture;
     job->schemas = *scan->schemas;
 
     uint8_t bit = (uint8_t)(1U << cpu % 8);

@@ -24,5 +24,7 @@ static inline spf_key spf_cached_task_key(spf_worker *worker, uint32_t tid, spf_
 /* Emits what the event means, or else the raw event. */
 void spf_decode_ftrace_event(const spf_ftrace_event *event);
 void spf_emit_raw_ftrace_event(const spf_ftrace_event *event);
+spf_name spf_ftrace_event_name(const spf_ftrace_event *event);
+spf_args spf_ftrace_event_fields(const spf_ftrace_event *event);
 
 #endif

@@ -212,12 +212,10 @@ static void decode_binder_send(const spf_ftrace_event *event, const payload *f)
     spf_kernel_binder_send(&event->kernel, &sent);
 }
 
-static void decode_work_start(const spf_ftrace_event *event, uint64_t function)
+static spf_name function_at(const spf_ftrace_event *event, uint64_t id)
 {
-    spf_name known = symbol(event, function);
-    spf_kernel_work_start(&event->kernel,
-                          known ? known
-                                : spf_worker_format(event->job->worker, "%#" PRIx64, function));
+    spf_name known = symbol(event, id);
+    return known ? known : spf_worker_format(event->job->worker, "%#" PRIx64, id);
 }
 
 static void decode_fence_wait(const spf_ftrace_event *event, const payload *f, spf_record_kind kind)
@@ -273,10 +271,59 @@ static bool decode_span(const spf_ftrace_event *event, const payload *f)
         decode_fence_wait(event, f, SPF_RECORD_END);
         return true;
     case PB_FTRACE_EVENT_WORKQUEUE_EXECUTE_START:
-        decode_work_start(event, number(f, PB_FTRACE_WORK_FUNCTION));
+        spf_kernel_work_start(kernel, function_at(event, number(f, PB_FTRACE_WORK_FUNCTION)));
         return true;
     case PB_FTRACE_EVENT_WORKQUEUE_EXECUTE_END:
         spf_kernel_work_end(kernel);
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void decode_syscall(const spf_ftrace_event *event, const payload *f)
+{
+    spf_syscalls *syscalls = &event->job->worker->syscalls;
+    syscalls->machine = event->job->architecture;
+    if (event->number == PB_FTRACE_EVENT_SYS_EXIT)
+        spf_syscall_exit(syscalls, &event->kernel, (int64_t)number(f, PB_FTRACE_SYS_EXIT_ID),
+                         (int64_t)number(f, PB_FTRACE_SYS_EXIT_RET));
+    else
+        spf_syscall_enter(syscalls, &event->kernel, (int64_t)number(f, PB_FTRACE_SYS_ENTER_ID),
+                          spf_wants_span_args(event->kernel.sink) ? spf_ftrace_event_fields(event)
+                                                                  : NULL);
+}
+
+static bool decode_kernel_entry(const spf_ftrace_event *event, const payload *f)
+{
+    const spf_kernel_event *kernel = &event->kernel;
+    switch (event->number) {
+    case PB_FTRACE_EVENT_SYS_ENTER:
+    case PB_FTRACE_EVENT_SYS_EXIT:
+        decode_syscall(event, f);
+        return true;
+    case PB_FTRACE_EVENT_IRQ_HANDLER_ENTRY:
+        spf_kernel_irq_enter(kernel, small(f, PB_FTRACE_IRQ_HANDLER_ENTRY_IRQ),
+                             text(f, PB_FTRACE_IRQ_HANDLER_ENTRY_NAME));
+        return true;
+    case PB_FTRACE_EVENT_IRQ_HANDLER_EXIT:
+        spf_kernel_irq_exit(kernel, number(f, PB_FTRACE_IRQ_HANDLER_EXIT_RET) == 1);
+        return true;
+    case PB_LOCAL_TIMER_ENTRY:
+    case PB_LOCAL_TIMER_EXIT:
+        spf_kernel_local_timer(kernel, event->number == PB_LOCAL_TIMER_ENTRY);
+        return true;
+    case PB_FTRACE_EVENT_SOFTIRQ_ENTRY:
+    case PB_FTRACE_EVENT_SOFTIRQ_EXIT:
+        return spf_kernel_softirq(kernel, number(f, PB_FTRACE_SOFTIRQ_VEC),
+                                  event->number == PB_FTRACE_EVENT_SOFTIRQ_ENTRY);
+    case PB_FTRACE_EVENT_FUNCGRAPH_ENTRY:
+        spf_kernel_call_edge(kernel, function_at(event, number(f, PB_FTRACE_FUNCGRAPH_ENTRY_FUNC)),
+                             true);
+        return true;
+    case PB_FTRACE_EVENT_FUNCGRAPH_EXIT:
+        spf_kernel_call_edge(kernel, function_at(event, number(f, PB_FTRACE_FUNCGRAPH_EXIT_FUNC)),
+                             false);
         return true;
     default:
         return false;
@@ -391,13 +438,23 @@ static bool decode_memory(const spf_ftrace_event *event, const payload *f)
     }
 }
 
+static void pair(const spf_ftrace_event *event)
+{
+    spf_sink *sink = event->kernel.sink;
+    spf_text called = spf_trace_text(sink->ingest->trace, spf_ftrace_event_name(event));
+    if (spf_kernel_is_paired(sink, called))
+        spf_kernel_pair(&event->kernel, called, spf_ftrace_event_fields(event));
+}
+
 void spf_decode_ftrace_event(const spf_ftrace_event *event)
 {
+    if (spf_kernel_has_pairs(event->kernel.sink))
+        pair(event);
     payload fields;
     if (!read_payload(event->payload, &fields))
         spf_worker_report(event->job->worker, &spf_packet_garbled, "", event->job->packet);
     else if (!decode_marker(event, &fields) && !decode_scheduling(event, &fields) &&
              !decode_power(event, &fields) && !decode_memory(event, &fields) &&
-             !decode_span(event, &fields))
+             !decode_span(event, &fields) && !decode_kernel_entry(event, &fields))
         spf_emit_raw_ftrace_event(event);
 }

@@ -121,31 +121,63 @@ static void add_explained_fields(const spf_ftrace_event *event)
     }
 }
 
-void spf_emit_raw_ftrace_event(const spf_ftrace_event *event)
+spf_name spf_ftrace_event_name(const spf_ftrace_event *event)
 {
     spf_worker *worker = event->job->worker;
-    spf_sink *sink = worker->sink;
-    bool wants_args = spf_sink_wants(sink, SPF_NEED_EVENTS) && spf_sink_wants(sink, SPF_NEED_ARGS);
-    spf_name name;
-    if (event->number == PB_FTRACE_EVENT_GENERIC) {
-        name = spf_sink_name(sink, spf_find_bytes(event->payload, PB_GENERIC_EVENT_EVENT_NAME));
-        if (wants_args)
-            add_generic_fields(event);
-    } else if (event->number >= FIRST_GENERIC) {
-        name = spf_interned_name(event->job->schemas, SPF_INTERNED_GENERIC_EVENT, event->number);
-        name = name ? name : spf_worker_format(worker, "ftrace_event_%u", event->number);
-        if (wants_args)
-            add_explained_fields(event);
-    } else {
+    if (event->number == PB_FTRACE_EVENT_GENERIC)
+        return spf_sink_name(worker->sink,
+                             spf_find_bytes(event->payload, PB_GENERIC_EVENT_EVENT_NAME));
+    if (event->number < FIRST_GENERIC) {
         const event_kind *kind = kind_of(worker, event->number);
-        if (!kind)
-            return;
-        name = kind->name;
-        if (wants_args && kind->schema.fields)
-            add_typed_fields(event, kind);
-        else if (wants_args)
-            spf_args_add_text(&sink->args, spf_worker_name(worker, SPF_FTRACE_PAYLOAD_KEY),
-                              SPF_ARG_BYTES, event->whole_field);
+        return kind ? kind->name : 0;
     }
-    spf_kernel_raw(&event->kernel, name, wants_args ? spf_args_finish(&sink->args) : NULL);
+    spf_name name =
+        spf_interned_name(event->job->schemas, SPF_INTERNED_GENERIC_EVENT, event->number);
+    return name ? name : spf_worker_format(worker, "ftrace_event_%u", event->number);
+}
+
+spf_args spf_ftrace_event_fields(const spf_ftrace_event *event)
+{
+    spf_worker *worker = event->job->worker;
+    const event_kind *kind;
+    if (event->number == PB_FTRACE_EVENT_GENERIC)
+        add_generic_fields(event);
+    else if (event->number >= FIRST_GENERIC)
+        add_explained_fields(event);
+    else if ((kind = kind_of(worker, event->number)) && kind->schema.fields)
+        add_typed_fields(event, kind);
+    else
+        spf_args_add_text(&worker->sink->args, spf_worker_name(worker, SPF_FTRACE_PAYLOAD_KEY),
+                          SPF_ARG_BYTES, event->whole_field);
+    return spf_args_finish(&worker->sink->args);
+}
+
+/* The tracepoints of single system calls have no message of their own. */
+static bool decode_named_syscall(const spf_ftrace_event *event, spf_name name)
+{
+    spf_sink *sink = event->kernel.sink;
+    const spf_trace *trace = sink->ingest->trace;
+    spf_text call = spf_trace_text(trace, name);
+    if (spf_take_prefix(&call, SPF_TEXT("sys_enter_"))) {
+        spf_kernel_syscall_enter(&event->kernel, call,
+                                 spf_wants_span_args(sink) ? spf_ftrace_event_fields(event) : NULL);
+        return true;
+    }
+    if (!spf_take_prefix(&call, SPF_TEXT("sys_exit_")))
+        return false;
+    spf_arg result;
+    bool has_result =
+        spf_wants_span_args(sink) && spf_args_find(spf_ftrace_event_fields(event), trace->strings,
+                                                   spf_sink_name(sink, SPF_TEXT("ret")), &result);
+    spf_kernel_syscall_exit(&event->kernel, call, has_result ? result.integer : 0);
+    return true;
+}
+
+void spf_emit_raw_ftrace_event(const spf_ftrace_event *event)
+{
+    spf_sink *sink = event->kernel.sink;
+    bool wants_args = spf_sink_wants(sink, SPF_NEED_EVENTS) && spf_sink_wants(sink, SPF_NEED_ARGS);
+    spf_name name = spf_ftrace_event_name(event);
+    if (!decode_named_syscall(event, name))
+        spf_kernel_raw(&event->kernel, name, wants_args ? spf_ftrace_event_fields(event) : NULL);
 }

@@ -63,6 +63,7 @@ typedef struct spf_machine {
     int64_t latest_ts; /* for packets that have no time */
     uint64_t tracing_started;
     int64_t all_cpus_valid;
+    const char *architecture;
     bool preserves_old_events;
     bool has_kernel_events;
     uint8_t has_cpu[SPF_MAX_CPUS / 8];

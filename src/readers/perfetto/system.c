@@ -106,6 +106,10 @@ void spf_scan_system_info(spf_scan *scan)
     if (release.length &&
         spf_text_equals(spf_find_bytes(utsname, PB_UTSNAME_SYSNAME), SPF_TEXT("Linux")))
         scan->machine->source->state_layout = spf_state_layout_of(release);
+    spf_sink *sink = scan->job.worker->sink;
+    spf_name architecture = spf_sink_name(sink, spf_find_bytes(utsname, PB_UTSNAME_MACHINE));
+    if (architecture)
+        scan->machine->architecture = spf_trace_string(sink->ingest->trace, architecture)->data;
     spf_carry_system_info(scan);
 }
 

@@ -83,6 +83,7 @@ void spf_worker_destroy(spf_worker *worker)
         spf_buffer_free(&worker->scanner->scratch);
     }
     free(worker->scanner);
+    spf_syscalls_free(&worker->syscalls);
     spf_sink_destroy(worker->sink);
     spf_buffer_free(&worker->text);
     spf_buffer_free(&worker->json);

@@ -7,6 +7,7 @@
 #include "model/sink.h"
 #include "readers/perfetto/framing.h"
 #include "readers/perfetto/interned.h"
+#include "readers/syscalls.h"
 
 enum spf_job_flag {
     SPF_JOB_SHARES_LANES = 1 << 0, /* the track is a lane of those with its name */
@@ -20,7 +21,8 @@ typedef struct spf_job {
     spf_interned interned;
     int64_t ts; /* for a bundle of kernel events, what to add to their times */
     spf_interned schemas;
-    uint16_t cpu; /* of such a bundle */
+    const char *architecture; /* as `uname -m` prints it; NULL if unknown */
+    uint16_t cpu;             /* of such a bundle */
 
     /* Of a track event. Only a legacy one has a thread and a process, and only if they are known.
      */
@@ -51,6 +53,7 @@ typedef struct spf_worker {
     spf_map memo;       /* pairs of categories, joined */
     spf_key lane_scope; /* of the ids of tracks that share lanes */
     SPF_ARRAY(struct spf_event_kind *) event_kinds;
+    spf_syscalls syscalls;
     spf_cached_task tasks[SPF_TASK_CACHE];
 } spf_worker;
 

@@ -66,6 +66,11 @@ static void add_tracks(const spf_chrome_plan *plan, spf_buffer *out)
         if (!plan->tracks[i].is_declared)
             continue;
         add_declaration(plan, i, out);
+        /* No kernel line need name a thread whose only spans are here. */
+        const spf_thread *thread = &plan->trace->threads.items[track->thread];
+        if (track->thread && !thread->track && !thread->process && track->first_lane == i)
+            add_text_event(plan, out, plan->thread_heads[track->thread], "thread_name", "name",
+                           thread->name);
         any_is_global |= !track->process && !track->thread;
     }
     if (any_is_global) {

@@ -86,17 +86,12 @@ Test(ftrace_lines, lost_events_are_counted)
 
 Test(ftrace_lines, raw_events_keep_their_fields)
 {
-    expect_text(dump_events(load_text(LINES(
-                    EVENT(1, 10, "a: comm=Jit pool pid=-4 reg=0x81 cpu=002 e= f=x=y"),
-                    EVENT(1, 11, "b: dev 8,13 ino 5"), EVENT(1, 12, "c: lead text=1  k=v"),
-                    EVENT(1, 13, "schedule <-worker_thread"),
-                    EVENT(1, 14, "sys_read(fd: 3, count: 1)"), EVENT(1, 15, "sys_read -> 0x1")))),
+    expect_text(dump_events(load_text(
+                    LINES(EVENT(1, 10, "a: comm=Jit pool pid=-4 reg=0x81 cpu=002 e= f=x=y"),
+                          EVENT(1, 11, "b: dev 8,13 ino 5"), EVENT(1, 12, "c: lead text=1  k=v")))),
                 "10 cpu 0 1 a {comm=Jit pool, pid=-4, reg=0x81, cpu=002, e=, f=x=y}\n"
                 "11 cpu 0 1 b {text=dev 8,13 ino 5}\n"
-                "12 cpu 0 1 c {text=lead text=1 , k=v}\n"
-                "13 cpu 0 1 function {text=schedule <-worker_thread}\n"
-                "14 cpu 0 1 sys_enter_read {text=(fd: 3, count: 1)}\n"
-                "15 cpu 0 1 sys_exit_read {text=0x1}\n");
+                "12 cpu 0 1 c {text=lead text=1 , k=v}\n");
 }
 
 /* Several chunks of spans, with each CPU's lines late by a different amount. */

@@ -33,11 +33,54 @@ Test(perfetto_system, markers_count_from_when_every_cpu_has_data)
 
 Test(perfetto_system, other_kernel_events_stay_raw_with_their_fields)
 {
+    ADD(BUNDLE(2, EVENTS(KERNEL(10, 5,
+                                .block_rq_complete =
+                                    MESSAGE(FtraceBlockRqComplete, ftrace_block_rq_complete,
+                                            SET(sector, 7), SET(error, -1))))));
+    expect_text(dump_events(load_built()), "10 cpu 2 5 block_rq_complete {sector=7, error=-1}\n");
+}
+
+Test(perfetto_system, system_calls_interrupts_and_function_graphs_are_spans)
+{
+    ADD(.system_info = MESSAGE(SystemInfo, system_info,
+                               .utsname = MESSAGE(Utsname, utsname, .machine = "aarch64")));
     ADD(BUNDLE(
-        2, EVENTS(KERNEL(10, 5,
-                         .irq_handler_exit = MESSAGE(FtraceIrqHandlerExit, ftrace_irq_handler_exit,
-                                                     SET(irq, 7), SET(ret, -1))))));
-    expect_text(dump_events(load_built()), "10 cpu 2 5 irq_handler_exit {irq=7, ret=-1}\n");
+        2,
+        EVENTS(KERNEL(10, 5, .sys_enter = MESSAGE(FtraceSysEnter, ftrace_sys_enter, SET(id, 63))),
+               KERNEL(11, 5,
+                      .irq_handler_entry = MESSAGE(FtraceIrqHandlerEntry, ftrace_irq_handler_entry,
+                                                   SET(irq, 7), .name = "eth0")),
+               KERNEL(12, 5,
+                      .irq_handler_exit =
+                          MESSAGE(FtraceIrqHandlerExit, ftrace_irq_handler_exit, SET(ret, 1))))));
+    ADD(BUNDLE(2, EVENTS(KERNEL(13, 5,
+                                .funcgraph_entry = MESSAGE(
+                                    FtraceFuncgraphEntry, ftrace_funcgraph_entry, SET(func, 0xAB))),
+                         KERNEL(15, 5,
+                                .funcgraph_exit = MESSAGE(FtraceFuncgraphExit,
+                                                          ftrace_funcgraph_exit, SET(func, 0xAB))),
+                         KERNEL(20, 5,
+                                .sys_exit = MESSAGE(FtraceSysExit, ftrace_sys_exit, SET(id, 63),
+                                                    SET(ret, -11))))));
+    expect_text(dump_spans(load_built()),
+                "10 10 10 d0 -/5 <System calls> sys_read {id=63, ret=-11}\n"
+                "11 1 1 d0 -/- <Irq Cpu 2> irq:IRQ (eth0) {irq=7, ret=handled}\n"
+                "13 2 2 d0 -/5 <Funcgraph> 0xab\n");
+}
+
+Test(perfetto_system, tracepoints_are_paired)
+{
+    ADD(BUNDLE(
+        0, EVENTS(KERNEL(10, 5,
+                         .block_rq_issue =
+                             MESSAGE(FtraceBlockRequest, ftrace_block_request, SET(sector, 7))),
+                  KERNEL(25, 0,
+                         .block_rq_complete = MESSAGE(FtraceBlockRqComplete,
+                                                      ftrace_block_rq_complete, SET(sector, 7))))));
+    write_scratch("in", spf_buffer_text(&built));
+    shell_result result = run_shell(
+        "spanfold stats in --to csv --pair block_rq_issue block_rq_complete --key sector");
+    expect_contains(result.out, "block_rq_issue,1,15,");
 }
 
 Test(perfetto_system, a_cut_bundle_gives_its_whole_events)

@@ -1,0 +1,191 @@
+#include "readers/tracedat/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/sort.h"
+#include "io/destination.h"
+#include "readers/tracedat/render.h"
+
+enum {
+    PIPE_SIZE = 1024 * 1024,
+    WRITE_SIZE = 128 * 1024,
+    /* The processor time allowed: many times what a sound file of any compression takes. */
+    LEAST_SECONDS = 20,
+    SECONDS_PER_MB = 2,
+};
+
+typedef struct child {
+    pid_t pid;
+    int pipe_ends[2];
+    spf_child_outcome *shared;
+    spf_child_outcome *outcome;
+    const spf_survey *survey;
+    spf_libtracecmd library;
+} child;
+
+/* One CPU of one buffer. */
+typedef struct stream {
+    struct tracecmd_input *buffer;
+    struct tep_record *next;
+    int cpu;
+} stream;
+
+typedef struct merge {
+    const spf_libtracecmd *library;
+    SPF_ARRAY(stream) streams;
+    SPF_ARRAY(spf_keyed) heap;
+} merge;
+
+static bool add_streams(merge *self, struct tracecmd_input *buffer, unsigned cpu_count)
+{
+    for (int cpu = 0; cpu < (int)cpu_count; cpu++) {
+        stream added = {buffer, self->library->tracecmd_read_data(buffer, cpu), cpu};
+        if (!added.next)
+            continue;
+        if (!SPF_PUSH(self->streams, added) || !SPF_RESERVE(self->heap, self->streams.count))
+            return false;
+        spf_heap_push(self->heap.items, self->heap.count++,
+                      (spf_keyed){(int64_t)added.next->ts, self->streams.count - 1});
+    }
+    return true;
+}
+
+static void advance(merge *self)
+{
+    uint64_t index = self->heap.items[0].value;
+    stream *first = &self->streams.items[index];
+    self->library->tracecmd_free_record(first->next);
+    first->next = self->library->tracecmd_read_data(first->buffer, first->cpu);
+    if (first->next)
+        spf_heap_replace_top(self->heap.items, self->heap.count,
+                             (spf_keyed){(int64_t)first->next->ts, index});
+    else
+        spf_heap_pop(self->heap.items, self->heap.count--);
+}
+
+static bool send_text(const child *self, spf_buffer *text)
+{
+    self->shared->lacked_memory = text->failed;
+    bool is_sent = !text->failed && spf_write_all(self->pipe_ends[1], spf_buffer_text(text));
+    text->length = 0;
+    return is_sent;
+}
+
+static bool render_file(const child *self, struct tracecmd_input *file)
+{
+    const spf_libtracecmd *library = &self->library;
+    spf_renderer renderer = {.library = library,
+                             .tep = library->tracecmd_get_tep(file),
+                             .counts_ticks = self->survey->counts_ticks};
+    spf_renderer_start(&renderer);
+    merge events = {.library = library};
+    for (int i = -1; i < library->tracecmd_buffer_instances(file); i++) {
+        struct tracecmd_input *buffer =
+            i < 0 ? file : library->tracecmd_buffer_instance_handle(file, i);
+        self->shared->met_bad_page |= !buffer;
+        renderer.out.failed |= buffer && !add_streams(&events, buffer, self->survey->cpu_count);
+    }
+    for (; events.heap.count; advance(&events)) {
+        if (spf_render_record(&renderer, events.streams.items[events.heap.items[0].value].next))
+            self->shared->records++;
+        else
+            self->shared->unknown_records++;
+        if (renderer.out.length >= WRITE_SIZE && !send_text(self, &renderer.out))
+            return false;
+    }
+    return send_text(self, &renderer.out);
+}
+
+/* Moves the descriptor clear of the standard ones, which the caller may have had closed. */
+static int keep(int descriptor)
+{
+    return fcntl(descriptor, F_DUPFD, STDERR_FILENO + 1);
+}
+
+static void confine(const spf_survey *survey)
+{
+    struct sigaction plain = {.sa_handler = SIG_DFL};
+    for (int number = 1; number < NSIG; number++)
+        sigaction(number, &plain, NULL);
+    rlim_t seconds = LEAST_SECONDS + SECONDS_PER_MB * (survey->size >> 20);
+    setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds});
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+}
+
+static _Noreturn void run(child *self, int descriptor)
+{
+    confine(self->survey);
+    close(self->pipe_ends[0]);
+    self->pipe_ends[1] = keep(self->pipe_ends[1]);
+    descriptor = keep(descriptor);
+    /* A bad page ends its CPU's events, and a printed warning is the only sign of that. */
+    int printed = memfd_create("printed", 0);
+    if (dup2(printed, STDOUT_FILENO) < 0 || dup2(printed, STDERR_FILENO) < 0 ||
+        lseek(descriptor, 0, SEEK_SET) != 0)
+        _exit(1);
+    self->library.tep_set_loglevel(TEP_LOG_NONE);
+    struct tracecmd_input *file =
+        self->library.tracecmd_open_fd(descriptor, TRACECMD_FL_LOAD_NO_PLUGINS);
+    if (!file)
+        _exit(1);
+    self->shared->has_opened = true;
+    self->library.tracecmd_set_loglevel(TEP_LOG_WARNING);
+    off_t before = lseek(printed, 0, SEEK_CUR);
+    self->shared->has_finished = render_file(self, file);
+    self->shared->met_bad_page |= lseek(printed, 0, SEEK_CUR) != before;
+    _exit(0);
+}
+
+static spf_status read_text(void *context, char *out, size_t capacity, size_t *length,
+                            spf_error *error)
+{
+    const child *self = context;
+    ssize_t count = TEMP_FAILURE_RETRY(read(self->pipe_ends[0], out, capacity));
+    *length = (size_t)SPF_MAX(count, 0);
+    return count < 0 ? spf_fail_system(error, "the pipe from libtracecmd") : SPF_OK;
+}
+
+/* A child that is still at work ends at its next write. */
+static void finish(void *context)
+{
+    child *self = context;
+    close(self->pipe_ends[0]);
+    if (self->pid > 0)
+        TEMP_FAILURE_RETRY(waitpid(self->pid, NULL, 0));
+    if (self->shared != MAP_FAILED) {
+        *self->outcome = *self->shared;
+        munmap(self->shared, sizeof *self->shared);
+    }
+    free(self);
+}
+
+spf_status spf_start_tracedat_child(int descriptor, const char *name, const spf_survey *survey,
+                                    spf_child_outcome *outcome, spf_input **text, spf_error *error)
+{
+    spf_libtracecmd library;
+    SPF_TRY(spf_libtracecmd_load(&library, name, error));
+    child *self = malloc(sizeof *self);
+    if (!self)
+        return spf_fail_memory(error);
+    *self = (child){-1, {-1, -1}, NULL, outcome, survey, library};
+    self->shared =
+        mmap(NULL, sizeof *self->shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (self->shared != MAP_FAILED && pipe2(self->pipe_ends, O_CLOEXEC) == 0) {
+        fcntl(self->pipe_ends[0], F_SETPIPE_SZ, PIPE_SIZE);
+        self->pid = fork();
+    }
+    if (self->pid == 0)
+        run(self, descriptor);
+    spf_status status = self->pid < 0 ? spf_fail_system(error, name) : SPF_OK;
+    close(self->pipe_ends[1]);
+    if (status == SPF_OK)
+        return spf_input_create(name, (spf_byte_source){self, read_text, finish}, text, error);
+    finish(self);
+    return status;
+}

@@ -1,0 +1,287 @@
+#include "readers/tracedat/survey.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "base/number.h"
+#include "model/ingest.h"
+
+/* From trace-cmd.dat.v7(5). */
+enum {
+    OPTION_DONE = 0,
+    OPTION_CPUSTAT = 2,
+    OPTION_BUFFER = 3,
+    OPTION_TRACECLOCK = 4,
+    OPTION_UNAME = 5,
+    OPTION_CPUCOUNT = 8,
+    OPTION_TSC2NSEC = 14,
+    OPTION_FIRST_SECTION = 16,
+    OPTION_LAST_SECTION = 21,
+    OPTION_BUFFER_TEXT = 22,
+    SECTION_IS_COMPRESSED = 1,
+    LABEL_SIZE = 10,
+    MAX_OPTION_SECTIONS = 4096,
+};
+
+/* The first fault stands, and every read after it gives nothing. */
+typedef struct walk {
+    spf_survey *survey;
+    spf_text file;
+    uint64_t version;
+    uint64_t needed; /* the size that the file would have to be */
+    const char *fault;
+    bool is_big_endian;
+    bool has_clock;
+    bool converts_ticks;
+} walk;
+
+static const char holds_text[] =
+    "it holds a latency tracer's text, which `trace-cmd report` prints";
+
+static bool is_sound(const walk *self)
+{
+    return !self->needed && !self->fault;
+}
+
+static spf_text take(walk *self, uint64_t *at, uint64_t size)
+{
+    uint64_t end = size > UINT64_MAX - *at ? UINT64_MAX : *at + size;
+    if (is_sound(self) && end > self->file.length)
+        self->needed = end;
+    if (!is_sound(self))
+        return SPF_TEXT("");
+    *at = end;
+    return (spf_text){self->file.data + end - size, (size_t)size};
+}
+
+static uint64_t take_number(walk *self, uint64_t *at, unsigned size)
+{
+    spf_text bytes = take(self, at, size);
+    uint64_t value = 0;
+    for (size_t i = 0; i < bytes.length; i++)
+        value = value << 8 | (uint8_t)bytes.data[self->is_big_endian ? i : size - 1 - i];
+    return value;
+}
+
+static spf_text take_block(walk *self, uint64_t *at, unsigned size_size)
+{
+    return take(self, at, take_number(self, at, size_size));
+}
+
+static spf_text take_string(walk *self, uint64_t *at)
+{
+    spf_text rest = spf_text_after(self->file, (size_t)SPF_MIN(*at, self->file.length));
+    spf_text string = spf_take_until(&rest, '\0');
+    take(self, at, string.length + 1);
+    return string;
+}
+
+static void count_cpus(walk *self, uint64_t count)
+{
+    if (count > SPF_MAX_CPUS)
+        self->fault = "it is damaged, or has more than 8192 CPUs";
+    else
+        self->survey->cpu_count = SPF_MAX(self->survey->cpu_count, (unsigned)count);
+}
+
+static void check_cpu_data(walk *self, uint64_t *at)
+{
+    uint64_t start = take_number(self, at, 8);
+    uint64_t size = take_number(self, at, 8);
+    if (size)
+        take(self, &start, size);
+}
+
+/* "Linux HOST RELEASE MACHINE" */
+static void read_uname(spf_survey *survey, spf_text text)
+{
+    text = spf_take_until(&text, '\0');
+    spf_take_word(&text);
+    spf_take_word(&text);
+    spf_text release = spf_take_word(&text);
+    spf_text machine = spf_take_word(&text);
+    snprintf(survey->release, sizeof survey->release, "%.*s", SPF_TEXT_ARGS(release));
+    snprintf(survey->machine, sizeof survey->machine, "%.*s", SPF_TEXT_ARGS(machine));
+}
+
+static void read_clock(spf_survey *survey, spf_text text)
+{
+    survey->counts_ticks =
+        spf_contains(text, SPF_TEXT("[counter]")) || spf_contains(text, SPF_TEXT("[uptime]")) ||
+        spf_contains(text, SPF_TEXT("[x86-tsc]")) || spf_contains(text, SPF_TEXT("[ppc-tb]"));
+}
+
+static void read_statistics(spf_survey *survey, spf_text text)
+{
+    const char *found = spf_text_find(text, SPF_TEXT("\noverrun: "));
+    uint64_t count;
+    if (!found)
+        return;
+    text = spf_text_between(found + strlen("\noverrun: "), spf_text_end(text));
+    survey->overwritten += spf_take_uint(&text, &count) ? count : 0;
+}
+
+/* Returns where the section's contents start, or 0 if they are compressed. */
+static uint64_t check_section(walk *self, uint64_t at)
+{
+    take(self, &at, 2);
+    bool is_compressed = take_number(self, &at, 2) & SECTION_IS_COMPRESSED;
+    take(self, &at, 4);
+    uint64_t start = at + 8;
+    take_block(self, &at, 8);
+    return is_compressed ? 0 : start;
+}
+
+static void check_v6_cpus(walk *self, uint64_t *at)
+{
+    for (unsigned i = 0; i < self->survey->cpu_count; i++)
+        check_cpu_data(self, at);
+}
+
+static void check_buffer(walk *self, uint64_t at)
+{
+    uint64_t start = take_number(self, &at, 8);
+    if (self->version == 6) {
+        if (spf_starts_with(take(self, &start, LABEL_SIZE), SPF_TEXT("flyrecord")))
+            check_v6_cpus(self, &start);
+        return;
+    }
+    take_string(self, &at); /* its name */
+    take_string(self, &at); /* its clock */
+    take(self, &at, 4);     /* its page size */
+    for (uint64_t left = take_number(self, &at, 4); left && is_sound(self); left--) {
+        count_cpus(self, take_number(self, &at, 4) + 1);
+        check_cpu_data(self, &at);
+    }
+}
+
+static void read_option(walk *self, uint64_t id, spf_text data)
+{
+    uint64_t at = (uint64_t)(data.data - self->file.data);
+    if (id == OPTION_BUFFER) {
+        check_buffer(self, at);
+    } else if (id == OPTION_CPUSTAT) {
+        read_statistics(self->survey, data);
+    } else if (id == OPTION_UNAME) {
+        read_uname(self->survey, data);
+    } else if (id == OPTION_TRACECLOCK) {
+        self->has_clock = true;
+        read_clock(self->survey, data);
+    } else if (id == OPTION_TSC2NSEC) {
+        self->converts_ticks = true;
+    } else if (id == OPTION_CPUCOUNT && data.length != 4) {
+        self->survey->foreign_option = at - 6;
+    } else if (id == OPTION_CPUCOUNT) {
+        count_cpus(self, take_number(self, &at, 4));
+    } else if (id >= OPTION_FIRST_SECTION && id <= OPTION_LAST_SECTION && self->version > 6) {
+        check_section(self, take_number(self, &at, 8));
+    } else if (id == OPTION_BUFFER_TEXT) {
+        self->fault = holds_text;
+    }
+}
+
+static void walk_options(walk *self, uint64_t *at)
+{
+    for (uint64_t id; (id = take_number(self, at, 2)) != OPTION_DONE;) {
+        spf_text data = take_block(self, at, 4);
+        if (is_sound(self))
+            read_option(self, id, data);
+    }
+}
+
+static void skip_formats(walk *self, uint64_t *at)
+{
+    for (uint64_t left = take_number(self, at, 4); left && is_sound(self); left--)
+        take_block(self, at, 8);
+}
+
+static void walk_v6(walk *self, uint64_t at)
+{
+    for (int header = 0; header < 2; header++) {
+        take_string(self, &at);
+        take_block(self, &at, 8);
+    }
+    skip_formats(self, &at);
+    for (uint64_t systems = take_number(self, &at, 4); systems && is_sound(self); systems--) {
+        take_string(self, &at);
+        skip_formats(self, &at);
+    }
+    take_block(self, &at, 4); /* kallsyms */
+    take_block(self, &at, 4); /* printk formats */
+    take_block(self, &at, 8); /* command lines */
+    count_cpus(self, take_number(self, &at, 4));
+    spf_text label = take(self, &at, LABEL_SIZE);
+    if (spf_starts_with(label, SPF_TEXT("options"))) {
+        walk_options(self, &at);
+        label = take(self, &at, LABEL_SIZE);
+    }
+    if (spf_starts_with(label, SPF_TEXT("latency")))
+        self->fault = holds_text;
+    check_v6_cpus(self, &at);
+    /* Some writers left the clock out, or garbled it. */
+    if (self->has_clock && is_sound(self))
+        read_clock(self->survey,
+                   (spf_text){self->file.data + at, SPF_MIN(self->file.length - at, (size_t)128)});
+}
+
+static void walk_v7(walk *self, uint64_t at)
+{
+    take_string(self, &at); /* the compression, and its version */
+    take_string(self, &at);
+    uint64_t next = take_number(self, &at, 8);
+    if (!next && is_sound(self))
+        self->fault = "it was never finished, as it has no options section";
+    for (unsigned count = 0; next && (at = check_section(self, next)); count++) {
+        if (count == MAX_OPTION_SECTIONS)
+            self->fault = "it is damaged: its sections form a loop";
+        walk_options(self, &at);
+        take(self, &at, 4);
+        next = take_number(self, &at, 8);
+    }
+    /* Compressed options hide the count, and CPUs that do not exist cost little. */
+    if (next)
+        self->survey->cpu_count = SPF_MAX_CPUS;
+}
+
+static void walk_file(walk *self)
+{
+    uint64_t at = strlen(SPF_TRACEDAT_MAGIC);
+    spf_text version = take_string(self, &at);
+    spf_take_uint(&version, &self->version);
+    self->is_big_endian = take_number(self, &at, 1);
+    take(self, &at, 1 + 4); /* the sizes of a long and a page */
+    if (self->version == 6)
+        walk_v6(self, at);
+    else if (self->version == 7)
+        walk_v7(self, at);
+    else if (is_sound(self))
+        self->fault = "its version is neither 6 nor 7";
+    self->survey->counts_ticks &= !self->converts_ticks;
+}
+
+spf_status spf_survey_tracedat(int descriptor, const char *name, spf_survey *survey,
+                               spf_error *error)
+{
+    struct stat facts;
+    if (fstat(descriptor, &facts) != 0)
+        return spf_fail_system(error, name);
+    size_t size = (size_t)facts.st_size;
+    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (bytes == MAP_FAILED)
+        return spf_fail_system(error, name);
+    *survey = (spf_survey){.size = size};
+    walk self = {.survey = survey, .file = {bytes, size}};
+    walk_file(&self);
+    munmap(bytes, size);
+    if (self.needed)
+        return SPF_FAIL(error, SPF_ERR_FORMAT,
+                        "%s: the trace.dat is cut short or damaged: it has %zu bytes, and needs at "
+                        "least %" PRIu64,
+                        name, size, self.needed);
+    if (self.fault)
+        return SPF_FAIL(error, SPF_ERR_FORMAT, "%s: the trace.dat cannot be read: %s", name,
+                        self.fault);
+    return SPF_OK;
+}
