@@ -3,19 +3,26 @@
 #include "base/text.h"
 
 enum {
-    INSERTION_LIMIT = 48,
+    FREE_MOVES = 1024,
+    MOVES_PER_ITEM = 3,
     MAX_DIGIT_BITS = 11,
 };
 
-static void sort_by_insertion(spf_keyed *items, size_t count)
+/* Gives up, with ties still in order, once the items prove to be far from sorted. */
+static bool sort_by_insertion(spf_keyed *items, size_t count)
 {
+    size_t moves = 0;
     for (size_t i = 1; i < count; i++) {
         spf_keyed item = items[i];
         size_t at = i;
         for (; at > 0 && items[at - 1].key > item.key; at--)
             items[at] = items[at - 1];
         items[at] = item;
+        moves += i - at;
+        if (moves > FREE_MOVES + MOVES_PER_ITEM * i)
+            return false;
     }
+    return true;
 }
 
 static void sort_by_digit(const spf_keyed *from, spf_keyed *to, size_t count, uint64_t least,
@@ -38,10 +45,8 @@ static void sort_by_digit(const spf_keyed *from, spf_keyed *to, size_t count, ui
 
 spf_keyed *spf_sort_keyed(spf_keyed *items, spf_keyed *scratch, size_t count)
 {
-    if (count <= INSERTION_LIMIT) {
-        sort_by_insertion(items, count);
+    if (sort_by_insertion(items, count))
         return items;
-    }
     int64_t least = INT64_MAX;
     int64_t greatest = INT64_MIN;
     for (size_t i = 0; i < count; i++) {

@@ -99,14 +99,9 @@ static const spf_keyed *order_by_time(spf_run_packer *packer, const spf_record *
     if (!SPF_RESERVE(packer->order, 2 * count))
         return NULL;
     spf_keyed *order = packer->order.items;
-    bool is_sorted = true;
-    int64_t previous = INT64_MIN;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         order[i] = (spf_keyed){records[i].ts, i};
-        is_sorted &= previous <= records[i].ts;
-        previous = records[i].ts;
-    }
-    return is_sorted ? order : spf_sort_keyed(order, order + count, count);
+    return spf_sort_keyed(order, order + count, count);
 }
 
 void spf_pack_runs(spf_run_packer *packer, const spf_record *records, size_t count, uint32_t source)
