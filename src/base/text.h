@@ -11,6 +11,12 @@
 #define SPF_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define SPF_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* SPF_TEXT, for a static initialiser. */
+#define SPF_LITERAL(text)      \
+    {                          \
+        text, sizeof(text) - 1 \
+    }
+
 /* For printf's "%.*s". */
 #define SPF_TEXT_ARGS(text) (int)(text).length, (text).data
 
@@ -43,6 +49,15 @@ static inline bool spf_ends_with(spf_text text, spf_text suffix)
 static inline bool spf_text_equals(spf_text a, spf_text b)
 {
     return a.length == b.length && spf_starts_with(a, b);
+}
+
+/* `count` if it is none of them. */
+static inline size_t spf_index_of_text(spf_text text, const spf_text *texts, size_t count)
+{
+    size_t index = 0;
+    while (index < count && !spf_text_equals(text, texts[index]))
+        index++;
+    return index;
 }
 
 static inline int spf_text_compare(spf_text a, spf_text b)

@@ -1,6 +1,6 @@
 #include "readers/chrome/decoder.h"
 
-#include "readers/chrome/values.h"
+#include "readers/json/values.h"
 
 const spf_diagnostic_kind spf_json_damaged = {
     "json_damaged", SPF_DAMAGE,

@@ -1,6 +1,6 @@
 #include "readers/chrome/event.h"
 
-#include "readers/chrome/values.h"
+#include "readers/json/values.h"
 
 bool spf_is_data_key(spf_text key)
 {

@@ -2,7 +2,7 @@
 #ifndef SPF_READERS_CHROME_EVENT_H
 #define SPF_READERS_CHROME_EVENT_H
 
-#include "readers/chrome/scanner.h"
+#include "readers/json/scanner.h"
 
 /* The keys that mean something. Those that start with "spf_" are from our own writer. */
 #define SPF_CHROME_FIELDS(X)    \

@@ -1,8 +1,8 @@
 #include "readers/chrome/flows.h"
 
 #include "readers/chrome/identity.h"
-#include "readers/chrome/nested.h"
-#include "readers/chrome/values.h"
+#include "readers/json/nested.h"
+#include "readers/json/values.h"
 
 /* Several finishes may follow one start, as when a message has several receivers. */
 static uint8_t direction(bool is_in, bool is_out)

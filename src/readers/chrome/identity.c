@@ -4,8 +4,8 @@
 #include <xxhash.h>
 
 #include "base/number.h"
-#include "readers/chrome/nested.h"
-#include "readers/chrome/values.h"
+#include "readers/json/nested.h"
+#include "readers/json/values.h"
 
 /* Above any id that a kernel gives, and within the 31 bits that other tools can hold. */
 #define FIRST_LABEL_NUMBER ((uint64_t)1 << 30)

@@ -1,6 +1,6 @@
 #include "readers/chrome/kernel_text.h"
 
-#include "readers/chrome/scanner.h"
+#include "readers/json/scanner.h"
 
 #define VIEW_SIZE ((size_t)64 * 1024)
 

@@ -2,8 +2,8 @@
 
 #include "model/chrome_keys.h"
 #include "readers/chrome/identity.h"
-#include "readers/chrome/nested.h"
-#include "readers/chrome/values.h"
+#include "readers/json/nested.h"
+#include "readers/json/values.h"
 
 static void attach_key(spf_chrome_decoder *decoder, spf_name key, const spf_json_value *value)
 {

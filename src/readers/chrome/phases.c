@@ -4,7 +4,7 @@
 #include "readers/chrome/flows.h"
 #include "readers/chrome/identity.h"
 #include "readers/chrome/metadata.h"
-#include "readers/chrome/values.h"
+#include "readers/json/values.h"
 
 #define OWN_FIELDS (SPF_BIT(OF_DOCUMENT) - SPF_BIT(TRUE_PID))
 #define PLACE_FIELDS (SPF_BIT(TS) | SPF_BIT(PID) | SPF_BIT(TID) | SPF_BIT(NAME) | OWN_FIELDS)

@@ -2,7 +2,7 @@
 
 #include "readers/chrome/metadata.h"
 #include "readers/chrome/phases.h"
-#include "readers/chrome/values.h"
+#include "readers/json/values.h"
 #include "readers/systrace/process_dump.h"
 
 /* Each step returns where to go on from, or NULL to wait for more text. */

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "model/json_text.h"
-#include "readers/chrome/values.h"
+#include "readers/json/values.h"
 
 /* Longer strings seldom repeat. */
 #define INTERNED_STRING_LIMIT 40

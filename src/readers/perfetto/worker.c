@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "readers/chrome/scanner.h"
+#include "readers/json/scanner.h"
 
 #define SCRATCH_SIZE ((size_t)32 * 1024)
 

@@ -5,21 +5,6 @@
 #include "base/number.h"
 #include "writers/export_ids.h"
 
-/* SPF_TEXT for a static table. */
-#define SPF_LITERAL(text)      \
-    {                          \
-        text, sizeof(text) - 1 \
-    }
-
-/* `count` if it is none of them. */
-static inline size_t spf_index_of_text(spf_text text, const spf_text *texts, size_t count)
-{
-    size_t index = 0;
-    while (index < count && !spf_text_equals(text, texts[index]))
-        index++;
-    return index;
-}
-
 /* Pieces of text that are formatted once and copied into many lines. */
 typedef struct spf_ftrace_task {
     size_t start;         /* in `task_texts` */

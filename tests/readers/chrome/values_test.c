@@ -1,5 +1,5 @@
 #include "readers/chrome/json.h"
-#include "readers/chrome/scanner.h"
+#include "readers/json/scanner.h"
 
 static spf_trace *load_args(const char *args)
 {

@@ -1,8 +1,8 @@
 /* What a scanned value means. Its text must still be in the scanner's view. */
-#ifndef SPF_READERS_CHROME_VALUES_H
-#define SPF_READERS_CHROME_VALUES_H
+#ifndef SPF_READERS_JSON_VALUES_H
+#define SPF_READERS_JSON_VALUES_H
 
-#include "readers/chrome/scanner.h"
+#include "readers/json/scanner.h"
 
 /* Decimal, or hexadecimal after "0x". It sets the type, the magnitude and the sign. */
 bool spf_json_parse_integer(spf_text text, spf_json_value *value);

@@ -1,8 +1,8 @@
 /* Arrays and objects that are kept whole. nested.c also holds spf_json_scan_nested. */
-#ifndef SPF_READERS_CHROME_NESTED_H
-#define SPF_READERS_CHROME_NESTED_H
+#ifndef SPF_READERS_JSON_NESTED_H
+#define SPF_READERS_JSON_NESTED_H
 
-#include "readers/chrome/scanner.h"
+#include "readers/json/scanner.h"
 
 /* Puts a scanned value in the pool, as valid JSON with no white space between tokens. */
 spf_name spf_json_intern_nested(spf_json_scanner *scanner, const spf_json_value *value);

@@ -1,10 +1,10 @@
-#include "readers/chrome/values.h"
+#include "readers/json/values.h"
 
 #include <math.h>
 #include <strings.h>
 
 #include "base/number.h"
-#include "readers/chrome/nested.h"
+#include "readers/json/nested.h"
 
 bool spf_json_parse_integer(spf_text text, spf_json_value *value)
 {

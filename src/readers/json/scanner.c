@@ -1,7 +1,7 @@
-#include "readers/chrome/scanner.h"
+#include "readers/json/scanner.h"
 
 #include "base/number.h"
-#include "readers/chrome/values.h"
+#include "readers/json/values.h"
 
 static bool read_code_unit(spf_text text, uint32_t *unit)
 {

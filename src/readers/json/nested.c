@@ -1,9 +1,9 @@
-#include "readers/chrome/nested.h"
+#include "readers/json/nested.h"
 
 #include <math.h>
 
 #include "base/number.h"
-#include "readers/chrome/values.h"
+#include "readers/json/values.h"
 
 /* An event and its args may be rewritten whole, around a value that is as deep as can be. */
 #define REWRITE_DEPTH (SPF_JSON_MAX_DEPTH + 2)

@@ -3,8 +3,8 @@
  * Each spf_json_scan_ returns the end of what it read, or NULL with the cause in the scanner. An
  * answer that more text could change is never given: that is a failure, with `ran_out` set.
  */
-#ifndef SPF_READERS_CHROME_SCANNER_H
-#define SPF_READERS_CHROME_SCANNER_H
+#ifndef SPF_READERS_JSON_SCANNER_H
+#define SPF_READERS_JSON_SCANNER_H
 
 #include "base/digits.h"
 #include "base/scan.h"
