@@ -59,6 +59,26 @@ static bool are_close(int64_t a, int64_t b)
     return (uint64_t)SPF_MAX(a, b) - (uint64_t)SPF_MIN(a, b) < SAME_BOOT_TOLERANCE;
 }
 
+/*
+ * Other captures count from a moment of their own choice, which says nothing of the machine:
+ * PyTorch's is the same all over the world for three months.
+ */
+static bool counts_from_boot(const spf_source *source)
+{
+    return source->cpu_count || spf_source_clock(source, SPF_CLOCK_MONOTONIC, 0);
+}
+
+/* Two records of the same CPUs at the same time cannot be woven into one. */
+static bool record_same_cpus(const spf_source *source, const spf_source *anchor, int64_t shift)
+{
+    int64_t first;
+    int64_t last;
+    return source->cpu_count && anchor->cpu_count &&
+           !__builtin_add_overflow(source->first_ts, shift, &first) &&
+           !__builtin_add_overflow(source->last_ts, shift, &last) && first < anchor->last_ts &&
+           last > anchor->first_ts;
+}
+
 static link link_by_clocks(const spf_source *source, const spf_source *anchor, bool on_one_machine)
 {
     int64_t by_wall = 0;
@@ -66,8 +86,12 @@ static link link_by_clocks(const spf_source *source, const spf_source *anchor, b
     bool has_wall = shift_by_clock(source, anchor, SPF_CLOCK_REALTIME, &by_wall);
     bool has_uptime = shift_by_clock(source, anchor, SPF_CLOCK_BOOTTIME, &by_uptime) ||
                       shift_by_clock(source, anchor, SPF_CLOCK_MONOTONIC, &by_uptime);
-    bool counts_from_boot = has_uptime || anchor->first_ts < EARLIEST_WALL_TIME;
-    if (has_wall && counts_from_boot && are_close(by_wall, by_uptime))
+    bool is_same_boot = has_wall && counts_from_boot(source) && counts_from_boot(anchor) &&
+                        (has_uptime || anchor->first_ts < EARLIEST_WALL_TIME) &&
+                        are_close(by_wall, by_uptime);
+    if (is_same_boot && record_same_cpus(source, anchor, by_uptime))
+        return (link){"clock snapshots", by_uptime, false};
+    if (is_same_boot)
         return (link){"clock snapshots, on the same machine", by_uptime, true};
     if (has_wall)
         return (link){"wall clock time", by_wall, false};

@@ -63,6 +63,40 @@ Test(merge, captures_of_one_boot_share_their_clock_and_ids)
         "20 0 0 d0 2/2 a\n30 0 0 d0 2/2 b\n");
 }
 
+#define JSON_FROM(origin, name)                                                               \
+    "{" origin                                                                                \
+    ",\"traceEvents\":[{\"ph\":\"X\",\"pid\":1,\"tid\":7,\"ts\":1,\"dur\":2,\"name\":\"" name \
+    "\"}]}"
+#define RANK(name) JSON_FROM("\"baseTimeNanoseconds\":1727743122000000000", name)
+
+Test(merge, ranks_with_one_base_time_stay_apart)
+{
+    const spf_trace *trace = merged(RANK("a"), RANK("b"), (spf_load_options){0});
+    expect_text(dump_spans(trace),
+                "1000 2000 2000 d0 1/7 a\n1000 2000 2000 d0 10000001/10000007 b\n");
+    expect_text(how(trace), "wall clock time");
+    shell_result converted = run_shell("spanfold convert a.txt -o a.pftrace && "
+                                       "spanfold convert b.txt -o b.pftrace && "
+                                       "spanfold convert a.pftrace b.pftrace --to csv");
+    expect_contains(converted.out, "1000,2000,2000,0,10000001,10000007,");
+}
+
+Test(merge, programs_that_start_close_together_keep_their_distance)
+{
+    expect_text(dump_spans(merged(JSON_FROM("\"beginningOfTime\":1700000000000000", "a"),
+                                  JSON_FROM("\"beginningOfTime\":1700000000004000", "b"),
+                                  (spf_load_options){0})),
+                "1000 2000 2000 d0 1/7 a\n4001000 2000 2000 d0 10000001/10000007 b\n");
+}
+
+Test(merge, two_kernel_captures_of_the_same_moments_stay_apart)
+{
+    const char *capture =
+        LINES(SYNC(10, "realtime_ts=1700000000000"), MARK(2, 20, "B|2|a"), MARK(2, 30, "E|2"));
+    expect_text(dump_spans(merged(capture, capture, (spf_load_options){0})),
+                "20 10 10 d0 2/2 a\n20 10 10 d0 10000002/10000002 a\n");
+}
+
 Test(merge, starts_and_offsets_align_on_request)
 {
     const char *first = MARK(2, 50, "I|2|a");
