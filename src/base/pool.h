@@ -67,7 +67,7 @@ typedef struct spf_interner {
     const spf_string *recent[SPF_INTERNER_CACHE];
 } spf_interner;
 
-/* The interner must be all zero. */
+/* The interner must be all zero, or have been used with the same pool. */
 void spf_interner_start(spf_interner *interner, spf_pool *pool);
 
 /* On failure, 0, with the failure noted in the store. */

@@ -4,10 +4,13 @@
 #include "model/filter.h"
 #include "model/machines.h"
 #include "model/resolve/resolver.h"
+#include "model/sink.h"
 
 spf_status spf_ingest_start(spf_ingest *ingest, const spf_load_options *options, spf_error *error)
 {
-    *ingest = (spf_ingest){.options = options, .meter.progress = options->progress};
+    *ingest = (spf_ingest){.options = options,
+                           .meter.progress = options->progress,
+                           .idle_lock = PTHREAD_MUTEX_INITIALIZER};
     SPF_TRY(spf_filter_check(&options->filter, error));
     ingest->trace = spf_trace_create(options);
     ingest->keys = ingest->trace ? spf_pool_create(ingest->trace->store, false) : NULL;
@@ -35,6 +38,7 @@ spf_status spf_ingest_add_source(spf_ingest *ingest, const char *name, const cha
 spf_status spf_ingest_finish(spf_ingest *ingest, spf_trace **trace, spf_error *error)
 {
     spf_store *store = ingest->trace->store;
+    spf_free_idle_sinks(ingest);
     SPF_TRY(spf_store_status(store, error));
     SPF_TRY(spf_align_sources(ingest->trace, ingest->options, error));
     SPF_TRY(spf_number_machines(ingest->trace, ingest->options->one_machine, error));
@@ -49,6 +53,7 @@ spf_status spf_ingest_finish(spf_ingest *ingest, spf_trace **trace, spf_error *e
 
 void spf_ingest_free(spf_ingest *ingest)
 {
+    spf_free_idle_sinks(ingest);
     spf_pool_destroy(ingest->keys);
     spf_map_free(&ingest->aliases);
     free(ingest->runs.items);

@@ -2,6 +2,8 @@
 #ifndef SPF_MODEL_INGEST_H
 #define SPF_MODEL_INGEST_H
 
+#include <pthread.h>
+
 #include "base/map.h"
 #include "base/meter.h"
 #include "model/runs.h"
@@ -16,6 +18,9 @@ typedef struct spf_ingest {
     spf_map aliases;
     spf_runs runs;
     spf_meter meter;
+    /* Sinks that are done with. Each has segments part full, which the next source goes on with. */
+    struct spf_sink *idle_sinks;
+    pthread_mutex_t idle_lock;
 } spf_ingest;
 
 /* Call spf_ingest_free even if this fails. The options must last until then. */

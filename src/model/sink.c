@@ -16,10 +16,22 @@ static void check_memory(const spf_sink *sink, bool succeeded)
         spf_store_fail_memory(sink->ingest->trace->store);
 }
 
+static spf_sink *take_idle(spf_ingest *ingest)
+{
+    pthread_mutex_lock(&ingest->idle_lock);
+    spf_sink *sink = ingest->idle_sinks;
+    if (sink)
+        ingest->idle_sinks = sink->next_idle;
+    pthread_mutex_unlock(&ingest->idle_lock);
+    return sink;
+}
+
 spf_sink *spf_sink_create(spf_ingest *ingest, spf_source *source)
 {
-    spf_sink *sink = calloc(1, sizeof *sink);
-    if (!sink)
+    spf_sink *sink = take_idle(ingest);
+    if (sink)
+        memset(sink->memo, 0, sizeof sink->memo);
+    else if (!(sink = calloc(1, sizeof *sink)))
         return NULL;
     sink->ingest = ingest;
     sink->source = source;
@@ -35,6 +47,15 @@ void spf_sink_destroy(spf_sink *sink)
 {
     if (!sink)
         return;
+    spf_ingest *ingest = sink->ingest;
+    pthread_mutex_lock(&ingest->idle_lock);
+    sink->next_idle = ingest->idle_sinks;
+    ingest->idle_sinks = sink;
+    pthread_mutex_unlock(&ingest->idle_lock);
+}
+
+static void free_sink(spf_sink *sink)
+{
     spf_buffer_free(&sink->args.pending);
     spf_run_packer_free(&sink->packer);
     free(sink->records.items);
@@ -43,6 +64,12 @@ void spf_sink_destroy(spf_sink *sink)
     free(sink->attachments.items);
     free(sink->aliases.items);
     free(sink);
+}
+
+void spf_free_idle_sinks(spf_ingest *ingest)
+{
+    for (spf_sink *sink; (sink = take_idle(ingest));)
+        free_sink(sink);
 }
 
 spf_key spf_sink_key(spf_sink *sink, spf_key_spec spec)

@@ -24,6 +24,7 @@ typedef struct spf_remembered {
 typedef struct spf_sink {
     spf_ingest *ingest;
     spf_source *source;
+    struct spf_sink *next_idle;
     unsigned needs;
     spf_args_builder args;
     spf_interner names;
@@ -44,7 +45,10 @@ typedef struct spf_sink {
 
 /* NULL on failure. */
 spf_sink *spf_sink_create(spf_ingest *ingest, spf_source *source);
+
+/* What it has not committed is lost. Its memory stays with the ingest, until the call below. */
 void spf_sink_destroy(spf_sink *sink);
+void spf_free_idle_sinks(spf_ingest *ingest);
 
 static inline bool spf_sink_wants(const spf_sink *sink, unsigned any_of)
 {

@@ -97,6 +97,18 @@ Test(merge, two_kernel_captures_of_the_same_moments_stay_apart)
                 "20 10 10 d0 2/2 a\n20 10 10 d0 10000002/10000002 a\n");
 }
 
+/* A budget that is passed would make the load fail, as there is nowhere to spill to. */
+Test(merge, many_small_captures_share_their_segments)
+{
+    const char *paths[500];
+    for (size_t i = 0; i < SPF_COUNT(paths); i++)
+        paths[i] =
+            write_scratch(format("%zu.txt", i), spf_text_of(format(MARK(2, 20, "I|2|f%zu"), i)));
+    setenv("TMPDIR", scratch_path("absent"), 1);
+    spf_load_options options = {.needs = SPF_NEED_ALL, .memory = 16 << 20};
+    cr_expect_eq(load_files(paths, SPF_COUNT(paths), &options)->spans.count, SPF_COUNT(paths));
+}
+
 Test(merge, starts_and_offsets_align_on_request)
 {
     const char *first = MARK(2, 50, "I|2|a");
