@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "readers/ftrace/reader.h"
+#include "readers/lines.h"
 #include "readers/systrace/block.h"
 #include "readers/systrace/process_dump.h"
 
@@ -160,6 +161,30 @@ static spf_status read_page(const spf_reading *page, spf_error *error)
     return SPF_OK;
 }
 
+static spf_status read_returns_as_newlines(void *context, char *out, size_t capacity,
+                                           size_t *length, spf_error *error)
+{
+    *length = spf_input_read(context, out, capacity);
+    for (size_t i = 0; i < *length; i++)
+        if (out[i] == '\r')
+            out[i] = '\n';
+    return *length ? SPF_OK : spf_input_status(context, error);
+}
+
+static spf_status read_page_of_any_line_ending(const spf_reading *page, spf_error *error)
+{
+    spf_text head = spf_input_peek(page->input, SPF_PROBE_SIZE);
+    head.length = SPF_MIN(head.length, SPF_PROBE_SIZE);
+    if (spf_line_ending(head) == '\n')
+        return read_page(page, error);
+    spf_reading mended = *page;
+    spf_byte_source bytes = {page->input, read_returns_as_newlines, NULL};
+    SPF_TRY(spf_input_create(spf_input_name(page->input), bytes, &mended.input, error));
+    spf_status status = read_page(&mended, error);
+    spf_input_close(mended.input);
+    return status;
+}
+
 static bool starts_with_tag(spf_text line, const char *tag)
 {
     return line.length >= strlen(tag) && strncasecmp(line.data, tag, strlen(tag)) == 0;
@@ -168,8 +193,9 @@ static bool starts_with_tag(spf_text line, const char *tag)
 static int probe(spf_text head)
 {
     head.length = SPF_MIN(head.length, (size_t)8192);
+    char ending = spf_line_ending(head);
     while (head.length) {
-        spf_text line = spf_trim_start(spf_take_until(&head, '\n'));
+        spf_text line = spf_trim_start(spf_take_until(&head, ending));
         if (starts_with_tag(line, "<!doctype html") || starts_with_tag(line, "<html") ||
             take_opening(&line))
             return SPF_BID_CONTAINER;
@@ -181,5 +207,5 @@ const spf_reader spf_systrace_reader = {
     .name = "systrace",
     .description = "HTML reports from systrace.py, new and old, and from trace2html",
     .probe = probe,
-    .read = read_page,
+    .read = read_page_of_any_line_ending,
 };

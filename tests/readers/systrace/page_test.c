@@ -22,6 +22,16 @@ Test(systrace, only_data_blocks_are_read_and_all_of_them)
     cr_expect_eq(diagnostic_count(trace, "member_skipped"), 1);
 }
 
+Test(systrace, lines_may_end_in_a_bare_carriage_return)
+{
+    char page[] = "\n" HEAD BLOCK(CAPTURE "garbage\n") "</html>\n";
+    for (char *at = page; (at = strchr(at, '\n'));)
+        *at = '\r';
+    const spf_trace *trace = load_text(page);
+    expect_text(dump_spans(trace), CAPTURE_SPANS);
+    expect_contains(diagnostic_place(trace, "line_unreadable"), ":13");
+}
+
 Test(systrace, the_process_dump_names_processes_and_threads)
 {
     const char *dump = "PROCESS DUMP\n"
