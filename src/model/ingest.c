@@ -43,6 +43,7 @@ spf_status spf_ingest_finish(spf_ingest *ingest, spf_trace **trace, spf_error *e
     SPF_TRY(spf_align_sources(ingest->trace, ingest->options, error));
     SPF_TRY(spf_number_machines(ingest->trace, ingest->options->one_machine, error));
     SPF_TRY(spf_resolve(ingest, error));
+    spf_restore_true_ids(ingest->trace);
     spf_separate_machines(ingest->trace);
     SPF_TRY(spf_filter_apply(ingest->trace, &ingest->options->filter, error));
     SPF_TRY(spf_store_status(store, error));

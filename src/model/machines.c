@@ -42,6 +42,33 @@ spf_status spf_number_machines(spf_trace *trace, bool one_machine, spf_error *er
     return SPF_OK;
 }
 
+/* A map cannot hold 0, so `true_ids` has each id's distance from the unknown one. */
+static void restore(const spf_map *true_ids, int64_t *id, uint16_t machine_number)
+{
+    uint64_t distance = spf_map_get(true_ids, (uint64_t)*id, machine_number);
+    if (distance)
+        *id = (int64_t)(distance + (uint64_t)SPF_NO_ID);
+}
+
+void spf_restore_true_ids(spf_trace *trace)
+{
+    spf_map true_ids = {0};
+    for (size_t i = 0; i < trace->sources.count; i++) {
+        const spf_source *source = trace->sources.items[i];
+        for (size_t k = 0; k < source->true_ids.count; k++) {
+            spf_keyed pair = source->true_ids.items[k];
+            uint64_t distance = pair.value - (uint64_t)SPF_NO_ID;
+            if (distance && !spf_map_set(&true_ids, (uint64_t)pair.key, source->machine, distance))
+                spf_store_fail_memory(trace->store);
+        }
+    }
+    for (size_t i = 1; i < trace->processes.count; i++)
+        restore(&true_ids, &trace->processes.items[i].pid, trace->processes.items[i].machine);
+    for (size_t i = 1; i < trace->threads.count; i++)
+        restore(&true_ids, &trace->threads.items[i].tid, trace->threads.items[i].machine);
+    spf_map_free(&true_ids);
+}
+
 /* Pids and tids are claimed together, so that a main thread keeps its process's number. */
 static bool claim(spf_map *owners, int64_t id, uint16_t machine_number)
 {

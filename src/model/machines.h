@@ -15,6 +15,9 @@ static inline const spf_source *spf_machine_root(const spf_source *source)
 /* Sets each source's machine and first CPU, and the trace's CPU count. */
 spf_status spf_number_machines(spf_trace *trace, bool one_machine, spf_error *error);
 
+/* Gives processes and threads the ids that their sources could only write stand-ins for. */
+void spf_restore_true_ids(spf_trace *trace);
+
 /* Renumbers ids that an earlier machine has too, and labels each process with its capture. */
 void spf_separate_machines(spf_trace *trace);
 

@@ -63,6 +63,7 @@ static void free_sink(spf_sink *sink)
     free(sink->clocks.items);
     free(sink->attachments.items);
     free(sink->aliases.items);
+    free(sink->true_ids.items);
     free(sink);
 }
 
@@ -107,6 +108,11 @@ spf_key spf_counter_key(spf_sink *sink, spf_key owner, spf_name name)
 void spf_sink_alias(spf_sink *sink, spf_key alias, spf_key target)
 {
     check_memory(sink, !target || SPF_PUSH(sink->aliases, (spf_alias){alias, target}));
+}
+
+void spf_sink_true_id(spf_sink *sink, int64_t stand_in, int64_t id)
+{
+    check_memory(sink, SPF_PUSH(sink->true_ids, (spf_keyed){stand_in, (uint64_t)id}));
 }
 
 bool spf_sink_make_room(spf_sink *sink)
@@ -183,6 +189,8 @@ static void commit_to_source(spf_sink *sink)
         source->last_ts = SPF_MAX(source->last_ts, SPF_MIN(sink->last_ts, SPF_TIME_LIMIT - 1));
     }
     source->cpu_count = SPF_MAX(source->cpu_count, sink->cpu_count);
+    for (size_t i = 0; i < sink->true_ids.count; i++)
+        check_memory(sink, SPF_PUSH(source->true_ids, sink->true_ids.items[i]));
     for (size_t i = 0; i < sink->clocks.count; i++) {
         spf_clock_reading reading = sink->clocks.items[i];
         if (source->clocks.count < MAX_CLOCK_READINGS &&
@@ -235,6 +243,7 @@ void spf_sink_discard(spf_sink *sink)
     sink->clocks.count = 0;
     sink->attachments.count = 0;
     sink->aliases.count = 0;
+    sink->true_ids.count = 0;
     sink->first_ts = INT64_MAX;
     sink->last_ts = INT64_MIN;
     sink->cpu_count = 0;

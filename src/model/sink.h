@@ -41,6 +41,7 @@ typedef struct spf_sink {
     SPF_ARRAY(spf_clock_reading) clocks;
     SPF_ARRAY(spf_attachment) attachments;
     SPF_ARRAY(spf_alias) aliases;
+    SPF_ARRAY(spf_keyed) true_ids;
 } spf_sink;
 
 /* NULL on failure. */
@@ -96,6 +97,9 @@ spf_key spf_counter_key(spf_sink *sink, spf_key owner, spf_name name);
  * answer holds. An alias that gets none is a global track. Tracks nest at most 100 deep.
  */
 void spf_sink_alias(spf_sink *sink, spf_key alias, spf_key target);
+
+/* Says that a pid or tid stands in for another, which it becomes once all else is resolved. */
+void spf_sink_true_id(spf_sink *sink, int64_t stand_in, int64_t id);
 
 /* For an event that is skipped as not needed: the trace's time range must not depend on needs. */
 static inline void spf_sink_note_time(spf_sink *sink, int64_t ts)

@@ -27,6 +27,7 @@ void spf_source_free(spf_source *source)
 {
     free(source->name);
     free(source->clocks.items);
+    free(source->true_ids.items);
     free(source);
 }
 

@@ -2,6 +2,7 @@
 #ifndef SPF_MODEL_SOURCE_H
 #define SPF_MODEL_SOURCE_H
 
+#include "base/sort.h"
 #include "model/args.h"
 #include "model/task_state.h"
 
@@ -36,6 +37,7 @@ typedef struct spf_source {
     int64_t first_ts;                    /* greater than last_ts if it has no event */
     int64_t last_ts;
     unsigned cpu_count;
+    SPF_ARRAY(spf_keyed) true_ids; /* a pid or tid that stands in, and the one that it is for */
 
     /* Settled once every source has been read. */
     int64_t offset; /* trace time less its own */

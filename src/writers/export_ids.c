@@ -114,10 +114,17 @@ static int64_t claim_pid(assigner *a, int64_t wanted)
     return wanted;
 }
 
+static void note_stand_in(assigner *a, int64_t written, int64_t real)
+{
+    if (real != SPF_NO_ID && real != written)
+        a->failed |= !SPF_PUSH(a->ids->stand_ins, (spf_keyed){written, (uint64_t)real});
+}
+
 static void assign_pid(assigner *a, size_t process)
 {
     int64_t real = a->trace->processes.items[process].pid;
     a->ids->pids[process] = claim_pid(a, real);
+    note_stand_in(a, a->ids->pids[process], real);
     a->changed += a->process_uses[process] && real != SPF_NO_ID && real != a->ids->pids[process];
 }
 
@@ -147,6 +154,8 @@ static void assign_tid(assigner *a, size_t index)
         tid = spf_export_ids_fresh(a->ids);
     if (!thread->process && a->rules.needs_pid)
         pid = claim_pid(a, tid);
+    if (!is_main || tid != pid)
+        note_stand_in(a, tid, thread->tid);
     a->ids->threads[index] = (spf_thread_ids){pid, tid};
     a->changed += a->thread_uses[index] && thread->tid != SPF_NO_ID && thread->tid != tid;
 }
@@ -193,5 +202,6 @@ void spf_export_ids_free(spf_export_ids *ids)
 {
     free(ids->pids);
     free(ids->threads);
+    free(ids->stand_ins.items);
     spf_map_free(&ids->taken);
 }

@@ -3,6 +3,7 @@
 #define SPF_WRITERS_EXPORT_IDS_H
 
 #include "base/map.h"
+#include "base/sort.h"
 #include "model/trace.h"
 
 /*
@@ -25,6 +26,7 @@ typedef struct spf_thread_ids {
 typedef struct spf_export_ids {
     int64_t *pids;           /* by process; for entry 0, a fresh one to put global things under */
     spf_thread_ids *threads; /* by thread; entry 0 is all zero */
+    SPF_ARRAY(spf_keyed) stand_ins; /* each with the id that it is for, for reading back */
     spf_map taken;
     int64_t last_fresh;
 } spf_export_ids;

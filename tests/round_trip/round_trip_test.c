@@ -1,6 +1,7 @@
 #include <glob.h>
 
 #include "round_trip/same_trace.h"
+#include "support/ftrace.h"
 
 #define SEEDS 40
 
@@ -69,4 +70,23 @@ Test(round_trip, the_corpus_as_perfetto)
 Test(round_trip, the_corpus_as_chrome_json)
 {
     check_corpus(&spf_chrome_writer);
+}
+
+Test(round_trip, ids_that_the_kernel_used_again)
+{
+    spf_trace *trace = load_text(
+        LINES(SWITCH(10, 0, "R", 5), MARK(5, 11, "B|5|old"), MARK(5, 12, "C|5|level|1"),
+              MARK(5, 13, "E|5"), SWITCH(14, 5, "X", 2),
+              EVENT(2, 15, "task_newtask: pid=5 comm=t5 clone_flags=1200011 oom_score_adj=0"),
+              SWITCH(16, 2, "S", 5), MARK(5, 17, "B|5|new"), MARK(5, 18, "C|5|level|2"),
+              MARK(5, 19, "E|5"), SWITCH(20, 5, "S", 0)));
+    const spf_writer *writers[] = {&spf_perfetto_writer, &spf_chrome_writer};
+    for (size_t i = 0; i < SPF_COUNT(writers); i++) {
+        const spf_trace *back = load_file(write_with(writers[i], trace, 1));
+        expect_text(dump_spans(back), "11 2 2 d0 5/5 old\n17 2 2 d0 5/5 new\n");
+        expect_text(dump_counters(back), "12 level=1 pid 5\n18 level=2 pid 5\n");
+        expect_text(dump_sched(back), dump_sched(trace));
+        cr_expect_neq(SPF_ROW(spf_span, &back->spans, 0)->track,
+                      SPF_ROW(spf_span, &back->spans, 1)->track);
+    }
 }

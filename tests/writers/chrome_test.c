@@ -147,7 +147,7 @@ Test(chrome_writer, gives_back_ids_that_viewers_cannot_hold)
         round_trip("[{'ph':'X','pid':0,'tid':7,'ts':1,'dur':1,'name':'a'},"
                    "{'ph':'X','pid':1,'tid':140737353971520,'ts':2,'dur':1,'name':'b'},"
                    "{'ph':'X','pid':-1,'tid':-1,'ts':3,'dur':1,'name':'c'}]");
-    expect_contains(out, json("'spf_tid':140737353971520"));
+    expect_contains(out, json("'id':140737353971520"));
     expect_lacks(out, json("'pid':0"));
     expect_lacks(out, json("'pid':-1"));
 }

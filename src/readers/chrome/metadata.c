@@ -71,6 +71,20 @@ static bool declare_track(spf_chrome_decoder *decoder)
     return true;
 }
 
+/* Our own writer also says which id each of its stand-ins is for. */
+static bool declare_id(spf_chrome_decoder *decoder)
+{
+    const spf_json_value *written = spf_event_arg(&decoder->parser, "stand_in");
+    const spf_json_value *meant = spf_event_arg(&decoder->parser, "id");
+    int64_t stand_in;
+    int64_t id;
+    if (!written || !meant || !spf_json_integer(written, &stand_in) ||
+        !spf_json_integer(meant, &id))
+        return false;
+    spf_sink_true_id(decoder->sink, stand_in, id);
+    return true;
+}
+
 /* False if the event says nothing that a process or a thread has a place for. */
 static bool describe_task(spf_chrome_decoder *decoder, spf_text what)
 {
@@ -101,9 +115,9 @@ void spf_chrome_emit_metadata(spf_chrome_decoder *decoder)
 {
     spf_name name = spf_chrome_name(decoder, spf_chrome_field(decoder, SPF_FIELD_NAME));
     spf_text what = spf_trace_text(decoder->sink->ingest->trace, name);
-    bool is_understood = spf_text_equals(what, SPF_TEXT("spf_track"))
-                             ? declare_track(decoder)
-                             : describe_task(decoder, what);
+    bool is_understood = spf_text_equals(what, SPF_TEXT("spf_track")) ? declare_track(decoder)
+                         : spf_text_equals(what, SPF_TEXT("spf_id"))  ? declare_id(decoder)
+                                                                     : describe_task(decoder, what);
     if (!is_understood)
         spf_chrome_attach_event(decoder);
 }

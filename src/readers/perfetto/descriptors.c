@@ -153,6 +153,8 @@ static void describe_origin(spf_worker *worker, spf_described_track *track,
         track->role = (uint8_t)origin->role;
     if (track->role && origin->label)
         track->name = spf_worker_name(worker, origin->label);
+    for (size_t i = 0; i < SPF_MIN(origin->n_stand_ins, origin->n_true_ids); i++)
+        spf_sink_true_id(worker->sink, origin->stand_ins[i], origin->true_ids[i]);
     track->continues_parent = origin->continues_parent != 0;
     track->is_nameless = origin->is_nameless != 0;
 }

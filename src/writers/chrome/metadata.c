@@ -97,5 +97,11 @@ void spf_chrome_add_metadata(const spf_chrome_plan *plan, spf_buffer *out)
         add_text_event(plan, out, plan->thread_heads[i], "thread_name", "name", thread->name);
         add_order_event(plan, out, plan->thread_heads[i], "thread_sort_index", thread->order);
     }
+    for (size_t i = 0; i < plan->ids.stand_ins.count; i++) {
+        spf_keyed pair = plan->ids.stand_ins.items[i];
+        spf_buffer_printf(
+            out, ",\n{\"ph\":\"M\",\"name\":\"spf_id\",\"args\":{\"stand_in\":%lld,\"id\":%lld}}",
+            (long long)pair.key, (long long)pair.value);
+    }
     add_tracks(plan, out);
 }

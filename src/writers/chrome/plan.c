@@ -130,23 +130,6 @@ static bool choose_declarations(spf_chrome_plan *plan)
     return succeeded;
 }
 
-/*
- * An id that viewers cannot hold is given beside its stand-in. Where several have the same one,
- * only the first gets it back, or reading the file would merge them.
- */
-static void add_true_id(spf_chrome_plan *plan, spf_map *given, const char *key, uint64_t scope,
-                        int64_t id)
-{
-    bool fits = id >= id_rules.lowest && id <= id_rules.highest;
-    if (fits || spf_map_get(given, scope, (uint64_t)id))
-        return;
-    plan->heads.failed |= !spf_map_set(given, scope, (uint64_t)id, 1);
-    if (id == SPF_NO_ID)
-        spf_buffer_printf(&plan->heads, ",\"%s\":null", key);
-    else
-        spf_buffer_printf(&plan->heads, ",\"%s\":%lld", key, (long long)id);
-}
-
 /* The source is in the buffer, which may move. */
 static void repeat_head(spf_chrome_plan *plan, spf_chrome_head head)
 {
@@ -164,13 +147,9 @@ static void make_owner_heads(spf_chrome_plan *plan)
 {
     const spf_trace *trace = plan->trace;
     spf_buffer *heads = &plan->heads;
-    spf_map given = {0};
     for (size_t i = 0; i < trace->processes.count; i++) {
         size_t start = heads->length;
-        int64_t pid = trace->processes.items[i].pid;
         spf_buffer_printf(heads, ",\n{\"pid\":%lld", (long long)plan->ids.pids[i]);
-        if (i && pid != SPF_NO_ID && pid != plan->ids.pids[i])
-            add_true_id(plan, &given, "spf_pid", UINT64_MAX, pid);
         plan->process_heads[i] = head_since(plan, start);
     }
     plan->thread_heads[0] = plan->process_heads[0];
@@ -183,11 +162,10 @@ static void make_owner_heads(spf_chrome_plan *plan)
         else
             spf_buffer_printf(heads, ",\n{\"pid\":%lld,\"spf_pid\":null", (long long)ids.pid);
         spf_buffer_printf(heads, ",\"tid\":%lld", (long long)ids.tid);
-        if (thread->tid != ids.tid)
-            add_true_id(plan, &given, "spf_tid", thread->process, thread->tid);
+        if (thread->tid == SPF_NO_ID)
+            spf_buffer_add(heads, SPF_TEXT(",\"spf_tid\":null"));
         plan->thread_heads[i] = head_since(plan, start);
     }
-    spf_map_free(&given);
 }
 
 static void add_counter_head(spf_chrome_plan *plan, const spf_string *whole)

@@ -17,7 +17,6 @@ typedef struct describer {
     spf_buffer *out;
     spf_map orders_children; /* by uuid */
     spf_map owns_tracks;     /* by thread */
-    spf_map has_threads;     /* by process */
     size_t packet;
     size_t descriptor;
 } describer;
@@ -58,6 +57,19 @@ static void close_descriptor(const describer *self)
     spf_pb_close(self->out, self->packet);
 }
 
+static void list_stand_ins(const describer *self)
+{
+    const spf_export_ids *ids = &self->plan->ids;
+    if (!ids->stand_ins.count)
+        return;
+    size_t origin = spf_pb_open(self->out, PB_TRACK_DESCRIPTOR_ORIGIN);
+    for (size_t i = 0; i < ids->stand_ins.count; i++) {
+        spf_pb_int(self->out, PB_TRACK_ORIGIN_STAND_INS, ids->stand_ins.items[i].key);
+        spf_pb_uint(self->out, PB_TRACK_ORIGIN_TRUE_IDS, ids->stand_ins.items[i].value);
+    }
+    spf_pb_close(self->out, origin);
+}
+
 static void describe_root(describer *self)
 {
     bool orders_processes = false;
@@ -72,22 +84,8 @@ static void describe_root(describer *self)
         spf_pb_uint(self->out, PB_TRACK_DESCRIPTOR_PROCESS_ORDERING, ORDER_BY_RANKS);
     if (orders_threads)
         spf_pb_uint(self->out, PB_TRACK_DESCRIPTOR_THREAD_ORDERING, ORDER_BY_RANKS);
+    list_stand_ins(self);
     close_descriptor(self);
-}
-
-/* An id that changed only because another has it too must stay changed when it is read back. */
-static int64_t id_to_read_back(int64_t real, int64_t written, uint16_t machine)
-{
-    bool could_be_held = real > 0 && real <= INT32_MAX;
-    return real == SPF_NO_ID || (!could_be_held && machine == 0) ? real : written;
-}
-
-static int64_t pid_to_read_back(const describer *self, uint32_t index)
-{
-    const spf_process *process = &self->trace->processes.items[index];
-    int64_t written = self->plan->ids.pids[index];
-    return process->pid == SPF_NO_ID ? written
-                                     : id_to_read_back(process->pid, written, process->machine);
 }
 
 /* A fork gives the child its parent's name, and of all descriptions only a tree outranks that. */
@@ -119,14 +117,6 @@ static void describe_process(describer *self, uint32_t index)
     add_name(self, PB_PROCESS_DESCRIPTOR_PROCESS_NAME, process->name);
     add_name(self, PB_PROCESS_DESCRIPTOR_PROCESS_LABELS, process->labels);
     spf_pb_close(out, inner);
-    /* With no thread, it is tied to nothing else, so it can have back even a pid that it shares. */
-    bool stands_alone = !process->machine && !spf_map_get(&self->has_threads, index, 0);
-    if ((stands_alone ? process->pid : pid_to_read_back(self, index)) !=
-        self->plan->ids.pids[index]) {
-        size_t origin = spf_pb_open(out, PB_TRACK_DESCRIPTOR_ORIGIN);
-        spf_pb_int(out, PB_TRACK_ORIGIN_PID, process->pid);
-        spf_pb_close(out, origin);
-    }
     close_descriptor(self);
     if (birth != SPF_PF_UNBORN && process->name)
         rename_forked(self, index);
@@ -159,12 +149,12 @@ static void describe_thread(describer *self, uint32_t index)
     add_name(self, PB_THREAD_DESCRIPTOR_THREAD_NAME, thread->name);
     spf_pb_close(out, inner);
 
-    int64_t pid = thread->process ? pid_to_read_back(self, thread->process) : SPF_NO_ID;
-    int64_t tid = id_to_read_back(thread->tid, ids.tid, thread->machine);
-    if (!thread->is_idle && (pid != ids.pid || tid != ids.tid)) {
+    if (!thread->is_idle && (!thread->process || thread->tid == SPF_NO_ID)) {
         size_t origin = spf_pb_open(out, PB_TRACK_DESCRIPTOR_ORIGIN);
-        spf_pb_int(out, PB_TRACK_ORIGIN_PID, pid);
-        spf_pb_int(out, PB_TRACK_ORIGIN_TID, tid);
+        if (!thread->process)
+            spf_pb_int(out, PB_TRACK_ORIGIN_PID, SPF_NO_ID);
+        if (thread->tid == SPF_NO_ID)
+            spf_pb_int(out, PB_TRACK_ORIGIN_TID, SPF_NO_ID);
         spf_pb_close(out, origin);
     }
     close_descriptor(self);
@@ -249,8 +239,6 @@ static bool find_owners(describer *self)
         if (track->order)
             has_room &= spf_map_set(&self->orders_children, parent_uuid(trace, track), 0, true);
     }
-    for (size_t i = 1; i < trace->threads.count; i++)
-        has_room &= spf_map_set(&self->has_threads, trace->threads.items[i].process, 0, true);
     spf_cursor cursor = {.rows = &trace->events};
     for (const spf_event *event; (event = SPF_NEXT(const spf_event, &cursor));)
         if (event->domain == SPF_EVENT_CHROME)
@@ -274,7 +262,6 @@ void spf_pf_add_descriptors(const spf_pf_plan *plan, spf_buffer *out)
             describe_track(&self, i);
     spf_map_free(&self.orders_children);
     spf_map_free(&self.owns_tracks);
-    spf_map_free(&self.has_threads);
 }
 
 /* It goes among timed packets, so it has no time of its own. */

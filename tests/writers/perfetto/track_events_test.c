@@ -79,7 +79,8 @@ Test(perfetto_writer, pid_zero_gets_a_stand_in_and_order_is_kept)
     emit_span(sink, thread_of(sink, 0, 7), 0, 1, "kernel");
     const char *dump = dump_packets(finish_trace(sink));
     expect_contains(dump, "process_ordering=1");
-    expect_contains(dump, "process{pid=5000001} sibling_order_rank=4 origin{pid=0}");
+    expect_contains(dump, "process{pid=5000001} sibling_order_rank=4");
+    expect_contains(dump, "origin{stand_ins=5000001 true_ids=0}");
     expect_contains(dump, "thread{pid=5000001 tid=7}");
 }
 
