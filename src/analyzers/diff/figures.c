@@ -40,6 +40,8 @@ static long double figure_of(const sample *spans, spf_diff_metric metric)
     case SPF_DIFF_MEAN:
         return spans->total / (long double)spans->count;
     default:
+        if (!spans->durations || !spans->count)
+            return NAN;
         return (long double)spf_percentile(spans->durations, spans->count, percent_of(metric));
     }
 }
