@@ -17,3 +17,18 @@ spf_status spf_libcairo_load(spf_libcairo *library, spf_error *error)
                         fault);
     return SPF_OK;
 }
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/* fontconfig links its cached fonts by offsets, which the leak checker cannot follow. */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void)
+{
+    return "leak:libfontconfig.so";
+}
+
+__attribute__((visibility("default"))) const char *__lsan_default_options(void)
+{
+    return "print_suppressions=0";
+}
+#endif
