@@ -9,6 +9,7 @@ typedef struct settings {
     const char *table;
     bool as_csv;
     bool as_json;
+    bool is_verbose; /* unused, but scripts pass it */
     spf_frames_options frames;
 } settings;
 
@@ -112,6 +113,8 @@ static const option_spec options[] = {
      "compilations, seconds or fps",
      parse_text, offsetof(settings, table), 0},
     {"print-csv", NULL, "The same as --to csv", parse_truth, offsetof(settings, as_csv), 0},
+    {"verbose", NULL, "Changes nothing: every run is always listed", parse_truth,
+     offsetof(settings, is_verbose), 0},
     {"json", NULL, "The same as --to json", parse_flag, offsetof(settings, as_json), 0},
     {0},
 };

@@ -9,9 +9,9 @@ enum {
 };
 
 static const spf_diagnostic_kind unended = {
-    "profile_line_unended", SPF_DAMAGE,
-    "The log ends in a number with no line end after it, so digits may be missing. The line was "
-    "skipped; if it is whole, add the line end."};
+    "profile_line_unended", SPF_WARNING,
+    "The log ends in a number with no line end after it. It was taken as whole, but if the log was "
+    "cut there, it has lost digits."};
 
 static const spf_diagnostic_kind bad_extreme = {
     "profile_extreme_impossible", SPF_WARNING,
@@ -135,18 +135,30 @@ static spf_figure figure_of(const spf_arm_reports *self, const spf_arm_line *lin
     };
 }
 
-/* Whether the figure's last number would be impossible with one more digit. */
-static bool is_provably_whole(const spf_arm_reports *self, const spf_arm_line *line)
+typedef enum ending {
+    WHOLE,
+    CUT,
+    IN_DOUBT,
+} ending;
+
+/* What the other figures say of a number with no line end after it. */
+static ending judge_ending(const spf_arm_reports *self, const spf_arm_line *line)
 {
     if (line->kind == SPF_ARM_STATISTICS) {
+        if ((double)line->max < line->mean - error_of(line->mean))
+            return CUT;
         double others = (double)(self->stated_samples - 1) * (double)line->min;
-        return self->stated_samples && (double)line->max * 10 > (double)line->total - others &&
-               (double)line->max >= line->mean - error_of(line->mean);
+        bool is_greatest = (double)line->max * 10 > (double)line->total - others;
+        return self->stated_samples && is_greatest ? WHOLE : IN_DOUBT;
     }
+    /* A long line that is cut after its total looks like a short one. */
+    if (self->stated_samples > 1)
+        return CUT;
     const spf_figure *active = spf_figure_in_role(&self->report, SPF_FIGURE_NPU_ACTIVE);
     const spf_figure *idle = spf_figure_in_role(&self->report, SPF_FIGURE_NPU_IDLE);
-    return line->role == SPF_FIGURE_NPU_TOTAL && active && idle &&
-           (double)line->total * 2 > (double)active->total + (double)idle->total;
+    if (line->role != SPF_FIGURE_NPU_TOTAL || !active || !idle)
+        return IN_DOUBT;
+    return (double)line->total * 2 > (double)active->total + (double)idle->total ? WHOLE : CUT;
 }
 
 /* A counter comes once in a report, and in one form. Otherwise a heading is missing. */
@@ -189,6 +201,19 @@ static bool add_figure(spf_arm_reports *self, const spf_arm_line *line)
     return true;
 }
 
+static bool add_unended_figure(spf_arm_reports *self, const spf_arm_line *line)
+{
+    ending found = judge_ending(self, line);
+    if (found == CUT) {
+        spf_arm_report_garbled(self->log, self->log->line);
+        return true;
+    }
+    bool is_taken = add_figure(self, line);
+    if (is_taken && found == IN_DOUBT)
+        spf_arm_report(self->log, &unended, 1);
+    return is_taken;
+}
+
 /* False if the line is other output. */
 static bool take_line(spf_arm_reports *self, const spf_arm_line *line, bool may_lack_digits)
 {
@@ -216,10 +241,7 @@ static bool take_line(spf_arm_reports *self, const spf_arm_line *line, bool may_
     case SPF_ARM_STATISTICS:
         if (!belongs(self, line))
             return false;
-        if (!may_lack_digits || is_provably_whole(self, line))
-            return add_figure(self, line);
-        spf_arm_report(self->log, &unended, 1);
-        return true;
+        return may_lack_digits ? add_unended_figure(self, line) : add_figure(self, line);
     default:
         return false;
     }

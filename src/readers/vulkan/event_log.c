@@ -6,8 +6,12 @@
 /* September 2001. In a log of Unix times, an earlier one has lost digits. */
 #define LEAST_UNIX_TIME 1000000000000000000
 
+#define TRACE_ATTR SPF_TEXT("trace_attr:")
+
 typedef struct log_reader {
     int64_t least_ts;
+    bool has_trace_attr;
+    bool has_frames_without_state;
     _Atomic int64_t next_id;
 } log_reader;
 
@@ -119,7 +123,7 @@ static bool parse_attributes(spf_sink *sink, spf_text rest, bool is_keyed, spf_v
 {
     const spf_vk_schema *schema = &spf_vk_schemas[event->kind];
     for (unsigned place = 0; spf_take_prefix(&rest, SPF_TEXT(",")); place++) {
-        if (spf_text_equals(rest, SPF_TEXT("trace_attr:")))
+        if (spf_text_equals(rest, TRACE_ATTR))
             rest.length = 0;
         if (!rest.length)
             break;
@@ -158,11 +162,23 @@ static bool read_instant(spf_sink *sink, const line_start *start, spf_text rest)
     return true;
 }
 
-/* A state has one digit, and no longer number starts with 0. */
-static bool may_go_on(spf_text line, const spf_vk_event *event)
+/* Whether a last line with no line ending lacks something that the log's other lines have. */
+static bool is_cut(const log_reader *self, spf_text line, const spf_vk_event *event)
 {
     if (spf_ends_with(line, SPF_TEXT(",")))
         return true;
+    if (event->kind == SPF_VK_KINDS)
+        return false;
+    if (self->has_trace_attr)
+        return !spf_ends_with(line, TRACE_ATTR);
+    if (event->kind == SPF_VK_PRESENT)
+        return event->present != 3 && !self->has_frames_without_state;
+    return spf_vk_has_lost_digits(event);
+}
+
+/* A state has one digit, and no longer number starts with 0. */
+static bool may_go_on(spf_text line, const spf_vk_event *event)
+{
     bool ends_with_state = event->kind == SPF_VK_PRESENT && event->present == 3;
     return spf_is_digit(line.data[line.length - 1]) && !ends_with_state &&
            !spf_ends_with(line, SPF_TEXT(":0")) && !spf_ends_with(line, SPF_TEXT(",0"));
@@ -178,8 +194,12 @@ static bool read_line(const log_reader *self, spf_lines *lines, spf_text line, i
     bool is_known = event.kind != SPF_VK_KINDS;
     if (is_known && !parse_attributes(lines->sink, rest, start.is_keyed, &event))
         return false;
-    if (spf_vk_is_unended(lines, line) && may_go_on(line, &event))
-        return false;
+    if (spf_vk_is_unended(lines, line)) {
+        if (is_cut(self, line, &event))
+            return false;
+        if (may_go_on(line, &event))
+            spf_vk_report_unended(lines);
+    }
     if (!is_known)
         return read_instant(lines->sink, &start, rest);
     spf_vk_emit(lines->state, &event, id);
@@ -217,12 +237,28 @@ static int probe(spf_text head)
     return number == 1 ? SPF_BID_SIGNATURE : number ? SPF_BID_PLAUSIBLE - 1 : SPF_BID_NONE;
 }
 
+/* The first frame that has a line ending shows what a whole line looks like. */
+static void learn_dialect(log_reader *self, spf_text head)
+{
+    char ending = spf_line_ending(head);
+    while (memchr(head.data, ending, head.length)) {
+        spf_text line = spf_trim_end(spf_take_until(&head, ending));
+        line_start start;
+        if (take_start(&line, &start) && spf_vk_kind_named(start.name) == SPF_VK_PRESENT) {
+            self->has_trace_attr = spf_ends_with(line, TRACE_ATTR);
+            self->has_frames_without_state = memrchr(line.data, ',', line.length) == line.data;
+            return;
+        }
+    }
+}
+
 static spf_status read_log(const spf_reading *reading, spf_error *error)
 {
     line_start first;
     log_reader self = {0};
-    if (find_first_event(spf_input_peek(reading->input, SPF_PROBE_SIZE), &first) &&
-        first.ts >= LEAST_UNIX_TIME) {
+    spf_text head = spf_input_peek(reading->input, SPF_PROBE_SIZE);
+    learn_dialect(&self, head);
+    if (find_first_event(head, &first) && first.ts >= LEAST_UNIX_TIME) {
         self.least_ts = LEAST_UNIX_TIME;
         SPF_TRY(spf_vk_declare_clock(reading, first.ts, error));
     }

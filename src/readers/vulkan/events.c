@@ -9,10 +9,13 @@ static const spf_diagnostic_kind line_damaged = {
     "vulkan_line_damaged", SPF_DAMAGE,
     "A line was not a whole event or row, as when two processes write to one log. It was skipped."};
 
-static const spf_diagnostic_kind line_cut = {
-    "vulkan_line_cut", SPF_DAMAGE,
-    "The last line has no line ending and may have been cut short, so it was skipped. If it is "
-    "whole, add the line ending."};
+static const spf_diagnostic_kind line_cut = {"vulkan_line_cut", SPF_DAMAGE,
+                                             "The log ends within a line, which was skipped."};
+
+static const spf_diagnostic_kind line_unended = {
+    "vulkan_line_unended", SPF_WARNING,
+    "The log ends in a number with no line ending after it. It was taken as whole, but if the log "
+    "was cut there, it has lost digits."};
 
 // clang-format off
 #define TEXT(literal) {literal, sizeof(literal) - 1}
@@ -251,6 +254,16 @@ void spf_vk_report_line(const spf_lines *lines, spf_text line)
     spf_args_discard(&lines->sink->args);
     spf_sink_report(lines->sink, spf_vk_is_unended(lines, line) ? &line_cut : &line_damaged,
                     SPF_NO_DETAIL, 1, SPF_AT_LINE(lines->number));
+}
+
+void spf_vk_report_unended(const spf_lines *lines)
+{
+    spf_sink_report(lines->sink, &line_unended, SPF_NO_DETAIL, 1, SPF_AT_LINE(lines->number));
+}
+
+bool spf_vk_has_lost_digits(const spf_vk_event *event)
+{
+    return !spf_vk_schemas[event->kind].track && event->numbers[1] < event->numbers[0];
 }
 
 spf_status spf_vk_declare_clock(const spf_reading *reading, int64_t ts, spf_error *error)

@@ -97,6 +97,12 @@ static inline bool spf_vk_take_field(spf_text *rest, char separator, spf_text *f
 /* Counts the line last given as skipped. */
 void spf_vk_report_line(const spf_lines *lines, spf_text line);
 
+/* Warns that the line last given was kept, though its last number may not be whole. */
+void spf_vk_report_unended(const spf_lines *lines);
+
+/* Whether peak memory use, which ends its line, is less than the current. */
+bool spf_vk_has_lost_digits(const spf_vk_event *event);
+
 /* Whether no line ending follows this line, which the layers always write. */
 static inline bool spf_vk_is_unended(const spf_lines *lines, spf_text line)
 {

@@ -44,7 +44,7 @@ typedef struct csv_reader {
     bool has_header;
     int64_t now;
     int64_t rows;
-    size_t last_cell_length; /* in the row before */
+    size_t shortest; /* of the last cells of the rows so far */
 } csv_reader;
 
 static void split(spf_text line, char separator, row *out)
@@ -156,7 +156,21 @@ static bool parse_row(const header *form, const row *values, spf_vk_event *event
     return values->count <= form->column_count;
 }
 
-/* Some spreadsheets leave the last line unended, so only a shorter number counts as cut. */
+/*
+ * Editors and spreadsheets leave the last line unended, so only a number shorter than all above it
+ * is in doubt. No frame is a hundredth as long as every other.
+ */
+static bool keeps_unended_row(const csv_reader *self, const spf_lines *lines, spf_text last,
+                              const spf_vk_event *event)
+{
+    if (spf_vk_has_lost_digits(event) ||
+        (event->kind == SPF_VK_PRESENT && last.length + 2 < self->shortest))
+        return false;
+    if (last.length < self->shortest && !spf_text_equals(last, SPF_TEXT("0")))
+        spf_vk_report_unended(lines);
+    return true;
+}
+
 static bool read_row(csv_reader *self, spf_lines *lines, spf_text line)
 {
     row values;
@@ -167,10 +181,10 @@ static bool read_row(csv_reader *self, spf_lines *lines, spf_text line)
     if (!parse_row(&self->header, &values, &event))
         return parse_header(line, &self->header);
     spf_text last = values.cells[values.count - 1];
-    if (spf_vk_is_unended(lines, line) && last.length < self->last_cell_length &&
-        spf_text_end(last) == spf_text_end(line) && !spf_text_equals(last, SPF_TEXT("0")))
+    if (spf_vk_is_unended(lines, line) && spf_text_end(last) == spf_text_end(line) &&
+        !keeps_unended_row(self, lines, last, &event))
         return false;
-    self->last_cell_length = last.length;
+    self->shortest = self->rows ? SPF_MIN(self->shortest, last.length) : last.length;
     event.ts = self->now + event.duration;
     if (event.ts >= SPF_TIME_LIMIT - MEMORY_ROW_STEP)
         return false;

@@ -99,6 +99,7 @@ Test(frames, takes_the_options_of_the_layers_script)
                          "missed_percent,");
     expect_text(output_of("spanfold frames --dataset x a --print_csv True"), csv);
     expect_text(output_of("spanfold frames -d x --print_csv a"), csv);
+    expect_text(output_of("spanfold frames -d x a --verbose True --print_csv --verbose"), csv);
     expect_contains(output_of("spanfold frames --print_csv False a"), "runs:\n");
     expect_failure("spanfold frames -d a", 2, "the dataset 'a' has no log");
     expect_failure("spanfold frames -d x -d y a", 2, "a name and its logs");

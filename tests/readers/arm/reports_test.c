@@ -1,3 +1,4 @@
+#include "base/number.h"
 #include "readers/arm/profiles.h"
 #include "readers/chunks.h"
 
@@ -127,15 +128,19 @@ Test(arm_reports, an_interrupted_line_costs_only_itself)
     }
 }
 
-Test(arm_reports, a_cut_at_any_byte_gives_only_true_rows)
+Test(arm_reports, a_cut_at_any_byte_gives_only_true_rows_or_a_warning)
 {
     spf_text whole = dialects();
     size_t first_figure = (size_t)(strstr(whole.data, "\tIdle") - whole.data);
     size_t length_before = 0;
     for (size_t length = first_figure; length <= whole.length; length++) {
         const char *path = write_scratch("cut.log", (spf_text){whole.data, length});
-        const char *rows = dump_profile(load_file(path));
-        cr_assert(strncmp(rows, dialect_rows, strlen(rows)) == 0, "at %zu:\n%s", length, rows);
+        spf_trace *trace = load_file(path);
+        const char *rows = dump_profile(trace);
+        bool is_in_doubt = diagnostic_count(trace, "profile_line_unended") > 0;
+        cr_assert(!is_in_doubt || spf_is_digit(whole.data[length - 1]));
+        cr_assert(is_in_doubt || strncmp(rows, dialect_rows, strlen(rows)) == 0, "at %zu:\n%s",
+                  length, rows);
         if (whole.data[length - 1] == '\n') {
             cr_assert(strlen(rows) >= length_before);
             length_before = strlen(rows);
@@ -144,11 +149,12 @@ Test(arm_reports, a_cut_at_any_byte_gives_only_true_rows)
     cr_expect(length_before == strlen(dialect_rows));
 }
 
-Test(arm_reports, a_last_number_with_no_line_end_counts_only_if_provably_whole)
+Test(arm_reports, a_last_number_with_no_line_end_counts_unless_provably_cut)
 {
     const char *start = "Profile for a:\nNPU ACTIVE cycles: 900\nNPU IDLE cycles: 15";
     spf_trace *doubtful = load_text(start);
-    expect_text(dump_profile(doubtful), "a|NPU ACTIVE|cycles 1 900 900 900\n");
+    expect_text(dump_profile(doubtful), dump_profile(load_text(format("%s\n", start))));
+    cr_expect(!strstr(dump_profile(load_text(format("%s\nNPU TOTAL cycles: 91", start))), "TOTAL"));
     expect_contains(diagnostic_place(doubtful, "profile_line_unended"), ":3");
     expect_contains(dump_profile(load_text(format("%s\nNPU TOTAL cycles: 915", start))),
                     "NPU TOTAL|cycles 1 915");

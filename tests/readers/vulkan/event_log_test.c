@@ -75,7 +75,7 @@ Test(vulkan_log, loses_only_a_last_line_that_is_cut)
     static const char *const lines[] = {
         "frame_present,timestamp:1700000000000000120,frame_time:16,started:1",
         "frame_present,1700000000000000120,16,1",
-        "create_compute_pipelines,timestamp:1700000000000000120,hashes:\"[0x1f]\",duration:123\n",
+        "create_compute_pipelines,timestamp:1700000000000000120,hashes:\"[0x1f]\",duration:3",
     };
     const char *first = "frame_present,1700000000000000100,10,0\n";
     const char *clean = spans_of(first);
@@ -87,6 +87,26 @@ Test(vulkan_log, loses_only_a_last_line_that_is_cut)
         }
         cr_expect_eq(load_text(format("%s%s", first, lines[i]))->spans.count, 2);
     }
+}
+
+Test(vulkan_log, keeps_an_unended_last_line_unless_it_is_plainly_cut)
+{
+    static const char *const whole[] = {
+        FIRST "create_compute_pipelines,timestamp:500,hashes:\"[0x1f]\",duration:123",
+        "frame_present,100,10\nframe_present,120,20",
+    };
+    for (size_t i = 0; i < SPF_COUNT(whole); i++) {
+        const spf_trace *trace = load_text(whole[i]);
+        expect_text(dump_spans(trace), spans_of(format("%s\n", whole[i])));
+        cr_expect_eq(diagnostic_count(trace, "vulkan_line_unended"), 1);
+    }
+    static const char *const cut[] = {
+        FIRST "memory_usage_present,timestamp:500,current:777,peak:77",
+        "frame_present,timestamp:100,frame_time:10,started:0,trace_attr:\n"
+        "create_compute_pipelines,timestamp:500,hashes:\"[0x1f]\",duration:12",
+    };
+    for (size_t i = 0; i < SPF_COUNT(cut); i++)
+        cr_expect_eq(diagnostic_count(load_text(cut[i]), "vulkan_line_cut"), 1);
 }
 
 Test(vulkan_log, loses_only_lines_that_are_interleaved)

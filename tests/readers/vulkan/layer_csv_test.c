@@ -42,6 +42,10 @@ Test(vulkan_csv, loses_only_damaged_rows)
     cr_expect_eq(diagnostic_count(trace, "vulkan_line_cut"), 1);
     cr_expect_eq(load_text("Frame Time (ns)\n16000000\n160")->spans.count, 1);
     cr_expect_eq(load_text("Frame Time (ns)\n16000000\n17000000")->spans.count, 2);
+    cr_expect_eq(load_text("Frame Time (ns)\n16000000\n9000000")->spans.count, 2);
+    trace = load_text("Pipeline,Compile Time (ns)\n[0x1],30885952\n[0x2],926");
+    expect_contains(dump_spans(trace), "\n30885952 926 ");
+    cr_expect_eq(diagnostic_count(trace, "vulkan_line_unended"), 1);
 }
 
 Test(vulkan_csv, reads_pipelines_and_memory)
