@@ -119,6 +119,21 @@ Test(phases_command, opens_rules_as_people_save_them)
                 "1,App,Frame\n1,Two words,Draw/Paint\n");
 }
 
+Test(phases_command, follows_the_app_that_draws_most)
+{
+    write_events("in.txt",
+                 "{'ph':'X','pid':7,'tid':7,'name':'input','ts':0,'dur':1},"
+                 "{'ph':'X','pid':8,'tid':8,'name':'Choreographer#doFrame','ts':2,'dur':4},"
+                 "{'ph':'X','pid':7,'tid':7,'name':'Choreographer#doFrame','ts':3,'dur':2},"
+                 "{'ph':'X','pid':9,'tid':9,'name':'composite 1','ts':6,'dur':4},"
+                 "{'ph':'X','pid':7,'tid':7,'name':'Choreographer#doFrame','ts':20,'dur':3}");
+    const char *pack = output_of("spanfold formats --pack android-frames");
+    expect_text(rows(pack, "", "1-5"), "0,UI,Input,1,1000\n1,UI,Other,1,2000\n"
+                                       "1,Compositor,Composite,1,4000\n2,UI,Other,1,3000\n");
+    expect_contains(run_shell("spanfold phases in.txt").err, "runs_of_one_process (1: pid 7)");
+    expect_text(rows(pack, "--pid 8", "1-5"), "1,UI,Other,1,4000\n");
+}
+
 Test(phases_command, says_what_is_wrong_before_it_reads)
 {
     write_scratch("r.ini", SPF_TEXT("[A/B]\nname = (\n"));

@@ -14,7 +14,7 @@ typedef SPF_ARRAY(frame) stack;
 
 typedef struct process_facts {
     spf_name main_thread;
-    uint32_t run; /* that is_subject is for */
+    uint32_t run; /* that is_subject is for, plus one */
     bool is_subject;
 } process_facts;
 
@@ -35,10 +35,10 @@ static bool is_of_subject(accounting *self, const spf_span *span)
 {
     uint32_t process = self->phases->trace->tracks.items[span->track].process;
     process_facts *facts = &self->processes[process];
-    if (facts->run != self->run)
+    if (facts->run != self->run + 1)
         facts->is_subject =
             spf_is_run_subject(self->phases, self->run, process, facts->main_thread);
-    facts->run = self->run;
+    facts->run = self->run + 1;
     return facts->is_subject;
 }
 

@@ -29,6 +29,7 @@ struct spf_phases {
     spf_ledger ledger;
     uint32_t *places;
     SPF_ARRAY(const spf_span *) run_spans; /* that started each; NULL for run 0 */
+    uint32_t owner;                        /* the one process whose spans start runs, or 0 */
     SPF_ARRAY(spf_unclaimed) unclaimed;
     spf_phases_coverage coverage;
 };

@@ -157,6 +157,12 @@ static spf_status take_ending(parser *self, const key_spec *spec, spf_text value
                        &self->set->runs_end_with_span);
 }
 
+static spf_status take_owners(parser *self, const key_spec *spec, spf_text value)
+{
+    return take_either(self, spec, value, (const char *[]){"busiest", "all"},
+                       &self->set->runs_of_busiest);
+}
+
 static spf_status take_description(parser *self, const key_spec *spec, spf_text value)
 {
     (void)spec;
@@ -183,6 +189,7 @@ static const key_spec top_keys[] = {
     {"run_main_thread", take_answer, SPF_IF_MAIN_THREAD, SPF_RULE_RUN},
     {"run_subject", take_pattern, SPF_IF_NAME, SPF_RULE_SUBJECT},
     {.name = "run_ends", .take = take_ending},
+    {.name = "run_owners", .take = take_owners},
     {.name = "description", .take = take_description},
     {"fits", take_pattern, SPF_IF_NAME, SPF_RULE_FITS},
     {"fits_category", take_pattern, SPF_IF_CATEGORY, SPF_RULE_FITS},

@@ -53,6 +53,7 @@ typedef struct spf_rule_set {
     const char *description;
     int64_t priority;
     bool runs_end_with_span;
+    bool runs_of_busiest;
     spf_name_list layers;
     spf_name_list phases;
     SPF_ARRAY(spf_rule) rules;

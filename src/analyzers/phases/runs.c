@@ -1,6 +1,49 @@
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "analyzers/phases/analysis.h"
 
 #define COMM_LENGTH 15
+
+static const spf_diagnostic_kind one_owner = {
+    "runs_of_one_process", SPF_WARNING,
+    "Several processes have runs, and the rules follow the busiest, named here. Pick another "
+    "with --process or --pid."};
+
+static uint32_t process_of(const spf_phases *self, const spf_span *span)
+{
+    return self->trace->tracks.items[span->track].process;
+}
+
+/* The process that spends longest in the spans that start runs. */
+static bool choose_owner(spf_phases *self, const spf_matcher *matcher)
+{
+    spf_trace *trace = self->trace;
+    int64_t *times = calloc(trace->processes.count, sizeof *times);
+    if (!times)
+        return false;
+    bool has_rival = false;
+    spf_cursor cursor = {.rows = &trace->spans};
+    for (const spf_span *span; (span = SPF_NEXT(spf_span, &cursor));) {
+        uint32_t process = process_of(self, span);
+        if (!process || !spf_meets(matcher, span, SPF_RULE_RUN))
+            continue;
+        has_rival |= self->owner && process != self->owner;
+        spf_ledger_add(&times[process], SPF_MAX(span->dur, 0));
+        if (!self->owner || times[process] > times[self->owner])
+            self->owner = process;
+    }
+    if (has_rival) {
+        const spf_process *owner = &trace->processes.items[self->owner];
+        spf_text name = spf_trace_text(trace, owner->name);
+        char detail[160];
+        (void)snprintf(detail, sizeof detail, "pid %" PRId64 "%s%.*s", owner->pid,
+                       name.length ? ", " : "", SPF_TEXT_ARGS(name));
+        spf_trace_report(trace, &one_owner, spf_text_of(detail), 1, SPF_NOWHERE);
+    }
+    free(times);
+    return true;
+}
 
 static bool add_run(spf_phases *self, spf_ledger_run run, const spf_span *span)
 {
@@ -44,12 +87,15 @@ bool spf_find_runs(spf_phases *self, const spf_matcher *matcher)
         return false;
     if (!self->set->rules.items[SPF_RULE_RUN].keys)
         return true;
+    if (self->set->runs_of_busiest && !choose_owner(self, matcher))
+        return false;
     size_t named_run = 0;
     int64_t last_end = trace->start;
     spf_cursor cursor = {.rows = &trace->spans};
     for (const spf_span *span; (span = SPF_NEXT(spf_span, &cursor));) {
         last_end = SPF_MAX(last_end, span->ts + SPF_MAX(span->dur, 0));
-        if (spf_meets(matcher, span, SPF_RULE_RUN) && !start_run(self, span))
+        bool is_owners = !self->owner || process_of(self, span) == self->owner;
+        if (is_owners && spf_meets(matcher, span, SPF_RULE_RUN) && !start_run(self, span))
             return false;
         if (named_run + 1 < self->ledger.runs.count && spf_meets(matcher, span, SPF_RULE_SUBJECT)) {
             named_run = self->ledger.runs.count - 1;
@@ -73,8 +119,13 @@ static bool is_named_after(spf_text name, spf_text subject)
 bool spf_is_run_subject(const spf_phases *self, size_t run, uint32_t process, spf_name main_thread)
 {
     const spf_trace *trace = self->trace;
-    if (!self->set->rules.items[SPF_RULE_SUBJECT].keys)
-        return process && process == trace->tracks.items[self->run_spans.items[run]->track].process;
+    bool is_by_name = self->set->rules.items[SPF_RULE_SUBJECT].keys;
+    if (self->set->runs_of_busiest && !is_by_name)
+        return !self->owner || process == self->owner;
+    if (!run)
+        return false;
+    if (!is_by_name)
+        return process && process == process_of(self, self->run_spans.items[run]);
     spf_text subject = spf_trace_text(trace, self->ledger.runs.items[run].name);
     return is_named_after(spf_trace_text(trace, trace->processes.items[process].name), subject) ||
            is_named_after(spf_trace_text(trace, main_thread), subject);
