@@ -81,9 +81,17 @@ static bool is_running(const spf_pf_block *block, uint32_t thread)
     return block->running && tid_of(block, block->running->thread) == tid_of(block, thread);
 }
 
+/* After an exec, a thread's new name may be nowhere but in the switch that takes it off. */
+static bool has_later_name(const spf_trace *trace, const spf_sched *slice)
+{
+    const spf_thread *thread = &trace->threads.items[slice->thread];
+    return slice->comm && slice->comm != thread->name && thread->name_rank <= SPF_RANK_KERNEL;
+}
+
 void spf_pf_add_switch(spf_pf_block *block, const spf_sched *slice, bool is_tied)
 {
     const spf_sched *last = is_running(block, slice->prev_thread) ? block->running : NULL;
+    last = last && has_later_name(block->plan->trace, last) ? NULL : last;
     block->running = slice;
     if (!last || is_tied || last->priority != slice->prev_priority) {
         task prev = {slice->prev_thread, last ? last->comm : 0, slice->prev_priority};

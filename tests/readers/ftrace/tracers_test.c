@@ -107,3 +107,13 @@ Test(kernel_pairs, real_gpu_jobs)
                                     shared_path("corpus/trace-dat/trace-cmd-v6-amdgpu.zip"));
     expect_contains(result.out, "amdgpu_cs_ioctl,665,");
 }
+
+Test(kernel_tracers, a_name_from_exec_survives_conversion)
+{
+    write_scratch("in", SPF_TEXT("a-7 [000] 1.0: sched_switch: a:7 [120] S ==> bash:8 [120]\n"
+                                 "ls-8 [000] 2.0: sched_switch: ls:8 [120] S ==> a:7 [120]\n"));
+    expect_contains(run_shell("spanfold convert in -o out.pftrace && spanfold convert out.pftrace "
+                              "--table sched --to csv -o -")
+                        .out,
+                    ",8,ls,");
+}
