@@ -30,18 +30,27 @@ static inline unsigned read_digits(const char *at, uint64_t *value)
     return count;
 }
 
-/* Nearly every time is up to eight digits, a point, six digits and a colon. */
+/* Nearly every time is up to eight digits, a point, six or nine digits and a colon. */
 static inline bool take_usual_time(spf_text *rest, int64_t *ts)
 {
     uint64_t seconds;
-    uint64_t micros;
+    uint64_t fraction;
     unsigned length = read_digits(rest->data, &seconds);
     const char *point = rest->data + length;
-    if (!length || rest->length < length + 8 || *point != '.' ||
-        read_digits(point + 1, &micros) != 6 || point[7] != ':')
+    if (!length || rest->length < length + 8 || *point != '.')
         return false;
-    *ts = (int64_t)(seconds * 1000000000 + micros * 1000);
-    *rest = spf_text_after(*rest, length + 8);
+    unsigned places = read_digits(point + 1, &fraction);
+    if (places == 6 && point[7] == ':') {
+        fraction *= 1000;
+    } else if (places == 8 && rest->length >= length + 11 && spf_is_digit(point[9]) &&
+               point[10] == ':') {
+        fraction = fraction * 10 + (uint64_t)(point[9] - '0');
+        places++;
+    } else {
+        return false;
+    }
+    *ts = (int64_t)(seconds * 1000000000 + fraction);
+    *rest = spf_text_after(*rest, length + places + 2);
     return true;
 }
 

@@ -110,9 +110,12 @@ static int keep(int descriptor)
 
 static void confine(const spf_survey *survey)
 {
-    struct sigaction plain = {.sa_handler = SIG_DFL};
-    for (int number = 1; number < NSIG; number++)
-        sigaction(number, &plain, NULL);
+    /* The caller's handlers are for its own process. What it ignores, as under nohup, stays so. */
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction old;
+        if (sigaction(number, NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+            sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    }
     rlim_t seconds = LEAST_SECONDS + SECONDS_PER_MB * (survey->size >> 20);
     setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds});
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});

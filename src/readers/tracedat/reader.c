@@ -54,7 +54,7 @@ static spf_status judge(const spf_reading *reading, const spf_survey *survey,
 {
     spf_trace *trace = reading->ingest->trace;
     spf_place place = {.file = reading->source->name};
-    bool is_whole = outcome->has_finished && !outcome->met_bad_page;
+    bool is_whole = outcome->has_finished && !outcome->met_bad_page && !survey->has_bad_chunk;
     if (outcome->lacked_memory)
         return spf_fail_memory(error);
     if (!is_whole && !spf_source_has_events(reading->source))

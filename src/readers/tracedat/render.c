@@ -142,6 +142,11 @@ static inline uint64_t number_at(const spf_renderer *self, const char *at, size_
         memcpy(&value, at, sizeof value);
         return le64toh(value);
     }
+    if (!self->is_big_endian && size == 4) {
+        uint32_t word;
+        memcpy(&word, at, sizeof word);
+        return le32toh(word);
+    }
     for (size_t i = 0; i < size; i++)
         value = value << 8 | (uint8_t)at[self->is_big_endian ? i : size - 1 - i];
     return value;

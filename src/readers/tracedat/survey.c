@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <zstd.h>
 
 #include "base/number.h"
 #include "model/ingest.h"
@@ -23,6 +24,7 @@ enum {
     SECTION_IS_COMPRESSED = 1,
     LABEL_SIZE = 10,
     MAX_OPTION_SECTIONS = 4096,
+    MAX_CHUNK = 1 << 28,
 };
 
 /* The first fault stands, and every read after it gives nothing. */
@@ -32,6 +34,8 @@ typedef struct walk {
     uint64_t version;
     uint64_t needed; /* the size that the file would have to be */
     const char *fault;
+    spf_buffer chunk;
+    bool uses_zstd;
     bool is_big_endian;
     bool has_clock;
     bool converts_ticks;
@@ -86,10 +90,27 @@ static void count_cpus(walk *self, uint64_t count)
         self->survey->cpu_count = SPF_MAX(self->survey->cpu_count, (unsigned)count);
 }
 
-static void check_cpu_data(walk *self, uint64_t *at)
+/* The library takes a chunk that it cannot decompress for the end of the CPU's events. */
+static void check_chunks(walk *self, uint64_t at)
+{
+    for (uint64_t left = take_number(self, &at, 4); left && is_sound(self); left--) {
+        uint64_t packed_size = take_number(self, &at, 4);
+        size_t size = (size_t)take_number(self, &at, 4);
+        spf_text packed = take(self, &at, packed_size);
+        char *room = size < MAX_CHUNK ? spf_buffer_reserve(&self->chunk, size) : NULL;
+        if (!room || ZSTD_decompress(room, size, packed.data, packed.length) != size) {
+            self->survey->has_bad_chunk = true;
+            return;
+        }
+    }
+}
+
+static void check_cpu_data(walk *self, uint64_t *at, bool is_compressed)
 {
     uint64_t start = take_number(self, at, 8);
     uint64_t size = take_number(self, at, 8);
+    if (size && is_compressed && self->uses_zstd)
+        check_chunks(self, start);
     if (size)
         take(self, &start, size);
 }
@@ -137,7 +158,7 @@ static uint64_t check_section(walk *self, uint64_t at)
 static void check_v6_cpus(walk *self, uint64_t *at)
 {
     for (unsigned i = 0; i < self->survey->cpu_count; i++)
-        check_cpu_data(self, at);
+        check_cpu_data(self, at, false);
 }
 
 static void check_buffer(walk *self, uint64_t at)
@@ -148,12 +169,14 @@ static void check_buffer(walk *self, uint64_t at)
             check_v6_cpus(self, &start);
         return;
     }
+    take(self, &start, 2);
+    bool is_compressed = take_number(self, &start, 2) & SECTION_IS_COMPRESSED;
     take_string(self, &at); /* its name */
     take_string(self, &at); /* its clock */
     take(self, &at, 4);     /* its page size */
     for (uint64_t left = take_number(self, &at, 4); left && is_sound(self); left--) {
         count_cpus(self, take_number(self, &at, 4) + 1);
-        check_cpu_data(self, &at);
+        check_cpu_data(self, &at, is_compressed);
     }
 }
 
@@ -228,8 +251,8 @@ static void walk_v6(walk *self, uint64_t at)
 
 static void walk_v7(walk *self, uint64_t at)
 {
-    take_string(self, &at); /* the compression, and its version */
-    take_string(self, &at);
+    self->uses_zstd = spf_text_equals(take_string(self, &at), SPF_TEXT("zstd"));
+    take_string(self, &at); /* its version */
     uint64_t next = take_number(self, &at, 8);
     if (!next && is_sound(self))
         self->fault = "it was never finished, as it has no options section";
@@ -275,6 +298,10 @@ spf_status spf_survey_tracedat(int descriptor, const char *name, spf_survey *sur
     walk self = {.survey = survey, .file = {bytes, size}};
     walk_file(&self);
     munmap(bytes, size);
+    bool lacked_memory = self.chunk.failed;
+    spf_buffer_free(&self.chunk);
+    if (lacked_memory)
+        return spf_fail_memory(error);
     if (self.needed)
         return SPF_FAIL(error, SPF_ERR_FORMAT,
                         "%s: the trace.dat is cut short or damaged: it has %zu bytes, and needs at "

@@ -15,6 +15,7 @@
 typedef struct spf_survey {
     uint64_t size;
     unsigned cpu_count;
+    bool has_bad_chunk;
     bool counts_ticks;    /* its clock has no unit */
     uint64_t overwritten; /* events, as the buffer wrapped */
     char release[64];     /* these two are empty if the file has no uname */

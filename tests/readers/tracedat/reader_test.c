@@ -84,3 +84,18 @@ Test(trace_dat, a_bad_page_is_reported_and_the_library_stays_silent)
     expect_contains(result.err, "trace_dat_damaged");
     cr_expect(!strstr(result.err, "bad page") && !strstr(result.out, "bad page"));
 }
+
+Test(trace_dat, a_chunk_that_does_not_decompress_is_reported)
+{
+    const char *path = shared_path("corpus/trace-dat/trace-cmd-v7-zstd.dat");
+    cr_expect_eq(diagnostic_count(load_file(path), "trace_dat_damaged"), 0);
+    spf_buffer bytes = {0};
+    spf_buffer_add(&bytes, read_file(path));
+    spf_text late = spf_text_after(spf_buffer_text(&bytes), bytes.length - 20000);
+    const char *frame = spf_text_find(late, SPF_TEXT("\x28\xB5\x2F\xFD"));
+    cr_assert_not_null(frame);
+    bytes.data[frame - bytes.data] = 0;
+    const spf_trace *trace = load_file(write_scratch("bad", spf_buffer_text(&bytes)));
+    spf_buffer_free(&bytes);
+    cr_expect_eq(diagnostic_count(trace, "trace_dat_damaged"), 1);
+}
