@@ -15,6 +15,11 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 
+if(SPANFOLD_WITH_SERVER)
+    # `open` starts the browser through it, and otherwise prints the address.
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS xdg-utils)
+endif()
+
 # Linking the static library takes these.
 list(TRANSFORM LINKED_LIBRARIES REPLACE ".*=" "" OUTPUT_VARIABLE suggested)
 list(JOIN suggested ", " CPACK_DEBIAN_PACKAGE_SUGGESTS)
