@@ -87,9 +87,9 @@ class Terminal:
 
 class ManualTest(unittest.TestCase):
     def test_page_has_no_warning_and_every_option(self) -> None:
-        page = subprocess.run(
-            ["groff", "-man", "-ww", "-Tascii", "-P-cbou", only("share/man/man1/spanfold.1")],
-            check=True, capture_output=True, text=True)
+        source = output_of("gzip", "-dcf", only("share/man/man1/spanfold.1*"))
+        page = subprocess.run(["groff", "-man", "-ww", "-Tascii", "-P-cbou"], input=source,
+                              check=True, capture_output=True, text=True)
         self.assertEqual(page.stderr, "")
         commands = options_by_command()
         self.assertIn("--table", commands["convert"])

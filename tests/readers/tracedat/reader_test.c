@@ -99,3 +99,10 @@ Test(trace_dat, a_chunk_that_does_not_decompress_is_reported)
     spf_buffer_free(&bytes);
     cr_expect_eq(diagnostic_count(trace, "trace_dat_damaged"), 1);
 }
+
+/* The checks of an installation read that file. */
+Test(trace_dat, the_fixture_is_what_we_build)
+{
+    const char *built = write_dat("trace.dat", (dat_form){.version = 7});
+    cr_expect_eq(run_shell("cmp %s %s", built, fixture_path("tracedat/version-7.dat")).status, 0);
+}
