@@ -63,6 +63,12 @@ Test(usage, mistakes_are_named_before_reading)
         expect_failure(format("spanfold %s", cases[i][0]), 2, cases[i][1]);
 }
 
+Test(usage, a_second_value_does_not_replace_the_first)
+{
+    expect_failure("spanfold stats absent --by name --by thread", 2, "given 'name' and 'thread'");
+    expect_failure("spanfold info absent --process a --process b", 2, "--process takes one value");
+}
+
 Test(usage, formats_lists_readers_and_writers)
 {
     const char *listed = output_of("spanfold formats --to csv");

@@ -74,6 +74,10 @@ static spf_status take_option(job *self, const parser *known, int code, const ch
     if (is_misused)
         return fail(self, SPF_ERR_USAGE, "--%s %s", spec->name,
                     spec->value_name ? "needs a value" : "takes no value");
+    const char *earlier = spec->parse == parse_text ? *(const char **)known->fields[index] : NULL;
+    if (earlier && strcmp(earlier, optarg) != 0)
+        return fail(self, SPF_ERR_USAGE, "--%s takes one value, but was given '%s' and '%s'",
+                    spec->name, earlier, optarg);
     const char *wanted = spec->parse(optarg, known->fields[index]);
     if (wanted)
         return fail(self, SPF_ERR_USAGE, "--%s takes %s, not '%s'", spec->name, wanted, optarg);
