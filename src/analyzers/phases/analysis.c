@@ -7,6 +7,11 @@ static const spf_diagnostic_kind no_runs = {
     "no_runs", SPF_WARNING,
     "No span matches the rules' run key, and they count only what lies in runs."};
 
+static const spf_diagnostic_kind all_in_run_0 = {
+    "all_in_run_0", SPF_WARNING,
+    "No span matches the rules' run key, or the filters left out all that do, so the capture is "
+    "not cut into runs."};
+
 static bool start_ledger(spf_phases *self, bool keeps_bookings)
 {
     const spf_rule_set *set = self->set;
@@ -48,8 +53,9 @@ static spf_status apply_rules(spf_phases *self, bool keeps_bookings, spf_error *
     spf_matcher_free(&matcher);
     spf_thread_times_free(times);
     SPF_TRY(status);
-    if (self->set->runs_end_with_span && self->ledger.runs.count == 1)
-        spf_trace_report(trace, &no_runs, SPF_NO_DETAIL, 1, SPF_NOWHERE);
+    if (self->set->rules.items[SPF_RULE_RUN].keys && self->ledger.runs.count == 1)
+        spf_trace_report(trace, self->set->runs_end_with_span ? &no_runs : &all_in_run_0,
+                         SPF_NO_DETAIL, 1, SPF_NOWHERE);
     return spf_store_status(trace->store, error);
 }
 
