@@ -8,7 +8,7 @@ if(NOT TARGET spanfold::spanfold)
     find_package(spanfold REQUIRED)
 endif()
 
-foreach(plugin ninja_log timing_log gaps markdown)
+foreach(plugin ninja_log timing_log gaps html_table)
     add_library(${plugin} MODULE plugins/${plugin}.c)
     set_target_properties(${plugin} PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden)
     target_link_libraries(${plugin} PRIVATE spanfold::headers)

@@ -124,7 +124,7 @@ spf_status spf_output_write(spf_output *output, spf_text bytes, spf_error *error
 /* A plugin links nothing: for spf_NAME it calls host->NAME. The list grows only at its end. */
 typedef struct spf_host {
     size_t size;
-#define SPF_HOST_MEMBER(name) __typeof__(spf_##name) *name;
+#define SPF_HOST_MEMBER(name) __typeof__(spf_##name) *name; // NOLINT(bugprone-macro-parentheses)
     SPF_HOST_FUNCTIONS(SPF_HOST_MEMBER)
 #undef SPF_HOST_MEMBER
 } spf_host;

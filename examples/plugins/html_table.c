@@ -1,4 +1,4 @@
-/* A writer: any table as Markdown. */
+/* A writer: any table as HTML, to paste into a page. */
 #include <spanfold/plugin.h>
 
 #include <inttypes.h>
@@ -13,26 +13,25 @@ static void put(spf_output *output, const char *text)
     host->output_write(output, spf_text_of(text), &ignored);
 }
 
-/* Text from a capture must not become markup, or end its row. */
+/* Text from a capture must not become markup. */
 static void put_text(spf_output *output, spf_text text)
 {
     for (size_t i = 0; i < text.length; i++) {
-        char escaped[] = {'\\', (unsigned char)text.data[i] < ' ' ? ' ' : text.data[i], '\0'};
-        put(output, strchr("\\`*_[]<>|&~$", escaped[1]) ? escaped : escaped + 1);
+        char plain[] = {text.data[i], '\0'};
+        put(output, *plain == '&' ? "&amp;" : *plain == '<' ? "&lt;" : plain);
     }
 }
 
-static void put_cell(spf_output *output, spf_value value)
+static void put_cell(spf_output *output, const char *tag, spf_value value)
 {
     char number[32] = "";
     if (value.type == SPF_VALUE_INTEGER)
         (void)snprintf(number, sizeof number, "%" PRId64, value.integer);
     else if (value.type == SPF_VALUE_REAL)
         (void)snprintf(number, sizeof number, "%g", value.real);
-    put(output, "| ");
+    put(output, tag);
     put(output, number);
     put_text(output, value.text);
-    put(output, " ");
 }
 
 static spf_status write_table(const spf_table *table, spf_output *output, spf_error *error)
@@ -41,18 +40,16 @@ static spf_status write_table(const spf_table *table, spf_output *output, spf_er
     spf_status status = host->table_walk(table, NULL, &rows, error);
     if (status != SPF_OK)
         return status;
+    put(output, "<table>\n<tr>");
     size_t count = 0;
     for (const spf_column *column; (column = host->table_column(table, count)); count++)
-        put_cell(output, spf_text_value(spf_text_of(column->name)));
-    put(output, "|\n");
-    for (size_t i = 0; i < count; i++)
-        put(output, "|---");
-    put(output, "|\n");
+        put_cell(output, "<th>", spf_text_value(spf_text_of(column->name)));
     for (const spf_value *row; (row = host->walk_row(rows));) {
+        put(output, "\n<tr>");
         for (size_t i = 0; i < count; i++)
-            put_cell(output, row[i]);
-        put(output, "|\n");
+            put_cell(output, "<td>", row[i]);
     }
+    put(output, "\n</table>\n");
     host->walk_free(rows);
     return SPF_OK;
 }
@@ -60,9 +57,9 @@ static spf_status write_table(const spf_table *table, spf_output *output, spf_er
 const spf_plugin *spanfold_plugin(const spf_host *given)
 {
     static const spf_writer writer = {.size = sizeof writer,
-                                      .name = "markdown",
-                                      .description = "A Markdown table",
-                                      .extensions = ".md",
+                                      .name = "html-table",
+                                      .description = "An HTML table",
+                                      .extensions = ".html",
                                       .write_table = write_table};
     static const spf_writer *const writers[] = {&writer, NULL};
     static const spf_plugin plugin = {SPF_PLUGIN_VERSION, .writers = writers};
