@@ -50,6 +50,7 @@ target_link_libraries(spanfold_commands PUBLIC spanfold::static)
 add_executable(spanfold tools/command/main.c)
 target_link_libraries(spanfold PRIVATE spanfold_commands)
 
+include(cmake/Bench.cmake)
 include(cmake/Install.cmake)
 include(cmake/Manual.cmake)
 include(cmake/Package.cmake)

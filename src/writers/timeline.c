@@ -13,7 +13,10 @@ typedef struct timed_table {
 
 static int64_t time_at(const timed_table *table, size_t row)
 {
-    return *(const int64_t *)spf_rows_at(table->rows, row, table->row_size);
+    /* Counter rows are packed, so their times are not aligned. */
+    int64_t ts;
+    memcpy(&ts, spf_rows_at(table->rows, row, table->row_size), sizeof ts);
+    return ts;
 }
 
 /* Takes at most `most` rows from before `limit`, and says if there were any. */

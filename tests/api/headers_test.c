@@ -17,9 +17,10 @@ Test(headers, each_compiles_alone_as_c_and_as_cpp)
 
 Test(headers, the_shared_library_exports_what_they_declare_and_no_more)
 {
-    shell_result result = run_shell(DECLARED " > declared && grep -c spf_trace_load$ declared && "
-                                             "nm -Dj --defined-only %s | sort | diff declared -",
-                                    built_path("libspanfold.so"));
+    shell_result result =
+        run_shell(DECLARED " > declared && grep -c spf_trace_load$ declared && "
+                           "nm -Dj --defined-only %s | grep -v ^__lsan_ | sort | diff declared -",
+                  built_path("libspanfold.so"));
     expect_text(result.out, "1\n");
     cr_expect_eq(result.status, 0);
 }

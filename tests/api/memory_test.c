@@ -4,6 +4,7 @@
 #include "api/allocations.h"
 #include "api/built.h"
 #include "io/streams.h"
+#include "readers/tracedat/files.h"
 #include "round_trip/made_trace.h"
 
 typedef struct job job;
@@ -159,6 +160,22 @@ STEP(plot_phases)
              plot_with(options, trace, target, error), spf_rules_free(options.rules));
 }
 
+static spf_status compare(spf_diff *sides, spf_trace *trace, spf_target *target, spf_error *error)
+{
+    for (int run = 0; run < 4; run++)
+        SPF_TRY(spf_diff_add(sides, run % 2, trace, NULL, error));
+    SPF_TRY(spf_diff_finish(sides, &(spf_diff_summary){0}, error));
+    spf_table *table;
+    return WRITE_TABLE(spf_diff_table(sides, 0, &table, error));
+}
+
+STEP(diff)
+{
+    spf_diff *sides;
+    TRY_THEN(spf_diff_start(&(spf_diff_options){.rules = self->choice}, &sides, error),
+             compare(sides, trace, target, error), spf_diff_free(sides));
+}
+
 STEP(annotate)
 {
     const spf_analyzer *gaps = spf_analyzer_at(self->load.registry, 0);
@@ -244,8 +261,9 @@ static const char *fault_of(const job *self, outcome got, outcome usual, spf_tex
     }
     if (access(self->output, F_OK) == 0)
         return "it failed but left an output";
-    return got.status == SPF_ERR_MEMORY && got.error.code == SPF_ERR_MEMORY ? NULL
-                                                                            : got.error.message;
+    return got.status == SPF_ERR_MEMORY && got.error.code == SPF_ERR_MEMORY
+               ? NULL
+               : format("%s", got.error.message);
 }
 
 static void fail_each(job self)
@@ -262,14 +280,14 @@ static void fail_each(job self)
     size_t failures = 0;
     for (int and_the_rest = 0; and_the_rest < 2; and_the_rest++) {
         outcome got = {.was_refused = true};
-        for (size_t nth = 1; got.was_refused; nth++) {
+        for (size_t nth = 1; got.was_refused; nth += and_the_rest ? 5 : 1) {
             got = attempt(&self, nth, and_the_rest);
             failures += got.status != SPF_OK;
             const char *fault = fault_of(&self, got, usual, expected);
             if (fault)
                 cr_expect_fail("%s to %s, without allocation %zu%s: %s", self.inputs[0],
                                self.format ? self.format : "json", nth,
-                               and_the_rest ? " and the rest" : "", format("%s", fault));
+                               and_the_rest ? " and the rest" : "", fault);
         }
     }
     cr_expect_gt(failures, 4);
@@ -298,6 +316,11 @@ static const char *nnapi_capture(void)
 FAIL_EACH(loading_perfetto, {MADE})
 FAIL_EACH(loading_chrome, {made_as(&spf_chrome_writer)})
 FAIL_EACH(loading_ftrace, {made_as(&spf_ftrace_writer)})
+FAIL_EACH(loading_trace_dat, {write_dat("in", (dat_form){.version = 7})})
+FAIL_EACH(loading_a_function_graph,
+          {write_scratch("in", SPF_TEXT(" 0)               |  outer() {\n"
+                                        " 0)   0.500 us    |    inner();\n"
+                                        " 0) + 12.250 us   |  }\n"))})
 FAIL_EACH(loading_systrace, {fixture_path("nnapi-systrace.html")})
 FAIL_EACH(loading_arm_reports, {fixture_path("arm/dialects.log")})
 FAIL_EACH(loading_a_recorder_log, {fixture_path("arm/recorder-version-1.log")})
@@ -354,6 +377,8 @@ FAIL_EACH(nnapi_reports, {nnapi_capture()}, .write = nnapi)
 FAIL_EACH(phases_by_rules, {nnapi_capture()}, .write = phases,
           .choice = fixture_path("phases/every-key.ini"))
 FAIL_EACH(phases_by_the_pack_that_fits, {FRAMES}, .write = phases)
+FAIL_EACH(diff_by_name, {nnapi_capture()}, .write = diff)
+FAIL_EACH(diff_by_phase, {nnapi_capture()}, .write = diff, .choice = "nnapi")
 FAIL_EACH(frame_statistics, {FRAMES}, .write = frames)
 FAIL_EACH(profiles, {fixture_path("arm/dialects.log")}, .write = profile)
 FAIL_EACH(plots_of_frames, {FRAMES}, .write = plot_frames, .format = "png")

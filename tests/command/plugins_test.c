@@ -28,8 +28,8 @@ Test(plugin_command, a_reader_gets_filters_and_a_writer_its_extension)
 Test(plugin_command, an_analyzer_gives_a_table_and_tracks)
 {
     expect_text(run_with_examples(format("analyze gaps %s --to csv", LOG)).out,
-                "ts_ns,dur_ns,previous,next\n120000000,5000000,large.o,app\n"
-                "200000000,2000000,app,small.o\n");
+                "ts_ns,dur_ns,previous,next\r\n120000000,5000000,large.o,app\r\n"
+                "200000000,2000000,app,small.o\r\n");
     expect_contains(
         run_with_examples(format("annotate %s --analyzer gaps -o out.pftrace", LOG)).err,
         "added 2 analyzer spans");

@@ -24,6 +24,7 @@ GROWN = {
 NNAPI_FIXTURE = ROOT / "fixtures/nnapi/android9-cpu.txt"
 NNAPI_BYTES = 9_400_000
 VULKAN_FRAMES = 1_000_000
+TIMING_LINES = 4_000_000
 TINY_BYTES = 2048
 TRACE_DAT = "trace-dat/trace-cmd-v6-arm64-sched.dat"
 TRACE_DAT_REPEATS = 2000
@@ -107,6 +108,17 @@ def all_nnapi() -> Path:
 
 def vulkan() -> Path:
     return cached("vulkan.log", partial(write_log, frames=VULKAN_FRAMES))
+
+
+def write_timings(path: Path) -> None:
+    with path.open("w") as out:
+        out.writelines(f"TIMING {line % 8} {line * 1000} {500 + line % 400} step {line % 200}\n"
+                       for line in range(TIMING_LINES))
+
+
+def timing_log() -> Path:
+    """For the example plugin's reader."""
+    return cached("timing.log", write_timings)
 
 
 def repeat_pages(path: Path) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from . import captures
 from .captures import Capture
 from .measure import Command
-from .places import ROOT, SPANFOLD
+from .places import HOST, PLUGIN, ROOT, SPANFOLD
 
 TEXT_RATIO = 20
 OTHER_RATIO = 10
@@ -26,6 +26,7 @@ MEMORY_SHARE = 0.25
 PHASES_SLOWDOWN = 1.5
 SYSTEM_PYTHON = "/usr/bin/python3"
 PLOT_SCRIPT = ROOT / "tools/benchmark/pandas_plot.py"
+EMBEDDING_SLOWDOWN = 1.05
 FIFTY_RULES = ROOT / "fixtures/phases/fifty-rules.ini"
 
 COUNT_SQL = "SELECT count(*) FROM slice"
@@ -151,6 +152,21 @@ def diff(capture: Capture, _: Setting) -> Job:
     return replace(job, goal=Goal(1 / DIFF_SLOWDOWN), note="against our stats")
 
 
+def as_fast(capture: Capture, ours: Command, rival: Command, note: str) -> Job:
+    return Job(ours, rival, Goal(1 / EMBEDDING_SLOWDOWN), capture.path.stat().st_size, note)
+
+
+def library(capture: Capture, _: Setting) -> Job:
+    hosted = Command((str(HOST), str(capture.path)))
+    return as_fast(capture, hosted, spanfold("stats", capture.path), "against our stats")
+
+
+def plugin(capture: Capture, _: Setting) -> Job:
+    linked = (str(HOST), str(capture.path))
+    return as_fast(capture, Command((*linked, "--plugin", str(PLUGIN))), Command(linked),
+                   "against the same reader, linked in")
+
+
 def nnapi(capture: Capture, setting: Setting) -> Job:
     script = setting.parse_systrace
     rival = Command((sys.executable, "-B", str(script), str(capture.path))) if script else None
@@ -205,7 +221,9 @@ JOBS: dict[str, Callable[[Capture, Setting], Job]] = {
     "phases": phases,
     "annotate": annotate,
     "diff": diff,
+    "library": library,
     "nnapi": nnapi,
+    "plugin": plugin,
     "vulkan": vulkan,
     "frames": frames,
     "plot": plot,

@@ -116,7 +116,7 @@ def parse_options() -> argparse.Namespace:
 
 
 def plan(named: list[Path], chosen: list[str] | None) -> list[Group]:
-    general = [name for name in JOBS if name not in ("nnapi", *VULKAN_JOBS)]
+    general = [name for name in JOBS if name not in ("nnapi", "plugin", *VULKAN_JOBS)]
     names = chosen or (general if named else [*JOBS, "tiny"])
     if named:
         groups = [Group(path, [name for name in JOBS if name in names]) for path in named]
@@ -127,17 +127,21 @@ def plan(named: list[Path], chosen: list[str] | None) -> list[Group]:
             groups.append(Group(captures.trace_dat(), ["txt"]))
         if "nnapi" in names:
             groups.append(Group(captures.all_nnapi(), ["nnapi"]))
+        if "plugin" in names:
+            groups.append(Group(captures.timing_log(), ["plugin"]))
         if wanted := [name for name in VULKAN_JOBS if name in names]:
             groups.append(Group(captures.vulkan(), wanted))
     if "tiny" in names:
-        wanted = [name for name in JOBS if name not in ("stats-pipe", *VULKAN_JOBS)]
+        wanted = [name for name in JOBS if name not in ("stats-pipe", "library", "plugin",
+                                                      *VULKAN_JOBS)]
         groups.append(Group(captures.tiny(), wanted, is_tiny=True))
     return [group for group in groups if group.job_names]
 
 
 def prepare() -> bool:
     steps: list[list[str | Path]] = [[ROOT / "tools/install-packages", "bench"],
-                                     [ROOT / "tools/run", "formats"]]
+                                     [ROOT / "tools/run", "formats"],
+                                     [ROOT / "tools/build", "build", "bench_host"]]
     return all(subprocess.call(step, stdout=subprocess.DEVNULL) == 0 for step in steps)
 
 
