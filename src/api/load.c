@@ -218,7 +218,7 @@ static spf_status load(const request *wanted, const spf_load_options *options, s
     if (status == SPF_OK)
         status = spf_ingest_finish(&ingest, trace, error);
     if (status == SPF_OK)
-        spf_explain_pairs(*trace, options);
+        spf_explain_pairs(*trace, &own);
     spf_ingest_free(&ingest);
     return status;
 }

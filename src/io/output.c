@@ -176,11 +176,13 @@ static spf_status write_block(void *context, unsigned slot, spf_error *error)
 
 spf_status spf_output_write_blocks(spf_output *output, const spf_blocks *blocks, spf_error *error)
 {
-    if (output->blocks[0].plain.length > 0)
-        SPF_TRY(flush_small_writes(output, error));
+    if (output->blocks[0].plain.length > 0 && output->failure.code == SPF_OK)
+        output->failure.code = flush_small_writes(output, &output->failure);
+    SPF_TRY(spf_output_status(output, error));
     output->body = blocks;
     spf_pipeline pipeline = {output, output->threads, plan_block, format_block, write_block};
-    return spf_pipeline_run(&pipeline, error);
+    output->failure.code = spf_pipeline_run(&pipeline, &output->failure);
+    return spf_output_status(output, error);
 }
 
 static spf_status complete(spf_output *self, spf_error *error)

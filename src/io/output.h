@@ -20,7 +20,7 @@ bool spf_output_is_terminal(const spf_output *output);
 
 void spf_output_watch(spf_output *output, spf_progress progress);
 
-/* The first failure of spf_output_write, which is for headers and other small pieces. */
+/* The first failure of a write, which also fails the commit. */
 spf_status spf_output_status(const spf_output *output, spf_error *error);
 
 /*

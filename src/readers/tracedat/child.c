@@ -185,7 +185,9 @@ spf_status spf_start_tracedat_child(int descriptor, const char *name, const spf_
     }
     if (self->pid == 0)
         run(self, descriptor);
-    spf_status status = self->pid < 0 ? spf_fail_system(error, name) : SPF_OK;
+    spf_status status = SPF_OK;
+    if (self->pid < 0)
+        status = errno == ENOMEM ? spf_fail_memory(error) : spf_fail_system(error, name);
     close(self->pipe_ends[1]);
     if (status == SPF_OK)
         return spf_input_create(name, (spf_byte_source){self, read_text, finish}, text, error);

@@ -1,5 +1,6 @@
 #include "readers/tracedat/survey.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -293,7 +294,7 @@ spf_status spf_survey_tracedat(int descriptor, const char *name, spf_survey *sur
     size_t size = (size_t)facts.st_size;
     void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     if (bytes == MAP_FAILED)
-        return spf_fail_system(error, name);
+        return errno == ENOMEM ? spf_fail_memory(error) : spf_fail_system(error, name);
     *survey = (spf_survey){.size = size};
     walk self = {.survey = survey, .file = {bytes, size}};
     walk_file(&self);

@@ -94,8 +94,10 @@ static inline void advance(merge *m, enum source source)
     while (!row && rest->first < rest->end)
         row = row_at(m, source, rest->first++);
     m->rows[source] = row;
-    /* Every row type starts with its time. */
-    m->times[source] = row ? *(const int64_t *)row : INT64_MAX;
+    /* Every row type starts with its time, which in a packed row is not aligned. */
+    m->times[source] = INT64_MAX;
+    if (row)
+        memcpy(&m->times[source], row, sizeof m->times[source]);
 }
 
 static void add_counter(spf_ftrace_pen *pen, const spf_marker_track *tracks,
