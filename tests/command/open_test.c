@@ -1,6 +1,7 @@
 #include <netinet/in.h>
 #include <poll.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -194,8 +195,15 @@ Test(open_command, gives_the_browser_the_address_as_one_argument)
     serving server = start("PATH=/nowhere BROWSER='./a browser'", "--ui " UI " in");
     expect_text(output_of("cat told"), format("1 %s\n", server.address));
     download(&server, FROM_UI);
+}
 
-    server = start("PATH=/nowhere BROWSER=", "--ui " UI " in");
+Test(open_command, says_when_there_is_no_browser)
+{
+    pid_t child;
+    if (posix_spawn(&child, "/nowhere", NULL, NULL, (char *[]){"nowhere", NULL}, environ) == 0)
+        cr_skip_test("posix_spawn cannot report a missing program here, as under qemu-user");
+    write_events("in", SPAN("a", 0, 1));
+    serving server = start("PATH=/nowhere BROWSER=", "--ui " UI " in");
     download(&server, FROM_UI);
     expect_contains(output_of("cat err"), "no browser could be started");
 }

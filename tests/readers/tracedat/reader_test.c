@@ -78,8 +78,10 @@ Test(trace_dat, a_corrupt_file_is_read_or_refused)
 Test(trace_dat, a_bad_page_is_reported_and_the_library_stays_silent)
 {
     write_dat("in", (dat_form){.version = 6});
-    shell_result result = run_shell("printf '\\377\\377' | dd of=in bs=1 conv=notrunc status=none "
-                                    "seek=$(($(wc -c < in) - 4096 + 8)); spanfold stats in");
+    /* The zeros clear the flag of lost events, or libtracecmd would read outside the page. */
+    shell_result result =
+        run_shell("printf '\\377\\377\\0\\0' | dd of=in bs=1 conv=notrunc status=none "
+                  "seek=$(($(wc -c < in) - 4096 + 8)); spanfold stats in");
     expect_contains(result.out, "sys_write");
     expect_contains(result.err, "trace_dat_damaged");
     cr_expect(!strstr(result.err, "bad page") && !strstr(result.out, "bad page"));
