@@ -27,6 +27,9 @@ static bool is_inside(const filtering *self, int64_t ts)
 /* Whether any of the stretch is in the window. Clips it if the filter asks for that. */
 static bool fit(const filtering *self, int64_t *ts, int64_t *dur)
 {
+    /* What never ends is known to last only as long as the capture. */
+    if (self->start > self->trace->end)
+        return false;
     int64_t end = *dur == SPF_OPEN ? INT64_MAX : *ts + *dur;
     if (!is_inside(self, *ts) && (*ts >= self->end || end <= self->start))
         return false;
@@ -172,6 +175,26 @@ static bool keeps_attachment(filtering *self, void *row)
     return false;
 }
 
+static size_t count_rows(const spf_trace *trace)
+{
+    return trace->spans.count + trace->counters.count + trace->sched.count + trace->wakeups.count +
+           trace->events.count;
+}
+
+static void report_if_empty(const filtering *self)
+{
+    static const spf_diagnostic_kind keeps_nothing = {
+        "filter_keeps_nothing", SPF_WARNING,
+        "Nothing is left after filtering. Times count from the start of the capture, and `spanfold "
+        "info` gives its duration and processes."};
+    bool is_too_late = self->start > self->trace->end;
+    if (!count_rows(self->trace))
+        spf_trace_report(self->trace, &keeps_nothing,
+                         is_too_late ? SPF_TEXT("the window starts after the capture ends")
+                                     : SPF_NO_DETAIL,
+                         1, SPF_NOWHERE);
+}
+
 static spf_status filter_tables(filtering *self, spf_error *error)
 {
     spf_trace *trace = self->trace;
@@ -182,6 +205,7 @@ static spf_status filter_tables(filtering *self, spf_error *error)
     self->last_states = self->entry_rows + trace->tracks.count;
     self->last_slices = self->last_states + trace->threads.count;
     find_entry_rows(self);
+    bool had_rows = count_rows(trace) > 0;
     keep_rows(self, &trace->spans, sizeof(spf_span), keeps_span);
     keep_rows(self, &trace->stray_ends, sizeof(spf_stray_end), keeps_stray_end);
     keep_rows(self, &trace->flows, sizeof(spf_flow), keeps_flow);
@@ -191,6 +215,8 @@ static spf_status filter_tables(filtering *self, spf_error *error)
     keep_rows(self, &trace->wakeups, sizeof(spf_wakeup), keeps_wakeup);
     keep_rows(self, &trace->events, sizeof(spf_event), keeps_event);
     keep_rows(self, &trace->attachments, sizeof(spf_attachment), keeps_attachment);
+    if (had_rows)
+        report_if_empty(self);
     trace->start = SPF_MIN(SPF_MAX(trace->start, self->start), trace->end);
     trace->end = SPF_MAX(SPF_MIN(trace->end, self->end), trace->start);
     if (!spf_prune(trace, &self->selection))

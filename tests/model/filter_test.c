@@ -27,6 +27,17 @@ Test(filter, a_window_keeps_spans_whole_and_counters_on_entry)
     cr_expect(trace->start == 25 && trace->end == 45);
 }
 
+Test(filter, one_that_keeps_nothing_says_so)
+{
+    const spf_trace *late = filtered((spf_filter){.start_ns = 61});
+    expect_text(dump_sched(late), "");
+    cr_expect_eq(diagnostic_count(late, "filter_keeps_nothing"), 1);
+    spf_filter nobody = {.process = "absent"};
+    cr_expect_eq(diagnostic_count(filtered(nobody), "filter_keeps_nothing"), 1);
+    cr_expect_eq(diagnostic_count(filtered((spf_filter){.start_ns = 60}), "filter_keeps_nothing"),
+                 0);
+}
+
 Test(filter, clipping_works_out_self_time_again)
 {
     spf_filter filter = {.start_ns = 15, .end_ns = 35, .has_end = true, .clip = true};

@@ -100,7 +100,7 @@ static spf_status analyze(spf_nnapi *nnapi, spf_error *error)
     if (nnapi->runs.count == 0)
         return SPF_FAIL(error, SPF_ERR_FORMAT,
                         "%s: no NNAPI marks (names like [NN_LR_PE]...) among %zu spans; record "
-                        "with the atrace categories nnapi and hal",
+                        "with the atrace categories nnapi and hal, or widen any filter",
                         trace->sources.count ? spf_trace_source(trace, 0).name : "capture",
                         trace->spans.count);
     for (size_t run = 0; run < nnapi->runs.count; run++)
