@@ -422,7 +422,7 @@ static const view_kind kinds[] = {
      read_event,
      prepare_events},
     {{"logs", "Android log lines", FIELDS, false}, COLUMNS(log_columns), read_log, prepare_events},
-    {{"flows", "Arrows between spans", SPF_NEED_SPANS | SPF_NEED_FLOWS, false},
+    {{"flows", "Arrows between spans", SPF_NEED_SPANS | SPF_NEED_FLOWS | NAMES, false},
      COLUMNS(flow_columns),
      read_flow,
      prepare_flows},
