@@ -95,6 +95,8 @@ static void list_flows(const spf_trace *trace, spf_buffer *out)
         add_span(trace, flow->from, out);
         spf_buffer_add(out, SPF_TEXT(" -> "));
         add_span(trace, flow->to, out);
+        add_name(trace, " named ", flow->name, out);
+        add_name(trace, " category ", flow->category, out);
         spf_buffer_add_char(out, 0);
     }
 }
@@ -120,8 +122,9 @@ static void list_sched(const spf_trace *trace, spf_buffer *out)
 {
     for (size_t row = 0; row < trace->sched.count; row++) {
         const spf_sched *slice = SPF_ROW(const spf_sched, &trace->sched, row);
+        add_name(trace, "", trace->threads.items[slice->thread].name, out);
         spf_buffer_printf(
-            out, "%" PRId64 " dur %" PRId64 " cpu %d tid %" PRId64 " prio %d end %x%c", slice->ts,
+            out, " %" PRId64 " dur %" PRId64 " cpu %d tid %" PRId64 " prio %d end %x%c", slice->ts,
             slice->dur, slice->cpu, trace->threads.items[slice->thread].tid, slice->priority,
             slice->end_state, 0);
     }

@@ -18,6 +18,7 @@ typedef struct track_event {
     uint32_t present;
     uint64_t legacy[PB_LEGACY_EVENT_TID_OVERRIDE + 1];
     spf_text id_scope;
+    spf_fields flow_labels; /* the whole part, if it has any */
 } track_event;
 
 #define HAS_LEGACY(event, field) ((event)->present >> PB_LEGACY_EVENT_##field & 1)
@@ -35,6 +36,8 @@ static void read_legacy(track_event *event, spf_text bytes)
         } else if (number < SPF_COUNT(event->legacy)) {
             event->present |= 1U << number;
             event->legacy[number] = field.value;
+        } else {
+            event->flow_labels = spf_fields_of(bytes);
         }
     }
 }
@@ -120,30 +123,67 @@ static void finish_args(track_event *event)
         event->record.args = spf_args_finish(&event->sink->args);
 }
 
-static void emit_flow(const track_event *event, uint64_t id, unsigned flags)
+typedef struct flow_label {
+    uint64_t id;
+    spf_name name;
+    spf_name category;
+} flow_label;
+
+static void emit_flow(const track_event *event, flow_label label, unsigned flags)
 {
     spf_emit(event->sink, (spf_record){.kind = SPF_RECORD_FLOW,
                                        .ts = event->record.ts,
-                                       .value = (int64_t)id,
+                                       .value = (int64_t)label.id,
+                                       .name = label.name,
+                                       .category = label.category,
                                        .flags = (uint8_t)flags});
 }
 
+/* All zero if there are no more. */
+static flow_label next_label(const track_event *event, spf_fields *fields, uint32_t number)
+{
+    flow_label label = {0};
+    spf_field field;
+    do {
+        if (!spf_next_field(fields, &field))
+            return label;
+    } while (field.tag != SPF_BYTES_TAG(number));
+    const spf_job *job = event->job;
+    for (spf_fields parts = spf_fields_of(spf_field_text(&field));
+         spf_next_field(&parts, &field);) {
+        if (field.tag == SPF_FIXED64_TAG(PB_FLOW_LABEL_ID))
+            label.id = field.value;
+        else if (field.tag == SPF_VARINT_TAG(PB_FLOW_LABEL_NAME_IID))
+            label.name =
+                spf_interned_name(job->interned, PB_INTERNED_DATA_EVENT_NAMES, field.value);
+        else if (field.tag == SPF_VARINT_TAG(PB_FLOW_LABEL_CATEGORY_IID))
+            label.category =
+                spf_interned_name(job->interned, PB_INTERNED_DATA_EVENT_CATEGORIES, field.value);
+    }
+    return label;
+}
+
 static void emit_flow_list(const track_event *event, uint32_t number, uint32_t old_number,
-                           unsigned flags)
+                           uint32_t label_number, unsigned flags)
 {
     spf_text payload = event->job->packet->payload;
     spf_numbers ids = spf_numbers_of(payload, SPF_FIXED64_TAG(number));
     uint64_t id;
+    spf_fields labels = event->flow_labels;
+    flow_label label = next_label(event, &labels, label_number);
     bool has_any = false;
     for (; spf_next_number(&ids, &id); has_any = true) {
         /* Our writer's mark for an arrow whose target starts first, so that its ends are swapped.
          */
         unsigned backward = SPF_FLOW_PAIR | (flags & SPF_FLOW_OUT ? SPF_FLOW_IN : SPF_FLOW_OUT);
-        emit_flow(event, id, id >> 32 == PB_FLOW_ID_BACKWARD ? backward : flags);
+        emit_flow(event, label.id == id ? label : (flow_label){.id = id},
+                  id >> 32 == PB_FLOW_ID_BACKWARD ? backward : flags);
+        if (label.id == id)
+            label = next_label(event, &labels, label_number);
     }
     ids = spf_numbers_of(payload, SPF_VARINT_TAG(old_number));
     while (!has_any && spf_next_number(&ids, &id))
-        emit_flow(event, id, flags);
+        emit_flow(event, (flow_label){.id = id}, flags);
 }
 
 static void emit_flows(const track_event *event)
@@ -153,13 +193,14 @@ static void emit_flows(const track_event *event)
                                          [PB_FLOW_INOUT] = SPF_FLOW_IN | SPF_FLOW_OUT};
     uint64_t direction = LEGACY(event, FLOW_DIRECTION);
     if (HAS_LEGACY(event, BIND_ID) && direction && direction < SPF_COUNT(directions))
-        emit_flow(event, LEGACY(event, BIND_ID), directions[direction]);
+        emit_flow(event, (flow_label){.id = LEGACY(event, BIND_ID)}, directions[direction]);
     if (!event->has_flows)
         return;
     emit_flow_list(event, PB_TRACK_EVENT_FLOW_IDS, PB_TRACK_EVENT_FLOW_IDS_OLD,
-                   SPF_FLOW_IN | SPF_FLOW_OUT);
+                   PB_LEGACY_EVENT_FLOW_LABELS, SPF_FLOW_IN | SPF_FLOW_OUT);
     emit_flow_list(event, PB_TRACK_EVENT_TERMINATING_FLOW_IDS,
-                   PB_TRACK_EVENT_TERMINATING_FLOW_IDS_OLD, SPF_FLOW_IN);
+                   PB_TRACK_EVENT_TERMINATING_FLOW_IDS_OLD, PB_LEGACY_EVENT_TERMINATING_FLOW_LABELS,
+                   SPF_FLOW_IN);
 }
 
 static void emit_span(track_event *event, spf_record_kind kind)
@@ -368,6 +409,7 @@ void spf_decode_track_event(const spf_job *job)
     event.type = event.present = 0;
     event.has_args = event.has_typed_args = event.has_flows = false;
     event.id_scope = SPF_TEXT("");
+    event.flow_labels = spf_fields_of(SPF_TEXT(""));
     read_event(&event);
     uint64_t phase = LEGACY(&event, PHASE);
     if (phase && phase <= INT8_MAX)

@@ -10,8 +10,8 @@ static const spf_diagnostic_kind flow_reversed = {
 
 static const spf_diagnostic_kind flow_unnamed = {
     "flow_unnamed", SPF_NOTE,
-    "An arrow lost its name and category, which Perfetto keeps only for arrows that run forwards "
-    "between the innermost spans of threads."};
+    "Perfetto shows an arrow's name and category only if it runs forwards between the innermost "
+    "spans of threads. Spanfold reads this one back as it was."};
 
 static const spf_diagnostic_kind flow_left_out = {
     "flow_left_out", SPF_WARNING,

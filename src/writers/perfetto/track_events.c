@@ -73,6 +73,42 @@ static uint64_t flow_id(uint64_t mark)
     return first + (mark >> SPF_PF_MARK_BITS);
 }
 
+/* The name of an arrow that has no events of its own goes with its target. NULL if there is none.
+ */
+static const spf_flow *flow_to_label(const spf_pf_block *block, uint64_t mark)
+{
+    const spf_flow *flow =
+        SPF_ROW(const spf_flow, &block->plan->trace->flows, mark >> SPF_PF_MARK_BITS);
+    bool is_target = !(mark & SPF_PF_MARK_FINISHES) != !(mark & SPF_PF_MARK_BACKWARD);
+    return is_target && !(mark & SPF_PF_MARK_NAMED) && (flow->name || flow->category) ? flow : NULL;
+}
+
+static void add_labels(spf_pf_block *block, size_t first, size_t end)
+{
+    spf_buffer *out = &block->packets;
+    size_t legacy = 0;
+    for (size_t i = first; i < end; i++) {
+        uint64_t mark = block->plan->marks.items[i].value;
+        const spf_flow *flow = flow_to_label(block, mark);
+        if (!flow)
+            continue;
+        legacy = legacy ? legacy : spf_pb_open(out, PB_TRACK_EVENT_LEGACY_EVENT);
+        size_t label =
+            spf_pb_open(out, mark & SPF_PF_MARK_FINISHES ? PB_LEGACY_EVENT_TERMINATING_FLOW_LABELS
+                                                         : PB_LEGACY_EVENT_FLOW_LABELS);
+        spf_pb_fixed64(out, PB_FLOW_LABEL_ID, flow_id(mark));
+        if (flow->name)
+            spf_pb_uint(out, PB_FLOW_LABEL_NAME_IID,
+                        spf_pf_intern(block, SPF_PF_NAMES, flow->name));
+        if (flow->category)
+            spf_pb_uint(out, PB_FLOW_LABEL_CATEGORY_IID,
+                        spf_pf_intern(block, SPF_PF_CATEGORIES, flow->category));
+        spf_pb_close(out, label);
+    }
+    if (legacy)
+        spf_pb_close(out, legacy);
+}
+
 /* Closes the span's event, as some arrows are among its fields and some follow it. */
 static void finish_with_marks(spf_pf_block *block, const spf_edge *edge, open_event open)
 {
@@ -87,6 +123,7 @@ static void finish_with_marks(spf_pf_block *block, const spf_edge *edge, open_ev
                                                        : PB_TRACK_EVENT_FLOW_IDS,
                            flow_id(mark));
     }
+    add_labels(block, first, end);
     finish_event(block, open);
     for (size_t i = first; i < end; i++)
         if (marks[i].value & SPF_PF_MARK_NAMED)

@@ -139,7 +139,9 @@ Test(perfetto_writer, an_arrow_keeps_its_name_where_it_can)
     spf_trace *trace = arrow_between(sink, track, name_of(sink, "post"));
     dump = dump_packets(trace);
     expect_contains(dump, "name_iid=1 flow_ids=4611686018427387904}");
-    expect_contains(dump, "name_iid=1 terminating_flow_ids=4611686018427387904}");
+    expect_contains(dump,
+                    "legacy_event{terminating_flow_labels{id=4611686018427387904 "
+                    "name_iid=2}} type=1 name_iid=1 terminating_flow_ids=4611686018427387904}");
     cr_expect(diagnostic_count(trace, "flow_unnamed") == 1);
 }
 
