@@ -78,7 +78,7 @@ static void take_cpu(spf_text *text, columns *found, spf_graph_step *step)
 
 static bool split_columns(spf_text rest, columns *found, spf_graph_step *step)
 {
-    *found = (columns){0};
+    *found = (columns){.body = rest};
     const char *bar;
     int64_t ts;
     while ((bar = next_bar(rest)) && parse_time(spf_trim(spf_text_between(rest.data, bar)), &ts)) {
@@ -218,7 +218,9 @@ bool spf_parse_graph_line(spf_sink *sink, spf_text line, spf_graph_step *step)
         (found.task.length && !read_task(sink, found.task, &step->task)))
         return false;
     spf_text body = found.body;
-    if (is_decoration(body) || (!body.length && spf_contains(line, SPF_TEXT("=========="))))
+    if (!body.length)
+        return spf_contains(line, SPF_TEXT("=========="));
+    if (is_decoration(body))
         return true;
     if (spf_starts_with(body, SPF_TEXT("/*"))) {
         step->kind = SPF_STEP_COMMENT;

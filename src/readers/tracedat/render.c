@@ -221,7 +221,7 @@ static void add_frames(spf_renderer *self, spf_text bytes)
     size_t size = self->long_size;
     for (size_t i = 0; i + size <= bytes.length; i += size) {
         uint64_t address = number_at(self, bytes.data + i, size);
-        if (!address || address == UINT64_MAX >> (64 - 8 * size))
+        if (!address || address == (size == 8 ? UINT64_MAX : UINT32_MAX))
             break;
         if (i)
             spf_buffer_add(&self->out, SPF_TEXT("<-"));

@@ -14,6 +14,6 @@ typedef struct dat_form {
  * Task 7, "worker", with a time offset of 5000 ns. The main buffer has a system call, a marker, a
  * function graph, a stack trace and a raw event; an instance has a softirq, after 3 lost events.
  */
-const char *write_dat(const char *name, dat_form form);
+const char *write_dat(const char *name, dat_form wanted);
 
 #endif
