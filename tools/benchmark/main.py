@@ -132,8 +132,8 @@ def plan(named: list[Path], chosen: list[str] | None) -> list[Group]:
         if wanted := [name for name in VULKAN_JOBS if name in names]:
             groups.append(Group(captures.vulkan(), wanted))
     if "tiny" in names:
-        wanted = [name for name in JOBS if name not in ("stats-pipe", "library", "plugin",
-                                                      *VULKAN_JOBS)]
+        left_out = ("stats-pipe", "library", "plugin", *VULKAN_JOBS)
+        wanted = [name for name in JOBS if name not in left_out]
         groups.append(Group(captures.tiny(), wanted, is_tiny=True))
     return [group for group in groups if group.job_names]
 
