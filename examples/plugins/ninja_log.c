@@ -100,7 +100,10 @@ static size_t sort_jobs(job *jobs, size_t count)
  */
 static void emit_jobs(spf_emitter *out, const job *jobs, size_t count)
 {
-    int64_t builds = 0, origin = 0, length = 0, began_by = 0;
+    int64_t builds = 0;
+    int64_t origin = 0; /* these three are of the latest build, in ms */
+    int64_t length = 0;
+    int64_t began_by = 0;
     spf_key track = 0;
     for (const job *next = jobs; next < jobs + count; next++) {
         int64_t latest = next->mtime / MS - next->start;

@@ -15,11 +15,11 @@ typedef enum spf_stats_subject {
 /* All zero gives spans by name, the largest total first. */
 typedef struct spf_stats_options {
     size_t size;
-    spf_stats_subject subject;
     const char *by;   /* keys parted by commas, such as "process,arg:step" */
     const char *sort; /* a column, with or without its unit, such as "p99" */
+    size_t top;       /* rows to keep; 0 for all */
+    spf_stats_subject subject;
     bool reverse;
-    size_t top;    /* rows to keep; 0 for all */
     bool cpu_time; /* for spans: how long their threads were running */
 } spf_stats_options;
 

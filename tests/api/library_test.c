@@ -25,6 +25,7 @@ static spf_trace *kept(spf_status status, spf_trace *const *trace)
 static spf_status give_a_byte(void *context, char *out, size_t capacity, size_t *length,
                               spf_error *failure)
 {
+    (void)capacity;
     spf_text *rest = context;
     if (!rest->data)
         return spf_set_error(failure, SPF_ERR_IO, "the line dropped");

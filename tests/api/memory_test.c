@@ -35,8 +35,10 @@ static spf_status write_and_free(spf_status made, spf_table **table, spf_target 
 
 /* The call makes `table`. */
 #define WRITE_TABLE(call) write_and_free(call, &table, target, error)
-#define STEP(name) \
-    static spf_status name(const job *self, spf_trace *trace, spf_target *target, spf_error *error)
+#define MAYBE_UNUSED __attribute__((unused))
+#define STEP(name)                                                                      \
+    static spf_status name(MAYBE_UNUSED const job *self, MAYBE_UNUSED spf_trace *trace, \
+                           spf_target *target, spf_error *error)
 
 STEP(convert)
 {

@@ -8,9 +8,11 @@ static const char *analyzer_name_at(const void *registry, size_t index)
 
 spf_status choose_analyzer(job *self, const char *name, const spf_analyzer **analyzer)
 {
-    if (!spf_analyzer_at(self->registry, 0))
-        return fail(self, SPF_ERR_USAGE, "unknown analyzer '%s'; give its plugin with --plugin",
-                    name);
+    *analyzer = spf_analyzer_at(self->registry, 0);
+    if (!*analyzer) {
+        fail(self, SPF_ERR_USAGE, "unknown analyzer '%s'; give its plugin with --plugin", name);
+        return SPF_ERR_USAGE;
+    }
     size_t index;
     TRY(choose_name(self, "analyzer", name, analyzer_name_at, self->registry, &index));
     *analyzer = spf_analyzer_at(self->registry, index);
@@ -20,7 +22,7 @@ spf_status choose_analyzer(job *self, const char *name, const spf_analyzer **ana
 static spf_status run(job *self, const void *settings)
 {
     (void)settings;
-    const spf_analyzer *analyzer = NULL;
+    const spf_analyzer *analyzer;
     TRY(choose_analyzer(self, self->subject, &analyzer));
     TRY(open_output(self, SPF_CONTENT_TABLE));
     TRY(load_for_analysis(self, analyzer->needs));
