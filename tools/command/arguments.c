@@ -109,7 +109,8 @@ static void take_truth(const parser *known, int code, const char *word)
 {
     size_t index = index_of_code(known, code);
     bool value;
-    if (word && known->specs[index]->parse == parse_truth && !parse_truth(word, &value)) {
+    if (word && index < known->count && known->specs[index]->parse == parse_truth &&
+        !parse_truth(word, &value)) {
         *(bool *)known->fields[index] = value;
         optind++;
     }
