@@ -105,7 +105,8 @@ static spf_status read_file(file_reader *self, spf_error *error)
                     spf_input_name(self->reading.input));
 }
 
-spf_status spf_read_chrome_json(const spf_reading *reading, int time_scale, spf_error *error)
+spf_status spf_read_chrome_json(const spf_reading *reading, spf_chrome_dialect dialect,
+                                spf_error *error)
 {
     file_reader *self = calloc(1, sizeof *self);
     spf_sink *sink = self ? spf_sink_create(reading->ingest, reading->source) : NULL;
@@ -117,7 +118,7 @@ spf_status spf_read_chrome_json(const spf_reading *reading, int time_scale, spf_
     self->stream.input = reading->input;
     self->labels.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     self->run_delay = SPF_CHUNK_SIZE;
-    spf_chrome_decoder_start(&self->decoder, sink, &self->labels, time_scale);
+    spf_chrome_decoder_start(&self->decoder, sink, &self->labels, dialect);
     self->decoder.is_in_order = true;
     spf_status status = read_file(self, error);
     spf_chrome_decoder_free(&self->decoder);
@@ -131,7 +132,7 @@ spf_status spf_read_chrome_json(const spf_reading *reading, int time_scale, spf_
 
 static spf_status read_microseconds(const spf_reading *reading, spf_error *error)
 {
-    return spf_read_chrome_json(reading, 3, error);
+    return spf_read_chrome_json(reading, (spf_chrome_dialect){.time_scale = 3}, error);
 }
 
 const spf_reader spf_chrome_reader = {

@@ -30,11 +30,11 @@ static const spf_diagnostic_kind repaired = {
     "may refuse the file."};
 
 void spf_chrome_decoder_start(spf_chrome_decoder *decoder, spf_sink *sink,
-                              spf_label_numbers *labels, int time_scale)
+                              spf_label_numbers *labels, spf_chrome_dialect dialect)
 {
     decoder->sink = sink;
     decoder->labels = labels;
-    decoder->time_scale = time_scale;
+    decoder->dialect = dialect;
     decoder->parser.scanner.names = &sink->names;
 }
 

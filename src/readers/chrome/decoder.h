@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "model/sink.h"
+#include "readers/chrome/chrome.h"
 #include "readers/chrome/event.h"
 
 /* The numbers that stand for a file's pids and tids that are strings. All decoders share it. */
@@ -35,7 +36,7 @@ typedef struct spf_known_thread {
 typedef struct spf_chrome_decoder {
     spf_sink *sink;
     spf_label_numbers *labels;
-    int time_scale;
+    spf_chrome_dialect dialect;
     spf_chrome_position position;
     uint64_t offset;  /* of what is being decoded, for messages */
     bool is_in_order; /* all earlier text has been decoded */
@@ -49,7 +50,7 @@ typedef struct spf_chrome_decoder {
 } spf_chrome_decoder;
 
 void spf_chrome_decoder_start(spf_chrome_decoder *decoder, spf_sink *sink,
-                              spf_label_numbers *labels, int time_scale);
+                              spf_label_numbers *labels, spf_chrome_dialect dialect);
 
 /* Notes in the store any allocation that has failed. */
 void spf_chrome_decoder_check(spf_chrome_decoder *decoder);

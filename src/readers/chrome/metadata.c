@@ -137,7 +137,7 @@ void spf_chrome_note_clock_sync(spf_chrome_decoder *decoder, int64_t ts)
     spf_clock_reading reading = {SPF_CLOCK_SYNC_MARK, name_arg(decoder, "sync_id"), ts, 0};
     /* The side that asked for the mark knows only that it fell between asking and the answer. */
     int64_t asked;
-    if (read_time(spf_event_arg(&decoder->parser, "issue_ts"), decoder->time_scale, &asked))
+    if (read_time(spf_event_arg(&decoder->parser, "issue_ts"), decoder->dialect.time_scale, &asked))
         reading.ts = asked + (ts - asked) / 2;
     if (reading.mark)
         spf_sink_clock(decoder->sink, reading);

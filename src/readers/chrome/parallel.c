@@ -111,7 +111,7 @@ static void decode_chunk(const run *self, spf_chunk *chunk, bool is_in_order)
 {
     slot *state = chunk->state;
     spf_chrome_decoder *decoder = &state->decoder;
-    spf_chrome_decoder_start(decoder, chunk->sink, self->leader->labels, self->leader->time_scale);
+    spf_chrome_decoder_start(decoder, chunk->sink, self->leader->labels, self->leader->dialect);
     decoder->position = self->position;
     decoder->is_in_order = is_in_order;
     decoder->needs_order = false;

@@ -126,7 +126,7 @@ static void emit_complete(spf_chrome_decoder *decoder, spf_record *record, int s
         emit_on_stack(decoder, record, SPF_RECORD_BEGIN, SPF_BIT(DUR));
         return;
     }
-    if (!spf_json_time_of(written, decoder->time_scale, &length) || length.ns < 0 ||
+    if (!spf_json_time_of(written, decoder->dialect.time_scale, &length) || length.ns < 0 ||
         !is_within_limit(length.ns) || !is_within_limit(record->ts + length.ns + 1)) {
         drop(decoder, "bad dur");
         return;
@@ -276,6 +276,8 @@ static void emit_timed(spf_chrome_decoder *decoder, char phase, spf_json_time ti
     case 'i':
     case 'I':
     case 'R':
+        if (decoder->dialect.see_instant)
+            decoder->dialect.see_instant(decoder, ts);
         emit_instant(decoder, &span);
         break;
     case 'b':
@@ -326,7 +328,7 @@ void spf_chrome_emit_event(spf_chrome_decoder *decoder)
         spf_chrome_emit_metadata(decoder);
     } else if (!ts && !strchr("XBEiIRbenSTpFCstf", phase)) {
         spf_chrome_attach_event(decoder);
-    } else if (!ts || !spf_json_time_of(ts, decoder->time_scale, &time) ||
+    } else if (!ts || !spf_json_time_of(ts, decoder->dialect.time_scale, &time) ||
                __builtin_add_overflow(time.ns, decoder->position.time_shift, &time.ns) ||
                !is_within_limit(time.ns)) {
         drop(decoder, ts ? "bad ts" : "no ts");

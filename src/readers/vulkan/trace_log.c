@@ -1,6 +1,7 @@
 /* The trace event log: Chrome's JSON, but in milliseconds. */
 #include "base/number.h"
-#include "readers/chrome/chrome.h"
+#include "readers/chrome/decoder.h"
+#include "readers/json/values.h"
 #include "readers/vulkan/events.h"
 
 enum {
@@ -49,12 +50,32 @@ static int probe(spf_text head)
     return bid == SPF_BID_NONE ? bid : bid + 1;
 }
 
+static void count_memory(spf_chrome_decoder *decoder, int64_t ts)
+{
+    const spf_json_value *name = spf_chrome_field(decoder, SPF_FIELD_NAME);
+    if (!name || name->type != SPF_JSON_STRING)
+        return;
+    spf_vk_event event = {.kind = spf_vk_kind_named(name->text), .ts = ts};
+    if (event.kind != SPF_VK_MEMORY && event.kind != SPF_VK_FINAL_MEMORY)
+        return;
+    const spf_vk_schema *schema = &spf_vk_schemas[event.kind];
+    for (unsigned i = 0; i < schema->count; i++) {
+        const spf_json_value *bytes =
+            spf_event_arg(&decoder->parser, schema->attributes[i].key.data);
+        if (!bytes || !spf_json_integer(bytes, &event.numbers[i]))
+            return;
+    }
+    spf_vk_emitter emitter = {.sink = decoder->sink};
+    spf_vk_emit(&emitter, &event, 0);
+    spf_vk_emitter_free(&emitter);
+}
+
 static spf_status read_log(const spf_reading *reading, spf_error *error)
 {
     int64_t ts;
     if (starts_with_layer_event(spf_input_peek(reading->input, SPF_PROBE_SIZE), &ts))
         SPF_TRY(spf_vk_declare_clock(reading, ts, error));
-    return spf_read_chrome_json(reading, MILLISECONDS, error);
+    return spf_read_chrome_json(reading, (spf_chrome_dialect){MILLISECONDS, count_memory}, error);
 }
 
 const spf_reader spf_vulkan_trace_reader = {

@@ -157,6 +157,16 @@ Test(vulkan_log, reads_the_trace_event_log_in_milliseconds)
     expect_text(columns_of("tail.log", "", "2"), "16000002\n");
 }
 
+Test(vulkan_log, counts_memory_in_the_trace_log)
+{
+    write_events("t.log", "{'name':'memory_usage_layer_init','ph':'i','pid':7,'tid':7,'ts':1},"
+                          "{'name':'memory_usage_present','ph':'i','pid':7,'tid':7,'ts':2,"
+                          "'args':{'scope':'t','current':5,'peak':9}}");
+    expect_text(
+        output_of("spanfold convert t.log --table counters --to csv | cut -d, -f1-3"),
+        "ts_ns,name,value\n2000000,Vulkan memory current,5\n2000000,Vulkan memory peak,9\n");
+}
+
 Test(vulkan_log, leaves_a_converted_array_in_microseconds)
 {
     write_events("t.json", SPAN("runtime_layer_init", 1700000000000000, 2));
