@@ -254,6 +254,26 @@ static bool deselect_findings(const spf_trace *trace, bool *is_selected)
     return has_any;
 }
 
+/* Marks may come before the capture, but windows and analyses go by the time that it recorded. */
+static void restore_range(spf_trace *trace)
+{
+    size_t sources = 0;
+    for (size_t i = 0; i < trace->sources.count; i++)
+        sources += spf_source_has_events(trace->sources.items[i]);
+    size_t track = sources == 1 ? trace->tracks.count - 1 : 0;
+    while (track && !spf_text_equals(spf_trace_text(trace, trace->tracks.items[track].name),
+                                     SPF_TEXT(SPF_FINDINGS_PREFIX SPF_RANGE_TITLE)))
+        track--;
+    spf_cursor cursor = {.rows = &trace->spans};
+    for (const spf_span *span; track && (span = SPF_NEXT(spf_span, &cursor));) {
+        if (span->track == track && span->dur != SPF_OPEN) {
+            trace->start = SPF_MAX(trace->start, span->ts);
+            trace->end = SPF_MIN(trace->end, spf_span_end(span));
+            return;
+        }
+    }
+}
+
 static spf_status drop_findings(spf_trace *trace, spf_error *error)
 {
     filtering self = {.trace = trace, .start = INT64_MIN, .end = INT64_MAX};
@@ -277,11 +297,13 @@ bool spf_filter_keeps_all(const spf_filter *filter)
 
 spf_status spf_filter_apply(spf_trace *trace, const spf_filter *filter, spf_error *error)
 {
+    bool has_window = filter->start_ns || filter->has_end;
+    if (has_window || !(trace->needs & SPF_NEED_FINDINGS))
+        restore_range(trace);
     if (!(trace->needs & SPF_NEED_FINDINGS))
         SPF_TRY(drop_findings(trace, error));
     if (spf_filter_keeps_all(filter))
         return SPF_OK;
-    bool has_window = filter->start_ns || filter->has_end;
     filtering self = {
         .trace = trace,
         .start = after_start(trace, filter->start_ns),

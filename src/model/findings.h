@@ -8,6 +8,9 @@
 /* A name is all that every format keeps of a track. Users' files hold this, so it never changes. */
 #define SPF_FINDINGS_PREFIX "spanfold: "
 
+/* The track and name of the span that keeps a capture's time range, if a mark comes before it. */
+#define SPF_RANGE_TITLE "time recorded"
+
 static inline bool spf_names_findings(spf_text track_name)
 {
     return spf_starts_with(track_name, SPF_TEXT(SPF_FINDINGS_PREFIX));

@@ -349,6 +349,7 @@ uint64_t spf_user_marks_draw(const spf_user_marks *marks, spf_findings *findings
     const spf_user_mark *first_outside = NULL;
     uint64_t early = 0;
     uint64_t outside = 0;
+    bool moves_start = false;
     for (size_t i = 0; i < marks->rows.count; i++) {
         const spf_user_mark *mark = &marks->rows.items[i];
         if (mark->ts < earliest) {
@@ -357,12 +358,17 @@ uint64_t spf_user_marks_draw(const spf_user_marks *marks, spf_findings *findings
         }
         if (mark->ts > trace->end || mark->ts + mark->dur < trace->start)
             first_outside = outside++ ? first_outside : mark;
+        moves_start |= mark->ts < trace->start;
         uint32_t process = (uint32_t)spf_map_get(&processes, (uint64_t)mark->pid, 0);
         uint32_t track = spf_findings_track(findings, process,
                                             mark->track.length ? mark->track : SPF_TEXT("marks"));
         spf_findings_add(findings, track, spf_intern(&trace->names, mark->name), mark->ts,
                          mark->dur);
     }
+    if (moves_start && trace->start >= earliest)
+        spf_findings_add(findings, spf_findings_track(findings, 0, SPF_TEXT(SPF_RANGE_TITLE)),
+                         spf_intern(&trace->names, SPF_TEXT(SPF_RANGE_TITLE)), trace->start,
+                         trace->end - trace->start);
     report(trace, &mark_negative, first_early, early);
     report(trace, &mark_outside, first_outside, outside);
     spf_map_free(&processes);

@@ -146,6 +146,17 @@ Test(annotate, draws_nnapi)
         output_of(format("spanfold nnapi %s --to csv", fixture_path("nnapi/android9-cpu.txt"))));
 }
 
+Test(annotate, a_mark_before_the_capture_moves_no_window)
+{
+    write_events("in.json", SPAN("a", 100, 10) "," SPAN("b", 120, 10));
+    write_scratch("m.csv", SPF_TEXT("ts_ns,dur_ns,name\n5,1,early\n"));
+    const char *window = "--start 5us --end 22us --to csv | sed 1d | cut -d, -f1,3";
+    output_of("spanfold annotate in.json --marks m.csv -o o.json && "
+              "spanfold annotate o.json --marks m.csv -o o.pftrace");
+    expect_text(output_of(format("spanfold stats o.json %s", window)), "a,5000\nb,2000\n");
+    expect_text(output_of(format("spanfold stats o.pftrace %s", window)), "a,5000\nb,2000\n");
+}
+
 Test(annotate, says_what_is_amiss)
 {
     write_job();
