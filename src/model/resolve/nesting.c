@@ -79,14 +79,13 @@ static uint32_t overflow_lane(nester *self, const spf_span *span)
         return home->last_overflow;
     }
     uint32_t added = spf_add_lane(resolver, span->track);
-    if (!spf_check_memory(resolver, SPF_RESERVE(home->overflow, home->overflow.count + 1)))
+    if (!spf_check_memory(resolver, SPF_RESERVE(home->overflow, home->overflow.count + 1) &&
+                                        SPF_EXTEND(self->lanes, (size_t)added + 1)))
         return 0;
+    home = &self->lanes.items[span->track]; /* the lanes may have moved */
     spf_heap_push(home->overflow.items, home->overflow.count++,
                   (spf_keyed){spf_span_end(span), added});
-    home->last_overflow = added;
-    if (spf_check_memory(resolver, SPF_EXTEND(self->lanes, (size_t)added + 1)))
-        return added;
-    return home->last_overflow = 0;
+    return home->last_overflow = added;
 }
 
 static void place(nester *self, spf_span *span, spf_span_ref ref)
