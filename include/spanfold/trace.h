@@ -26,7 +26,7 @@ enum spf_need {
     SPF_NEED_ATTACHMENTS = 1 << 7,  /* parts that only the input's own format can hold */
     SPF_NEED_FINDINGS = 1 << 8,     /* the spans that annotating added: not the program's work */
     SPF_NEED_ALL = (1 << 9) - 1,
-    SPF_NEED_STATES = 1 << 9, /* thread states, which are worked out from scheduling */
+    SPF_NEED_STATES = 1 << 9, /* thread states; they need not come with SPF_NEED_SCHED */
     SPF_NEED_JANK = 1 << 10,  /* the args of Android's frames, even if no others are needed */
 };
 

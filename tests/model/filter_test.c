@@ -72,7 +72,7 @@ Test(filter, of_the_slices_with_no_end_only_the_latest_reaches_into_a_window)
 {
     const char *text = LINES(SWITCH(10, 0, "R", 5), SWITCH(20, 6, "S", 7), MARK(7, 50, "I|7|a"));
     const char *path = write_scratch("capture", spf_text_of(text));
-    spf_load_options options = {.needs = SPF_NEED_STATES, .filter = {.start_ns = 20, .clip = true}};
+    spf_load_options options = {.needs = SPF_NEED_SCHED, .filter = {.start_ns = 20, .clip = true}};
     expect_text(dump_sched(load_files(&path, 1, &options)), "30 - cpu 0 7 -\n");
 }
 

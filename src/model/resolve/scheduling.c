@@ -20,6 +20,12 @@ static spf_cpu_progress *cpu_progress(spf_resolver *resolver, uint16_t cpu)
                : NULL;
 }
 
+/* States are made from the same records, but a caller may want them alone. */
+static bool keeps_rows(const spf_resolver *resolver)
+{
+    return resolver->ingest->options->needs & SPF_NEED_SCHED;
+}
+
 static bool keeps_states(const spf_resolver *resolver, uint32_t thread)
 {
     return (resolver->trace->needs & SPF_NEED_STATES) && thread &&
@@ -80,7 +86,6 @@ static void add_slice(spf_resolver *resolver, spf_cpu_progress *cpu, const spf_s
     cpu->slice = SPF_APPEND(spf_sched, &resolver->trace->sched);
     if (cpu->slice)
         *cpu->slice = *slice;
-    switch_states(resolver, slice);
 }
 
 /* The thread on the CPU is still the one leaving it, even if its tid has since changed hands. */
@@ -114,8 +119,11 @@ void spf_resolve_switch(spf_resolver *resolver, const spf_record *record, bool i
     slice.thread = spf_thread_of(resolver, record->other);
     slice.comm = resolver->bindings[record->other].name;
     /* As in Perfetto, a CPU's first compact switch, which cannot say who left, starts no slice. */
-    if (!is_early && slice.prev_thread && (resolver->trace->needs & SPF_NEED_SCHED))
-        add_slice(resolver, cpu, &slice);
+    if (!is_early && slice.prev_thread) {
+        if (keeps_rows(resolver))
+            add_slice(resolver, cpu, &slice);
+        switch_states(resolver, &slice);
+    }
     cpu->switched_at = record->ts;
     cpu->thread = slice.thread;
     cpu->priority = slice.priority;
@@ -138,7 +146,8 @@ void spf_resolve_wakeup(spf_resolver *resolver, const spf_record *record)
         return;
     uint32_t waker = record->subject ? spf_thread_of(resolver, record->subject) : cpu->thread;
     uint32_t woken = spf_thread_of(resolver, record->other);
-    if (!(resolver->trace->needs & SPF_NEED_SCHED))
+    spf_make_runnable(resolver, woken, waker, record->ts);
+    if (!keeps_rows(resolver))
         return;
     spf_wakeup_detail detail = {.value = record->value};
     spf_wakeup *row = SPF_APPEND(spf_wakeup, &resolver->trace->wakeups);
@@ -153,7 +162,6 @@ void spf_resolve_wakeup(spf_resolver *resolver, const spf_record *record)
             .kind = record->flags & (uint8_t)~SPF_FROM_KERNEL,
             .follows_switch = cpu->thread && cpu->switched_at == record->ts,
         };
-    spf_make_runnable(resolver, woken, waker, record->ts);
 }
 
 void spf_resolve_blocked(spf_resolver *resolver, const spf_record *record)
