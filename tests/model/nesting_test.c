@@ -4,9 +4,9 @@
 
 /* Records are put on one thread, and named by a letter. */
 typedef struct step {
-    spf_record_kind kind;
     int64_t ts;
     int64_t value;
+    spf_record_kind kind;
     char name;
     uint8_t flags;
 } step;
@@ -42,10 +42,10 @@ static const spf_trace *resolve(const step *steps, size_t count)
 }
 
 #define RESOLVE(...) resolve((step[]){__VA_ARGS__}, SPF_COUNT(((step[]){__VA_ARGS__})))
-#define WHOLE(name, ts, dur) ((step){SPF_RECORD_COMPLETE, ts, dur, name, 0})
-#define BEGIN(name, ts) ((step){SPF_RECORD_BEGIN, ts, 0, name, 0})
-#define END(name, ts) ((step){SPF_RECORD_END, ts, 0, name, 0})
-#define FLOW(ts, id, flags) ((step){SPF_RECORD_FLOW, ts, id, 0, flags})
+#define WHOLE(name, ts, dur) ((step){ts, dur, SPF_RECORD_COMPLETE, name, 0})
+#define BEGIN(name, ts) ((step){ts, 0, SPF_RECORD_BEGIN, name, 0})
+#define END(name, ts) ((step){ts, 0, SPF_RECORD_END, name, 0})
+#define FLOW(ts, id, flags) ((step){ts, id, SPF_RECORD_FLOW, 0, flags})
 
 Test(nesting, the_longer_of_two_that_start_together_is_the_parent)
 {
