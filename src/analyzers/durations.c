@@ -192,7 +192,8 @@ spf_status spf_measure_spans(spf_grouping *grouping, spf_thread_times *times,
                              spf_durations *durations, spf_error *error)
 {
     measuring self = {.grouping = grouping, .durations = durations, .times = times};
-    row_kind spans = {sizeof(spf_span), offsetof(spf_span, dur), group_spans, &spf_open_spans_left_out};
+    row_kind spans = {sizeof(spf_span), offsetof(spf_span, dur), group_spans,
+                      &spf_open_spans_left_out};
     return measure(&self, &grouping->trace->spans, spans, error);
 }
 

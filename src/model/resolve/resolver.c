@@ -19,11 +19,10 @@ typedef struct batch {
 } batch;
 
 typedef struct resolution {
+    spf_resolver resolver;
+    spf_merge merge;
     spf_meter *meter;
     batch *batches; /* by slot */
-    /* Two threads write to these all the time, so they share no cache line. */
-    _Alignas(128) spf_merge merge;
-    _Alignas(128) spf_resolver resolver;
 } resolution;
 
 static void add_counter(spf_resolver *resolver, uint32_t track, const spf_record *record,
