@@ -2,9 +2,8 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <strings.h>
 
-#include "base/number.h"
+#include "base/csv.h"
 #include "io/unwrap.h"
 #include "model/record.h"
 
@@ -16,7 +15,7 @@
 
 #define FAIL_AT_LINE(self, format, ...)                                              \
     SPF_FAIL((self)->error, SPF_ERR_FORMAT, "%s:%" PRIu64 ": " format, (self)->path, \
-             (self)->row_line, __VA_ARGS__)
+             (self)->csv.line, __VA_ARGS__)
 
 enum column {
     TS,
@@ -40,139 +39,64 @@ static const spf_diagnostic_kind mark_negative = {
 typedef struct parser {
     const char *path;
     spf_error *error;
-    char *at;
-    char *end;
-    char separator;
-    uint64_t line;
-    uint64_t row_line; /* where the row began, as a quoted cell may span lines */
-    SPF_ARRAY(spf_text) cells;
+    spf_csv csv;
     size_t width;
-    size_t places[COLUMN_COUNT]; /* from 1; 0 for a column that is absent */
+    size_t places[COLUMN_COUNT];
+    size_t most_found;   /* of the required columns, in any line tried as the header */
+    enum column missing; /* from that line */
+    uint64_t likeliest_line;
 } parser;
 
-static bool is_line_end(char c)
+static bool is_header(void *context, const spf_csv *csv)
 {
-    return c == '\n' || c == '\r';
-}
-
-static bool is_at_cell_end(const parser *self)
-{
-    return self->at == self->end || *self->at == self->separator || is_line_end(*self->at);
-}
-
-static void skip_spaces(parser *self)
-{
-    while (self->at < self->end && *self->at == ' ')
-        self->at++;
-}
-
-/* The quotes are taken out in place. */
-static spf_status take_quoted(parser *self, spf_text *cell)
-{
-    char *start = self->at++;
-    char *out = start;
-    for (;; *out++ = *self->at++) {
-        if (self->at == self->end)
-            return FAIL_AT_LINE(self, "%s", "a quote is never closed");
-        self->line += *self->at == '\n';
-        if (*self->at == '"' && (++self->at == self->end || *self->at != '"'))
-            break;
+    parser *self = context;
+    size_t found = 0;
+    enum column missing = TS;
+    for (size_t column = COLUMN_COUNT; column-- > 0;) {
+        self->places[column] = spf_csv_find_column(csv, column_names[column], 0);
+        if (column < TRACK && self->places[column] == SPF_CSV_NO_COLUMN)
+            missing = (enum column)column;
+        else
+            found += column < TRACK;
     }
-    *cell = spf_text_between(start, out);
-    skip_spaces(self);
-    if (!is_at_cell_end(self))
-        return FAIL_AT_LINE(self, "%s", "text follows a closing quote; write \"\" for a quote");
-    return SPF_OK;
-}
-
-static spf_status take_cell(parser *self, spf_text *cell)
-{
-    skip_spaces(self);
-    if (self->at < self->end && *self->at == '"')
-        return take_quoted(self, cell);
-    const char *start = self->at;
-    while (!is_at_cell_end(self))
-        self->at++;
-    *cell = spf_trim(spf_text_between(start, self->at));
-    return SPF_OK;
-}
-
-static void end_line(parser *self)
-{
-    self->at += self->at < self->end && *self->at == '\r';
-    self->at += self->at < self->end && *self->at == '\n';
-    self->line++;
-}
-
-/* The next row that has anything in it. At the end, there are no cells. */
-static spf_status take_row(parser *self)
-{
-    while (self->at < self->end) {
-        self->row_line = self->line;
-        self->cells.count = 0;
-        size_t length = 0;
-        for (bool has_more = true; has_more; self->at += has_more) {
-            spf_text cell;
-            SPF_TRY(take_cell(self, &cell));
-            if (!SPF_PUSH(self->cells, cell))
-                return spf_fail_memory(self->error);
-            length += cell.length;
-            has_more = self->at < self->end && *self->at == self->separator;
-        }
-        end_line(self);
-        if (length)
-            return SPF_OK;
+    if (found > self->most_found) {
+        self->most_found = found;
+        self->missing = missing;
+        self->likeliest_line = csv->line;
     }
-    self->cells.count = 0;
-    return SPF_OK;
-}
-
-/* The first that the file has, which also suits the line "sep=;" that Excel understands. */
-static char find_separator(const parser *self)
-{
-    bool is_quoted = false;
-    for (const char *at = self->at; at < self->end; at++) {
-        is_quoted ^= *at == '"';
-        if (!is_quoted && (*at == ',' || *at == ';' || *at == '\t'))
-            return *at;
-    }
-    return ',';
-}
-
-static bool is_word(spf_text cell, const char *word)
-{
-    return cell.length == strlen(word) && strncasecmp(cell.data, word, cell.length) == 0;
+    return found == TRACK;
 }
 
 static spf_status read_header(parser *self)
 {
-    self->separator = find_separator(self);
-    SPF_TRY(take_row(self));
-    if (self->cells.count && is_word(self->cells.items[0], "sep="))
-        SPF_TRY(take_row(self));
-    self->width = self->cells.count;
-    for (size_t column = 0; column < COLUMN_COUNT; column++) {
-        for (size_t i = 0; i < self->width; i++) {
-            if (!is_word(spf_trim(self->cells.items[i]), column_names[column]))
-                continue;
-            if (self->places[column])
-                return FAIL_AT_LINE(self, "two columns are named %s", column_names[column]);
-            self->places[column] = i + 1;
-        }
-        if (!self->places[column] && column < TRACK)
-            return FAIL_AT_LINE(self, "no column is named %s; marks start with the header %s",
-                                column_names[column], "ts_ns,dur_ns,name");
+    spf_csv_result result = spf_csv_take_header(&self->csv, is_header, self);
+    SPF_TRY(spf_csv_status(&self->csv, result, self->path, self->error));
+    if (result == SPF_CSV_END) {
+        self->csv.line = SPF_MAX(self->likeliest_line, 1);
+        return FAIL_AT_LINE(self, "no column is named %s; marks start with the header %s",
+                            column_names[self->missing], "ts_ns,dur_ns,name");
     }
+    self->width = self->csv.cells.count;
+    for (size_t column = 0; column < COLUMN_COUNT; column++)
+        if (self->places[column] != SPF_CSV_NO_COLUMN &&
+            spf_csv_find_column(&self->csv, column_names[column], self->places[column] + 1) !=
+                SPF_CSV_NO_COLUMN)
+            return FAIL_AT_LINE(self, "two columns are named %s", column_names[column]);
     return SPF_OK;
 }
 
 static spf_text cell_of(const parser *self, enum column column)
 {
-    size_t place = self->places[column];
-    return place && place <= self->cells.count ? self->cells.items[place - 1] : SPF_TEXT("");
+    return spf_csv_cell(&self->csv, self->places[column]);
 }
 
-/* Whether it is such as 1.23E+15 or 1,23E+15, with an exponent that stands for missing digits. */
+/* As where files were joined. */
+static bool is_header_again(const parser *self)
+{
+    return spf_csv_find_column(&self->csv, column_names[TS], self->places[TS]) == self->places[TS];
+}
+
+/* Whether it is such as 1.23E+15, with an exponent that stands for missing digits. */
 static bool has_lost_digits(spf_text text)
 {
     uint64_t whole;
@@ -181,7 +105,7 @@ static bool has_lost_digits(spf_text text)
     spf_take_prefix(&text, SPF_TEXT("-"));
     if (!spf_take_uint(&text, &whole))
         return false;
-    if (spf_take_prefix(&text, SPF_TEXT(".")) || spf_take_prefix(&text, SPF_TEXT(",")))
+    if (spf_take_prefix(&text, SPF_TEXT(".")))
         while (decimals < text.length && spf_is_digit(text.data[decimals]))
             decimals++;
     text = spf_text_after(text, decimals);
@@ -205,46 +129,45 @@ static spf_status read_number(const parser *self, enum column column, int64_t *v
 {
     const char *name = column_names[column];
     spf_text cell = spf_trim(cell_of(self, column));
-    spf_text rest = cell;
+    char room[SPF_NUMBER_ROOM];
+    spf_text rest = spf_csv_plain_number(cell, false, room);
     if (!cell.length)
         return column == TS ? FAIL_AT_LINE(self, "%s is empty", name) : SPF_OK;
-    if (has_lost_digits(cell))
+    if (has_lost_digits(rest))
         return FAIL_AT_LINE(self,
                             "%s is %.*s, which has lost digits, as when a spreadsheet saves a long "
                             "number; format the column as text, and enter the numbers again",
                             name, QUOTED(cell));
-    if (has_fraction(cell) || !spf_take_scaled(&rest, 0, value) || rest.length)
+    if (has_fraction(rest) || !spf_take_scaled(&rest, 0, value) || rest.length)
         return FAIL_AT_LINE(self, "%s is '%.*s', not a plain whole number of at most 19 digits",
                             name, QUOTED(cell));
     return SPF_OK;
 }
 
-/* Our own CSV puts a ' before what a spreadsheet would run as a formula. */
-static spf_text without_guard(spf_text cell)
-{
-    bool is_guarded =
-        cell.length > 1 && cell.data[0] == '\'' && cell.data[1] && strchr("=+-@\t\r", cell.data[1]);
-    return spf_text_after(cell, is_guarded);
-}
-
 static spf_status check_width(const parser *self)
 {
-    for (size_t i = self->width; i < self->cells.count; i++)
-        if (self->cells.items[i].length)
-            return FAIL_AT_LINE(self, "%zu cells under a header of %zu; quote a name that has '%c'",
-                                self->cells.count, self->width, self->separator);
+    const spf_csv *csv = &self->csv;
+    if (csv->filled > self->width)
+        return FAIL_AT_LINE(self, "%zu cells under a header of %zu; quote a name that has '%c'",
+                            csv->cells.count, self->width, csv->separator);
     for (size_t column = 0; column < TRACK; column++)
-        if (self->places[column] > self->cells.count)
+        if (self->places[column] >= csv->cells.count)
             return FAIL_AT_LINE(self, "the row ends before its %s", column_names[column]);
     return SPF_OK;
 }
 
-static spf_status read_mark(const parser *self, spf_user_mark *mark)
+static spf_text keep_text(const parser *self, enum column column, spf_buffer *names)
 {
-    *mark = (spf_user_mark){.pid = SPF_NO_ID,
-                            .name = without_guard(cell_of(self, NAME)),
-                            .track = without_guard(cell_of(self, TRACK)),
-                            .line = self->row_line};
+    spf_text text = spf_csv_without_guard(cell_of(self, column));
+    spf_buffer_add(names, text);
+    return (spf_text){names->data + names->length - text.length, text.length};
+}
+
+static spf_status read_mark(const parser *self, spf_buffer *names, spf_user_mark *mark)
+{
+    *mark = (spf_user_mark){.pid = SPF_NO_ID, .line = self->csv.line};
+    mark->name = keep_text(self, NAME, names);
+    mark->track = keep_text(self, TRACK, names);
     SPF_TRY(check_width(self));
     SPF_TRY(read_number(self, TS, &mark->ts));
     SPF_TRY(read_number(self, DUR, &mark->dur));
@@ -260,12 +183,17 @@ static spf_status read_mark(const parser *self, spf_user_mark *mark)
 static spf_status read_rows(parser *self, spf_user_marks *marks)
 {
     SPF_TRY(read_header(self));
+    /* All the room at once, so that the names never move. */
+    if (!spf_buffer_reserve(&marks->names, self->csv.rest.length))
+        return spf_fail_memory(self->error);
     for (;;) {
-        SPF_TRY(take_row(self));
-        if (!self->cells.count)
-            return SPF_OK;
+        spf_csv_result result = spf_csv_take_row(&self->csv);
+        if (result != SPF_CSV_ROW)
+            return spf_csv_status(&self->csv, result, self->path, self->error);
+        if (is_header_again(self))
+            continue;
         spf_user_mark mark;
-        SPF_TRY(read_mark(self, &mark));
+        SPF_TRY(read_mark(self, &marks->names, &mark));
         if (!SPF_PUSH(marks->rows, mark))
             return spf_fail_memory(self->error);
     }
@@ -304,25 +232,23 @@ spf_status spf_user_marks_read(spf_user_marks *marks, const char *path, spf_erro
 {
     spf_input *input;
     SPF_TRY(spf_input_open(path, &input, error));
-    spf_unwrap_visitor visitor = {&marks->bytes, keep_bytes, ignore_damage};
+    spf_buffer bytes = {0};
+    spf_unwrap_visitor visitor = {&bytes, keep_bytes, ignore_damage};
     spf_status status = spf_unwrap(input, &visitor, error);
-    parser self = {.path = spf_input_name(input), .error = error, .line = 1, .row_line = 1};
-    spf_text text = spf_buffer_text(&marks->bytes);
-    spf_take_prefix(&text, SPF_TEXT("\xEF\xBB\xBF"));
-    if (text.length) {
-        self.end = marks->bytes.data + marks->bytes.length;
-        self.at = self.end - text.length;
-    }
+    parser self = {.path = spf_input_name(input), .error = error};
+    self.csv.rest = spf_buffer_text(&bytes);
+    spf_take_prefix(&self.csv.rest, SPF_TEXT("\xEF\xBB\xBF"));
     if (status == SPF_OK)
         status = read_rows(&self, marks);
-    free(self.cells.items);
+    spf_csv_free(&self.csv);
+    spf_buffer_free(&bytes);
     spf_input_close(input);
     return status;
 }
 
 void spf_user_marks_free(spf_user_marks *marks)
 {
-    spf_buffer_free(&marks->bytes);
+    spf_buffer_free(&marks->names);
     free(marks->rows.items);
 }
 

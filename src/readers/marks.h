@@ -15,7 +15,7 @@ typedef struct spf_user_mark {
 
 /* Starts as all zero. Free it even if reading fails. */
 typedef struct spf_user_marks {
-    spf_buffer bytes; /* the file, which the marks point into */
+    spf_buffer names; /* which the marks point into */
     SPF_ARRAY(spf_user_mark) rows;
 } spf_user_marks;
 

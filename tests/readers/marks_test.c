@@ -36,6 +36,7 @@ Test(marks, files_as_people_save_them)
         "\n\nts_ns\tdur_ns\tname\n\n5\t7\ta b\n\n",
         "\"ts_ns\", \"dur_ns\" , name ,track\n 5 , \"7\", a b\n",
         HEADER "5.0,7e0,a b,,\n",
+        "Notes, \"first try\n\nts_ns;dur_ns;name\n5,0;7,00;a b\nts_ns;dur_ns;name\n",
     };
     for (size_t i = 0; i < SPF_COUNT(files); i++)
         expect_text(parsed(spf_text_of(files[i])), "5 7 a b <>\n");

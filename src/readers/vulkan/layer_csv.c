@@ -1,14 +1,8 @@
 /* The CSV file of one layer. Its rows have no times, so they are laid end to end from 0. */
-#include <strings.h>
-
-#include "base/number.h"
+#include "base/csv.h"
 #include "readers/vulkan/events.h"
 
-enum {
-    MAX_CELLS = 64,
-    MAX_LINES_ABOVE = 200,
-    MEMORY_ROW_STEP = 1000000,
-};
+#define MEMORY_ROW_STEP 1000000
 
 static const spf_diagnostic_kind times_not_recorded = {
     "vulkan_times_not_recorded", SPF_NOTE,
@@ -26,11 +20,6 @@ static const struct layout {
     {SPF_VK_MEMORY, {"Current (bytes)", "peak (bytes)"}},
 };
 
-typedef struct row {
-    size_t count; /* up to the last that is not empty */
-    spf_text cells[MAX_CELLS];
-} row;
-
 typedef struct header {
     char separator;
     spf_vk_kind kind;
@@ -40,6 +29,7 @@ typedef struct header {
 } header;
 
 typedef struct csv_reader {
+    spf_csv csv;
     header header;
     bool has_header;
     int64_t now;
@@ -47,93 +37,41 @@ typedef struct csv_reader {
     size_t shortest; /* of the last cells of the rows so far */
 } csv_reader;
 
-static void split(spf_text line, char separator, row *out)
-{
-    out->count = 0;
-    for (size_t index = 0; line.length && index < MAX_CELLS; index++) {
-        spf_vk_take_field(&line, separator, &out->cells[index]);
-        out->count = out->cells[index].length ? index + 1 : out->count;
-        line = spf_text_after(line, line.length > 0);
-    }
-}
-
-static bool matches(const row *names, const struct layout *layout, header *found)
+static bool matches(const spf_csv *names, const struct layout *layout, header *found)
 {
     const spf_vk_schema *schema = &spf_vk_schemas[layout->kind];
-    found->kind = layout->kind;
-    found->column_count = names->count;
+    *found = (header){names->separator, layout->kind, .column_count = names->filled};
     for (unsigned i = 0; i < schema->count; i++) {
-        for (size_t column = names->count; column-- > 0;) {
-            spf_text name = names->cells[column];
-            if (name.length == strlen(layout->headings[i]) &&
-                strncasecmp(name.data, layout->headings[i], name.length) == 0) {
-                found->columns[i] = column;
-                found->present |= 1U << i;
-            }
-        }
+        found->columns[i] = spf_csv_find_column(names, layout->headings[i], 0);
+        found->present |= (unsigned)(found->columns[i] != SPF_CSV_NO_COLUMN) << i;
     }
     unsigned required = (1U << schema->required) - 1;
     return (found->present & required) == required;
 }
 
-static bool parse_header(spf_text line, header *found)
+static bool is_header(void *found, const spf_csv *names)
 {
-    if (!memchr(line.data, '(', line.length))
-        return false;
-    /* A lone heading has no separator, and its rows may have decimal commas. */
-    for (const char *separator = ";\t|,"; *separator; separator++) {
-        row names;
-        split(line, *separator, &names);
-        bool is_used = memchr(line.data, *separator, line.length) || *separator == ';';
-        for (size_t i = 0; is_used && i < SPF_COUNT(layouts); i++) {
-            header candidate = {.separator = *separator};
-            if (matches(&names, &layouts[i], &candidate)) {
-                *found = candidate;
-                return true;
-            }
+    for (size_t i = 0; i < SPF_COUNT(layouts); i++) {
+        header candidate;
+        if (matches(names, &layouts[i], &candidate)) {
+            *(header *)found = candidate;
+            return true;
         }
     }
     return false;
 }
 
-static spf_text take_digits(spf_text *text)
+static bool succeeds(spf_csv_result result, const spf_lines *lines)
 {
-    spf_text digits = {text->data, 0};
-    while (digits.length < text->length && spf_is_digit(text->data[digits.length]))
-        digits.length++;
-    *text = spf_text_after(*text, digits.length);
-    return digits;
+    if (result == SPF_CSV_NO_MEMORY)
+        spf_store_fail_memory(lines->sink->ingest->trace->store);
+    return result == SPF_CSV_ROW;
 }
 
-/*
- * Undoes a spreadsheet's number format. The layers write whole numbers, so a mark before three
- * digits parts thousands.
- */
-static spf_text as_plain_number(spf_text cell, char room[SPF_NUMBER_ROOM])
+static bool read_header(csv_reader *self, const spf_lines *lines, spf_text line)
 {
-    spf_text rest = cell;
-    spf_text lead = take_digits(&rest);
-    if (!lead.length || cell.length > SPF_NUMBER_ROOM)
-        return cell;
-    char *end = spf_put_text(room, lead);
-    while (lead.length <= 3 && rest.length) {
-        spf_text after = rest;
-        if (!spf_take_prefix(&after, SPF_TEXT("\xC2\xA0")) &&
-            !spf_take_prefix(&after, SPF_TEXT("\xE2\x80\xAF")))
-            after = spf_text_after(rest, strchr(",.' ", rest.data[0]) != NULL);
-        spf_text group = take_digits(&after);
-        if (group.length != 3 || (after.length && (after.data[0] | 0x20) == 'e'))
-            break;
-        end = spf_put_text(end, group);
-        rest = after;
-    }
-    if (spf_take_prefix(&rest, SPF_TEXT(",")))
-        *end++ = '.';
-    spf_text number = spf_text_between(room, spf_put_text(end, rest));
-    int64_t value;
-    if (!spf_take_scaled(&number, 0, &value) || number.length)
-        return cell;
-    return spf_text_between(room, spf_put_int(room, value));
+    self->csv.rest = line;
+    return succeeds(spf_csv_take_header(&self->csv, is_header, &self->header), lines);
 }
 
 static bool parse_cell(spf_text cell, spf_vk_event *event, unsigned attribute)
@@ -142,18 +80,35 @@ static bool parse_cell(spf_text cell, spf_vk_event *event, unsigned attribute)
     if (spf_vk_take_value(&rest, event, attribute) && !rest.length)
         return true;
     char room[SPF_NUMBER_ROOM];
-    rest = as_plain_number(cell, room);
+    int64_t value;
+    rest = spf_csv_plain_number(cell, true, room);
+    if (!spf_take_scaled(&rest, 0, &value) || rest.length)
+        return false;
+    rest = spf_text_between(room, spf_put_int(room, value));
     return spf_vk_take_value(&rest, event, attribute) && !rest.length;
 }
 
-static bool parse_row(const header *form, const row *values, spf_vk_event *event)
+static bool parse_row(const header *form, const spf_csv *values, spf_vk_event *event)
 {
     *event = (spf_vk_event){.kind = form->kind};
     for (unsigned i = 0; i < SPF_VK_MAX_ATTRIBUTES; i++)
-        if ((form->present >> i & 1) && (form->columns[i] >= values->count ||
-                                         !parse_cell(values->cells[form->columns[i]], event, i)))
+        if ((form->present >> i & 1) &&
+            !parse_cell(spf_trim(spf_csv_cell(values, form->columns[i])), event, i))
             return false;
-    return values->count <= form->column_count;
+    return values->filled <= form->column_count;
+}
+
+/* A row is a line, unless a quoted cell, such as a note typed into a spreadsheet, goes on. */
+static spf_csv_result split_row(csv_reader *self, const spf_lines *lines, spf_text line)
+{
+    spf_csv *csv = &self->csv;
+    csv->separator = self->header.separator;
+    csv->rest = line;
+    spf_csv_result result = spf_csv_take_row(csv);
+    if (result != SPF_CSV_OPEN_QUOTE)
+        return csv->rest.length && result == SPF_CSV_ROW ? SPF_CSV_TEXT_AFTER_QUOTE : result;
+    csv->rest = spf_text_between(line.data, lines->text + lines->ends[lines->count - 1]);
+    return spf_csv_take_row(csv);
 }
 
 /*
@@ -173,14 +128,15 @@ static bool keeps_unended_row(const csv_reader *self, const spf_lines *lines, sp
 
 static bool read_row(csv_reader *self, spf_lines *lines, spf_text line)
 {
-    row values;
-    split(line, self->header.separator, &values);
-    if (!values.count)
+    spf_csv_result result = split_row(self, lines, line);
+    if (result == SPF_CSV_END)
         return true;
     spf_vk_event event;
-    if (!parse_row(&self->header, &values, &event))
-        return parse_header(line, &self->header);
-    spf_text last = values.cells[values.count - 1];
+    if (!succeeds(result, lines) || !parse_row(&self->header, &self->csv, &event))
+        return read_header(self, lines, line);
+    while (lines->text + lines->ends[lines->number - 1] + 1 < self->csv.rest.data)
+        lines->number++;
+    spf_text last = self->csv.cells.items[self->csv.filled - 1];
     if (spf_vk_is_unended(lines, line) && spf_text_end(last) == spf_text_end(line) &&
         !keeps_unended_row(self, lines, last, &event))
         return false;
@@ -202,7 +158,7 @@ static void decode(void *context, spf_lines *lines)
     emitter->sink = lines->sink;
     for (spf_text line; spf_next_line(lines, &line);) {
         if (!self->has_header)
-            self->has_header = parse_header(line, &self->header);
+            self->has_header = read_header(self, lines, line);
         else if (!read_row(self, lines, line))
             spf_vk_report_line(lines, line);
     }
@@ -210,13 +166,13 @@ static void decode(void *context, spf_lines *lines)
 
 static int probe(spf_text head)
 {
-    char ending = spf_line_ending(head);
-    for (size_t above = 0; head.length && above <= MAX_LINES_ABOVE; above++) {
-        header found;
-        if (parse_header(spf_take_until(&head, ending), &found))
-            return above ? SPF_BID_PLAUSIBLE - 1 : SPF_BID_SIGNATURE;
-    }
-    return SPF_BID_NONE;
+    spf_csv csv = {.rest = head};
+    header found;
+    bool has_header = spf_csv_take_header(&csv, is_header, &found) == SPF_CSV_ROW;
+    spf_csv_free(&csv);
+    if (!has_header)
+        return SPF_BID_NONE;
+    return csv.line > 1 ? SPF_BID_PLAUSIBLE - 1 : SPF_BID_SIGNATURE;
 }
 
 static spf_status read_csv(const spf_reading *reading, spf_error *error)
@@ -226,7 +182,9 @@ static spf_status read_csv(const spf_reading *reading, spf_error *error)
     in_order.threads = 1;
     csv_reader self = {0};
     spf_line_decoder decoder = {&self, sizeof(spf_vk_emitter), decode, spf_vk_emitter_free};
-    return spf_read_lines(&in_order, &decoder, error);
+    spf_status status = spf_read_lines(&in_order, &decoder, error);
+    spf_csv_free(&self.csv);
+    return status;
 }
 
 const spf_reader spf_vulkan_csv_reader = {

@@ -1,18 +1,10 @@
 /* CSV as RFC 4180 has it. */
-#include "base/number.h"
+#include "base/csv.h"
 #include "model/json_text.h"
 #include "writers/table/rows.h"
 #include "writers/writer.h"
 
 #define NEEDS_QUOTES (SPF_HAS_CONTROL | SPF_HAS_QUOTE | SPF_HAS_COMMA)
-
-static inline bool starts_formula(spf_text text)
-{
-    static const bool starters[256] = {
-        ['='] = true, ['+'] = true, ['-'] = true, ['@'] = true, ['\t'] = true, ['\r'] = true,
-    };
-    return text.length && starters[(uint8_t)text.data[0]];
-}
 
 static char *put_doubling_quotes(char *at, spf_text text)
 {
@@ -32,7 +24,7 @@ static inline char *put_field(char *at, spf_text text, unsigned traits)
     *at = '"';
     at += is_quoted;
     *at = '\'';
-    at += starts_formula(text);
+    at += spf_csv_starts_formula(text);
     at = traits & SPF_HAS_QUOTE ? put_doubling_quotes(at, text) : spf_put_text(at, text);
     *at = '"';
     return at + is_quoted;

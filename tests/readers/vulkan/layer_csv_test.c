@@ -25,6 +25,7 @@ Test(vulkan_csv, reads_what_spreadsheets_save)
         "sep=;\nMy run;\n;\nFrame Time (ns);Benchmark State;\n182.171;0;\n;;\n16.369.322,00;1,0;\n",
         "Frame Time (ns),Benchmark State\n\"182,171\",0\n1.6369322E+07,1\n",
         "Benchmark State\tNote\tFrame Time (ns)\n0\t\t182 171\n1\tslow\t16369322.0\n",
+        "Note,Frame Time (ns),Benchmark State\n\"two\n\nlines\",182171,0\n,16369322,1\n",
         "Frame Time (ns),Benchmark State\r182171,0\rFrame Time (ns),Benchmark State\r16369322,1\r",
     };
     for (size_t i = 0; i < SPF_COUNT(saved); i++)
