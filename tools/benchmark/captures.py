@@ -66,17 +66,21 @@ def cached(name: str, make: Callable[[Path], object]) -> Path:
     return path
 
 
-def grow(source: str, megabytes: int, path: Path) -> None:
+def grow(source: str, megabytes: float, path: Path) -> None:
     script = SHARED / "bench/scale.py"
     subprocess.run([sys.executable, script, SHARED / "corpus" / source, str(megabytes), path],
                    check=True)
+
+
+def standard_capture(name: str) -> Path:
+    return cached(name, partial(grow, *GROWN[name]))
 
 
 def standard() -> list[Path]:
     if not SHARED.is_dir():
         print(f"The large standard captures need {SHARED}; name your own instead.", file=sys.stderr)
         return []
-    return [cached(name, partial(grow, *recipe)) for name, recipe in GROWN.items()]
+    return [standard_capture(name) for name in GROWN]
 
 
 def compress(source: Path, path: Path) -> None:
@@ -121,7 +125,7 @@ def timing_log() -> Path:
     return cached("timing.log", write_timings)
 
 
-def repeat_pages(path: Path) -> None:
+def repeat_pages(path: Path, repeats: int = TRACE_DAT_REPEATS) -> None:
     """Repeats each CPU's pages of a version 6 file, a second apart. A page starts with its time."""
     data = (SHARED / "corpus" / TRACE_DAT).read_bytes()
     cpus, = struct.unpack_from("<I", data, data.rindex(b"options  \0") - 4)
@@ -131,8 +135,8 @@ def repeat_pages(path: Path) -> None:
         out.write(data[:extents[0][0]])
         grown = b""
         for start, size in extents:
-            grown += struct.pack("<QQ", out.tell(), size * TRACE_DAT_REPEATS)
-            for second, page in itertools.product(range(TRACE_DAT_REPEATS),
+            grown += struct.pack("<QQ", out.tell(), size * repeats)
+            for second, page in itertools.product(range(repeats),
                                                   range(start, start + size, PAGE_BYTES)):
                 time, = struct.unpack_from("<Q", data, page)
                 out.write(struct.pack("<Q", time + second * 10**9))

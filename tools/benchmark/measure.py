@@ -1,4 +1,6 @@
-"""Runs a command, for its wall time and its peak memory."""
+"""Runs a command, for its time and its peak memory."""
+import os
+import shutil
 import subprocess
 import time
 from contextlib import ExitStack
@@ -27,14 +29,18 @@ class Cost:
 class Runner:
     """Every run's output goes to a new file in the scratch folder."""
 
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, counts_cpu_time: bool = False) -> None:
         self.scratch = scratch
+        self.counts_cpu_time = counts_cpu_time
         self.printed = scratch / "stdout"
 
     def run(self, command: Command, launcher: tuple[str, ...] = ()) -> float:
-        """The wall time in seconds."""
+        """The time in seconds: wall time, or that of the processors."""
         for earlier in self.scratch.iterdir():
-            earlier.unlink()
+            if earlier.is_dir():
+                shutil.rmtree(earlier)
+            else:
+                earlier.unlink()
         complaints = self.scratch / "stderr"
         with ExitStack() as stack:
             stdout = stack.enter_context(self.printed.open("wb"))
@@ -45,18 +51,21 @@ class Runner:
                 feeder = subprocess.Popen(["cat", command.piped_in], stdout=subprocess.PIPE)
                 stdin = stack.enter_context(feeder).stdout
             words = launcher + command.words
-            status = subprocess.call(words, stdin=stdin, stdout=stdout, stderr=stderr)
+            process = subprocess.Popen(words, stdin=stdin, stdout=stdout, stderr=stderr)
+            _, wait_status, usage = os.wait4(process.pid, 0)
+            status = process.returncode = os.waitstatus_to_exitcode(wait_status)
             seconds = time.perf_counter() - start
         if status != 0:
             last_lines = complaints.read_text(errors="replace").strip().splitlines()[-2:]
             raise Failed(f"exit status {status}: {' '.join(last_lines)[-300:]}")
-        return seconds
+        return float(usage.ru_utime + usage.ru_stime) if self.counts_cpu_time else seconds
 
-    def measure(self, command: Command, runs: int) -> Cost:
-        """The best time of `runs`, and the first one's memory."""
+    def measure(self, command: Command, runs: int, limit_seconds: int = 0) -> Cost:
+        """The best time of `runs`, and the first one's memory. Past a limit, it fails."""
         # Linux counts a parent's memory in its child's peak, so the parent must be small.
         peak = self.scratch / "peak"
-        times = [self.run(command, launcher=("time", "--format=%M", f"--output={peak}"))]
+        limiter = ("timeout", "--verbose", str(limit_seconds)) if limit_seconds else ()
+        times = [self.run(command, (*limiter, "time", "--format=%M", f"--output={peak}"))]
         peak_bytes = int(peak.read_text()) * 1024
         times += [self.run(command) for _ in range(runs - 1)]
         return Cost(min(times), peak_bytes)
