@@ -1,5 +1,5 @@
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.c)
-list(FILTER test_sources EXCLUDE REGEX "/api/plugins/[^/]*$")
+list(FILTER test_sources EXCLUDE REGEX "/(api/plugins|fuzz/engine)/[^/]*$")
 add_executable(spanfold_tests EXCLUDE_FROM_ALL ${test_sources}
                ${PROJECT_SOURCE_DIR}/src/recorder/spf_recorder.c)
 set_target_properties(spanfold_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -15,6 +15,7 @@ if(TARGET spanfold)
 endif()
 
 include(api/Api.cmake)
+include(fuzz/Fuzz.cmake)
 
 add_test(NAME build_tests
          COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target spanfold_tests)

@@ -8,6 +8,11 @@
 #include "support/kept.h"
 #include "support/support.h"
 
+enum {
+    LARGEST_SEED = 16 * 1024,
+    SEEDS_PER_TEST = 60,
+};
+
 typedef struct kept {
     void *thing;
     void (*release)(void *thing);
@@ -83,6 +88,22 @@ const char *scratch_path(const char *name)
     return format("%s/scratch/%s", test_folder(), name);
 }
 
+/* tools/fuzz starts from the tests' own inputs, which it has them leave in this folder. */
+static const char *seed_folder(void)
+{
+    return getenv("SPANFOLD_SEEDS");
+}
+
+static void leave_seed(spf_text contents)
+{
+    static unsigned count;
+    if (!seed_folder() || contents.length > LARGEST_SEED || count++ >= SEEDS_PER_TEST)
+        return;
+    FILE *file = fopen(format("%s/%d-%u", seed_folder(), getpid(), count), "wb");
+    cr_assert(file && fwrite(contents.data, 1, contents.length, file) == contents.length);
+    fclose(file);
+}
+
 /* A passing assertion is a message to the runner, which is too slow for helpers used in loops. */
 const char *write_scratch(const char *name, spf_text contents)
 {
@@ -90,6 +111,7 @@ const char *write_scratch(const char *name, spf_text contents)
     FILE *file = fopen(path, "wb");
     if (!file || fwrite(contents.data, 1, contents.length, file) != contents.length || fclose(file))
         cr_assert_fail("cannot write %s", path);
+    leave_seed(contents);
     return path;
 }
 
@@ -103,6 +125,7 @@ spf_text read_file(const char *path)
     for (size_t length; (length = fread(piece, 1, sizeof piece, file));)
         spf_buffer_add(&contents, (spf_text){piece, length});
     fclose(file);
+    leave_seed(spf_buffer_text(&contents));
     size_t length = contents.length;
     return (spf_text){keep_text(&contents), length};
 }
@@ -114,7 +137,7 @@ const char *fixture_path(const char *name)
 
 const char *shared_path(const char *name)
 {
-    if (access(PROJECT_ROOT "/../shared/corpus", R_OK) != 0)
+    if (seed_folder() || access(PROJECT_ROOT "/../shared/corpus", R_OK) != 0)
         cr_skip_test("../shared is not there");
     return format("%s/../shared/%s", PROJECT_ROOT, name);
 }
@@ -135,18 +158,4 @@ shell_result run_shell(const char *pattern, ...)
         .out = read_file(format("%s/out", folder)).data,
         .err = read_file(format("%s/err", folder)).data,
     };
-}
-
-/* SplitMix64. */
-uint64_t random_next(uint64_t *state)
-{
-    uint64_t mixed = *state += 0x9E3779B97F4A7C15;
-    mixed = (mixed ^ mixed >> 30) * 0xBF58476D1CE4E5B9;
-    mixed = (mixed ^ mixed >> 27) * 0x94D049BB133111EB;
-    return mixed ^ mixed >> 31;
-}
-
-uint64_t random_below(uint64_t *state, uint64_t bound)
-{
-    return random_next(state) % bound;
 }

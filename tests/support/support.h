@@ -5,6 +5,7 @@
 #include <criterion/criterion.h>
 
 #include "model/trace.h"
+#include "support/random.h"
 
 /* printf into a string. */
 SPF_PRINTF(1) const char *format(const char *pattern, ...);
@@ -57,10 +58,6 @@ typedef struct shell_result {
 
 /* Runs a shell line in the scratch folder, where `spanfold` is the command under test. */
 SPF_PRINTF(1) shell_result run_shell(const char *pattern, ...);
-
-/* A seeded generator, for property tests. */
-uint64_t random_next(uint64_t *state);
-uint64_t random_below(uint64_t *state, uint64_t bound);
 
 #define expect_text(actual, expected)                                                            \
     do {                                                                                         \

@@ -1,0 +1,12 @@
+# The harness, with libFuzzer's main. tools/fuzz builds it; elsewhere it only informs clang-tidy.
+file(GLOB_RECURSE fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)
+list(FILTER fuzz_sources EXCLUDE REGEX "_test[.]c$")
+add_executable(spanfold_fuzzer EXCLUDE_FROM_ALL ${fuzz_sources})
+set_target_properties(spanfold_fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(spanfold_fuzzer PRIVATE . ${PROJECT_SOURCE_DIR}/src
+                                                   ${INCLUDED_INCLUDE_DIRS})
+# Only the library's coverage guides the search.
+target_compile_options(spanfold_fuzzer PRIVATE -Wall
+                       $<$<C_COMPILER_ID:Clang>:-fno-sanitize=fuzzer-no-link>)
+target_link_options(spanfold_fuzzer PRIVATE -fsanitize=fuzzer)
+target_link_libraries(spanfold_fuzzer PRIVATE spanfold_core)

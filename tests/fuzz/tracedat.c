@@ -1,0 +1,165 @@
+/*
+ * Our two parts of reading a trace.dat: the survey of a file, and the rendering of records. The
+ * library between them is not ours, so a stand-in gives whatever formats and records the input has.
+ */
+#include "base/number.h"
+#include "fuzz/checks.h"
+#include "fuzz/harness.h"
+#include "fuzz/memory_file.h"
+#include "model/ingest.h"
+#include "readers/tracedat/render.h"
+#include "readers/tracedat/survey.h"
+
+/* Then a line for the event's name, one for each field, an empty one, and the records. */
+#define RECORDS_MARK "records of "
+
+enum {
+    MAX_FIELDS = 8,
+    NAME_ROOM = 32,
+};
+
+typedef struct stand_in {
+    struct tep_event event;
+    struct tep_format_field fields[MAX_FIELDS];
+    char names[1 + 2 * MAX_FIELDS][NAME_ROOM];
+    size_t name_count;
+    bool is_big_endian;
+    int long_size;
+} stand_in;
+
+static stand_in *behind(struct tep_handle *tep)
+{
+    return (stand_in *)tep;
+}
+
+static struct tep_event *find_event(struct tep_handle *tep, int id)
+{
+    return id % 8 ? &behind(tep)->event : NULL;
+}
+
+static const char *find_function(struct tep_handle *tep, unsigned long long address)
+{
+    return address % 2 ? behind(tep)->names[address % SPF_COUNT(behind(tep)->names)] : NULL;
+}
+
+static const char *find_task(struct tep_handle *tep, int pid)
+{
+    return find_function(tep, (unsigned)pid);
+}
+
+static bool is_big_endian(struct tep_handle *tep)
+{
+    return behind(tep)->is_big_endian;
+}
+
+static int long_size(struct tep_handle *tep)
+{
+    return behind(tep)->long_size;
+}
+
+static void print_event(struct tep_handle *tep, struct trace_seq *out, struct tep_record *record,
+                        const char *format, ...)
+{
+    (void)tep, (void)format;
+    out->buffer = record->data;
+    out->len = (unsigned)record->size;
+}
+
+static void clear_text(struct trace_seq *text)
+{
+    text->len = 0;
+}
+
+static char *keep_name(stand_in *self, spf_text name)
+{
+    return memcpy(self->names[self->name_count++], name.data, SPF_MIN(name.length, NAME_ROOM - 1));
+}
+
+static int take_number(spf_text *line)
+{
+    int64_t number = 0;
+    spf_parse_int(spf_take_word(line), &number);
+    return (int)number;
+}
+
+/* A field is "TYPE NAME OFFSET SIZE ITEM-SIZE FLAGS". */
+static void take_format(stand_in *self, spf_text *text)
+{
+    struct tep_format *format = &self->event.format;
+    struct tep_format_field **link = &format->fields;
+    self->event.name = keep_name(self, spf_take_until(text, '\n'));
+    for (spf_text line; format->nr_fields < MAX_FIELDS && (line = spf_take_until(text, '\n')).length;
+         link = &(*link)->next) {
+        struct tep_format_field *field = *link = &self->fields[format->nr_fields++];
+        field->event = &self->event;
+        field->type = keep_name(self, spf_take_word(&line));
+        field->name = keep_name(self, spf_take_word(&line));
+        field->offset = take_number(&line);
+        field->size = take_number(&line);
+        field->elementsize = (unsigned)take_number(&line);
+        field->flags = (unsigned)take_number(&line);
+    }
+}
+
+/* A record is "TIME CPU LOST BYTES". */
+static void render_record(spf_renderer *renderer, spf_text line)
+{
+    struct tep_record record = {.ts = (unsigned long long)take_number(&line) << 16};
+    record.cpu = take_number(&line);
+    record.missed_events = take_number(&line);
+    record.size = (int)line.length;
+    record.data = memcpy(malloc(line.length), line.data, line.length);
+    spf_render_record(renderer, &record);
+    free(record.data);
+}
+
+static void render(fuzz_input input)
+{
+    static const spf_libtracecmd library = {
+        .tep_find_event = find_event,
+        .tep_find_function = find_function,
+        .tep_data_comm_from_pid = find_task,
+        .tep_is_file_bigendian = is_big_endian,
+        .tep_get_header_page_size = long_size,
+        .tep_print_event = print_event,
+        .trace_seq_init = clear_text,
+        .trace_seq_reset = clear_text,
+    };
+    stand_in file = {.is_big_endian = fuzz_choose(&input, 2)};
+    file.long_size = fuzz_choose(&input, 2) ? 4 : 8;
+    take_format(&file, &input.bytes);
+    spf_renderer renderer = {.library = &library,
+                             .tep = (struct tep_handle *)&file,
+                             .counts_ticks = fuzz_choose(&input, 2)};
+    spf_renderer_start(&renderer);
+    while (input.bytes.length)
+        render_record(&renderer, spf_take_until(&input.bytes, '\n'));
+    REQUIRE(!renderer.out.failed);
+    for (size_t i = 0; i < renderer.plans.count; i++)
+        free(renderer.plans.items[i]);
+    free(renderer.plans.items);
+    spf_map_free(&renderer.words_by_number);
+    spf_buffer_free(&renderer.words);
+    spf_buffer_free(&renderer.out);
+}
+
+static void survey(spf_text bytes)
+{
+    memory_file file = memory_file_of(bytes);
+    spf_survey found;
+    spf_error error;
+    if (check_status(spf_survey_tracedat(file.descriptor, "input", &found, &error), &error))
+        REQUIRE(found.cpu_count <= SPF_MAX_CPUS && found.foreign_option + 2 <= bytes.length);
+    memory_file_close(&file, NULL);
+}
+
+bool fuzz_tracedat(fuzz_input input)
+{
+    if (spf_starts_with(input.bytes, SPF_TEXT(SPF_TRACEDAT_MAGIC)))
+        survey(input.bytes);
+    else if (spf_take_prefix(&input.bytes, SPF_TEXT(RECORDS_MARK)))
+        render(input);
+    else
+        return false;
+    return true;
+}
