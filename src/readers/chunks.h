@@ -4,8 +4,13 @@
 
 #include "readers/reader.h"
 
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+/* So that a small input has several. */
+#define SPF_CHUNK_SIZE ((size_t)1024)
+#else
 /* Small enough that a chunk is still in the processor's cache when it is decoded. */
 #define SPF_CHUNK_SIZE ((size_t)256 * 1024)
+#endif
 
 typedef struct spf_chunk {
     spf_text text;   /* followed by SPF_SCAN_PADDING readable bytes */

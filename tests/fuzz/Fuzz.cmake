@@ -10,3 +10,11 @@ target_compile_options(spanfold_fuzzer PRIVATE -Wall
                        $<$<C_COMPILER_ID:Clang>:-fno-sanitize=fuzzer-no-link>)
 target_link_options(spanfold_fuzzer PRIVATE -fsanitize=fuzzer)
 target_link_libraries(spanfold_fuzzer PRIVATE spanfold_core)
+
+# For engine/recycle.c.
+foreach(function malloc calloc realloc free mmap64 munmap)
+    target_link_options(spanfold_fuzzer PRIVATE LINKER:--wrap=${function})
+endforeach()
+if(CMAKE_C_FLAGS MATCHES fuzzer)
+    target_compile_definitions(spanfold_core PRIVATE FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+endif()
