@@ -4,12 +4,13 @@
 
 #include "base/plain.h"
 
-bool spf_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
+bool spf_array_grow(spf_store *store, void *items, size_t *capacity, size_t wanted,
+                    size_t item_size)
 {
     size_t larger = SPF_MAX(wanted, SPF_MAX(*capacity * 2, (size_t)4));
     void *memory;
     memcpy(&memory, items, sizeof memory);
-    memory = reallocarray(memory, larger, item_size);
+    memory = spf_store_reallocate(store, memory, larger, item_size);
     if (!memory)
         return false;
     memcpy(items, &memory, sizeof memory);
@@ -17,13 +18,14 @@ bool spf_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_si
     return true;
 }
 
-bool spf_array_extend(void *items, size_t *count, size_t *capacity, size_t wanted, size_t item_size)
+bool spf_array_extend(spf_store *store, void *items, size_t *count, size_t *capacity, size_t wanted,
+                      size_t item_size)
 {
-    if (wanted > *capacity && !spf_array_grow(items, capacity, wanted, item_size))
+    if (wanted > *capacity && !spf_array_grow(store, items, capacity, wanted, item_size))
         return false;
     char *memory;
     memcpy(&memory, items, sizeof memory);
-    memset(memory + *count * item_size, 0, (wanted - *count) * item_size);
+    spf_store_clear(store, memory + *count * item_size, (wanted - *count) * item_size);
     *count = wanted;
     return true;
 }
@@ -31,7 +33,7 @@ bool spf_array_extend(void *items, size_t *count, size_t *capacity, size_t wante
 char *spf_buffer_grow(spf_buffer *buffer, size_t extra)
 {
     if (extra >= SIZE_MAX - buffer->length ||
-        !spf_array_grow(&buffer->data, &buffer->capacity, buffer->length + extra + 1, 1)) {
+        !spf_array_grow(NULL, &buffer->data, &buffer->capacity, buffer->length + extra + 1, 1)) {
         buffer->failed = true;
         return NULL;
     }

@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "base/error.h"
+#include "base/allocation.h"
 #include "base/text.h"
 
 /* Starts as all zero. A failed allocation sets `failed` for good, so one check at the end does. */
@@ -56,33 +56,41 @@ static inline spf_text spf_buffer_text(const spf_buffer *buffer)
     return (spf_text){buffer->data ? buffer->data : "", buffer->length};
 }
 
-/* A typed array. It starts as all zero; free `items` when done. */
-#define SPF_ARRAY(type)  \
-    struct {             \
-        type *items;     \
-        size_t count;    \
-        size_t capacity; \
+/* A typed array. It starts as all zero, or as {.store = store} if it grows with a capture. */
+#define SPF_ARRAY(type)   \
+    struct {              \
+        type *items;      \
+        size_t count;     \
+        size_t capacity;  \
+        spf_store *store; \
     }
 
 /* `items` is the address of the array's pointer. */
-bool spf_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
-bool spf_array_extend(void *items, size_t *count, size_t *capacity, size_t wanted,
+bool spf_array_grow(spf_store *store, void *items, size_t *capacity, size_t wanted,
+                    size_t item_size);
+bool spf_array_extend(spf_store *store, void *items, size_t *count, size_t *capacity, size_t wanted,
                       size_t item_size);
 
 /* These three yield false when memory runs out, and leave the array as it was. */
-#define SPF_RESERVE(array, wanted)   \
-    ((wanted) <= (array).capacity || \
-     spf_array_grow(&(array).items, &(array).capacity, wanted, sizeof((array).items[0])))
+#define SPF_RESERVE(array, wanted)                                            \
+    ((wanted) <= (array).capacity ||                                          \
+     spf_array_grow((array).store, &(array).items, &(array).capacity, wanted, \
+                    sizeof((array).items[0])))
 
 #define SPF_PUSH(array, ...)                  \
     (SPF_RESERVE(array, (array).count + 1) && \
      ((array).items[(array).count] = (__VA_ARGS__), ++(array).count))
 
 /* Lengthens the array to at least `wanted` items, the new ones all zero. */
-#define SPF_EXTEND(array, wanted)                                                \
-    ((wanted) <= (array).count ||                                                \
-     spf_array_extend(&(array).items, &(array).count, &(array).capacity, wanted, \
+#define SPF_EXTEND(array, wanted)                                                               \
+    ((wanted) <= (array).count ||                                                               \
+     spf_array_extend((array).store, &(array).items, &(array).count, &(array).capacity, wanted, \
                       sizeof((array).items[0])))
+
+#define SPF_FREE(array) spf_store_free((array).store, (void *)(array).items)
+
+/* For a loop over an array in a store that touches nothing else of the store's. */
+#define SPF_AT(array, index) (spf_store_touch((array).store, index), &(array).items[index])
 
 #define SPF_LAST(array) ((array).items[(array).count - 1])
 

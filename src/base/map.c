@@ -1,11 +1,13 @@
 #include "base/map.h"
 
-#include <stdlib.h>
+#include "base/allocation.h"
 
 static bool grow(spf_map *map)
 {
-    spf_map larger = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : 16};
-    larger.entries = calloc(larger.capacity, sizeof *larger.entries);
+    spf_map larger = {.count = map->count,
+                      .capacity = map->capacity ? map->capacity * 2 : 16,
+                      .store = map->store};
+    larger.entries = SPF_ALLOCATE(spf_map_entry, map->store, larger.capacity);
     if (!larger.entries)
         return false;
     for (size_t i = 0; i < map->capacity; i++) {
@@ -13,7 +15,7 @@ static bool grow(spf_map *map)
         if (entry->value)
             *spf_map_probe(&larger, entry->first, entry->second) = *entry;
     }
-    free(map->entries);
+    spf_store_free(map->store, map->entries);
     *map = larger;
     return true;
 }
@@ -52,6 +54,6 @@ uint64_t spf_map_remove(spf_map *map, uint64_t first, uint64_t second)
 
 void spf_map_free(spf_map *map)
 {
-    free(map->entries);
-    *map = (spf_map){0};
+    spf_store_free(map->store, map->entries);
+    *map = (spf_map){.store = map->store};
 }

@@ -1,10 +1,8 @@
-/* A hash map from a pair of 64-bit numbers to one. It starts as all zero. */
+/* A hash map from a pair of 64-bit numbers to one. It starts as an SPF_ARRAY does. */
 #ifndef SPF_BASE_MAP_H
 #define SPF_BASE_MAP_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/store.h"
 
 typedef struct spf_map_entry {
     uint64_t first;
@@ -16,6 +14,7 @@ typedef struct spf_map {
     spf_map_entry *entries;
     size_t count;
     size_t capacity;
+    spf_store *store;
 } spf_map;
 
 static inline size_t spf_map_home(const spf_map *map, uint64_t first, uint64_t second)
@@ -28,7 +27,9 @@ static inline size_t spf_map_home(const spf_map *map, uint64_t first, uint64_t s
 /* The key's entry, or the empty one where it would go. */
 static inline spf_map_entry *spf_map_probe(const spf_map *map, uint64_t first, uint64_t second)
 {
-    for (size_t at = spf_map_home(map, first, second);; at = (at + 1) & (map->capacity - 1)) {
+    size_t at = spf_map_home(map, first, second);
+    spf_store_touch(map->store, at);
+    for (;; at = (at + 1) & (map->capacity - 1)) {
         spf_map_entry *entry = &map->entries[at];
         if (!entry->value || (entry->first == first && entry->second == second))
             return entry;

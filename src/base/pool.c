@@ -6,6 +6,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "base/allocation.h"
 #include "base/utf8.h"
 
 #define SHARD_BITS 6
@@ -72,13 +73,13 @@ static bool publish(spf_pool *pool, uint32_t id, const spf_string *string)
     const spf_string **_Atomic *place = &pool->pages[id >> SPF_POOL_PAGE_BITS];
     const spf_string **page = *place;
     if (!page) {
-        const spf_string **fresh = malloc(PAGE_SIZE * sizeof(spf_string *));
+        const spf_string **fresh = SPF_ALLOCATE(const spf_string *, pool->store, PAGE_SIZE);
         if (!fresh)
             return false;
         if (atomic_compare_exchange_strong(place, &page, fresh))
             page = fresh;
         else
-            free(fresh);
+            spf_store_free(pool->store, fresh);
     }
     page[id & (PAGE_SIZE - 1)] = string;
     return true;
@@ -107,9 +108,9 @@ void spf_pool_destroy(spf_pool *pool)
     if (!pool)
         return;
     for (size_t i = 0; pool->shards && i < SHARD_COUNT; i++)
-        free(pool->shards[i].buckets);
+        spf_store_free(pool->store, pool->shards[i].buckets);
     for (size_t i = 0; i <= pool->count >> SPF_POOL_PAGE_BITS; i++)
-        free(pool->pages[i]);
+        spf_store_free(pool->store, pool->pages[i]);
     free(pool->shards);
     free(pool);
 }
@@ -120,13 +121,14 @@ void spf_interner_start(spf_interner *interner, spf_pool *pool)
     interner->arena.store = pool->store;
 }
 
-static bool grow(shard *full)
+static bool grow(spf_store *store, shard *full)
 {
     size_t capacity = full->capacity ? full->capacity * 2 : 16;
-    bucket *buckets = calloc(capacity, sizeof *buckets);
+    bucket *buckets = SPF_ALLOCATE(bucket, store, capacity);
     if (!buckets)
         return false;
     for (size_t i = 0; i < full->capacity; i++) {
+        spf_store_touch(store, i);
         if (!full->buckets[i].id)
             continue;
         size_t at = full->buckets[i].hash & (capacity - 1);
@@ -134,7 +136,7 @@ static bool grow(shard *full)
             at = (at + 1) & (capacity - 1);
         buckets[at] = full->buckets[i];
     }
-    free(full->buckets);
+    spf_store_free(store, full->buckets);
     full->buckets = buckets;
     full->capacity = capacity;
     return true;
@@ -158,7 +160,7 @@ static const spf_string *copy_in(spf_interner *interner, spf_text text, uint32_t
 static const spf_string *find_or_add_locked(spf_interner *interner, shard *home, spf_text text,
                                             uint32_t hash, unsigned traits)
 {
-    if (home->count * 8 >= home->capacity * 5 && !grow(home))
+    if (home->count * 8 >= home->capacity * 5 && !grow(interner->pool->store, home))
         return NULL;
     size_t mask = home->capacity - 1;
     size_t at = hash & mask;
@@ -189,6 +191,7 @@ static const spf_string *find_or_add(spf_interner *interner, spf_text text, uint
     pthread_mutex_lock(&home->lock);
     const spf_string *string = find_or_add_locked(interner, home, text, hash, traits);
     pthread_mutex_unlock(&home->lock);
+    spf_store_touch(interner->pool->store, hash);
     return string;
 }
 

@@ -40,11 +40,11 @@ static inline spf_text spf_string_text(const spf_string *string)
 #define SPF_POOL_PAGE_BITS 18
 
 typedef struct spf_pool {
-    const spf_string **_Atomic pages[1 << (32 - SPF_POOL_PAGE_BITS)];
-    _Atomic uint32_t count;
-    bool holds_text;
     spf_store *store;
     struct spf_pool_shard *shards;
+    bool holds_text;
+    const spf_string **_Atomic pages[1 << (32 - SPF_POOL_PAGE_BITS)];
+    _Atomic uint32_t count;
 } spf_pool;
 
 /* Number 0 is the empty string. A pool that holds text repairs bad UTF-8. NULL on failure. */
@@ -53,6 +53,7 @@ void spf_pool_destroy(spf_pool *pool);
 
 static inline const spf_string *spf_pool_get(const spf_pool *pool, uint32_t id)
 {
+    spf_store_touch(pool->store, id);
     const spf_string **page =
         atomic_load_explicit(&pool->pages[id >> SPF_POOL_PAGE_BITS], memory_order_relaxed);
     return page[id & ((1U << SPF_POOL_PAGE_BITS) - 1)];

@@ -21,6 +21,7 @@ void spf_rows_free(spf_rows *rows);
 static inline void *spf_rows_at(const spf_rows *rows, size_t index, size_t row_size)
 {
     size_t per_segment = SPF_SEGMENT_SIZE / row_size;
+    spf_store_touch(rows->store, index);
     return rows->starts.items[index / per_segment] + index % per_segment * row_size;
 }
 
@@ -37,7 +38,7 @@ static inline void *spf_rows_append(spf_rows *rows, size_t row_size)
 /* A new row with undefined contents, or NULL with the failure noted in the store. */
 #define SPF_APPEND(type, rows) ((type *)spf_rows_append(rows, sizeof(type)))
 
-/* Walks rows in order, and lets go of those that it paged in. Starts as {.rows = rows}. */
+/* Walks rows in order. Starts as {.rows = rows}. */
 typedef struct spf_cursor {
     const spf_rows *rows;
     size_t index; /* of the next row */
@@ -47,8 +48,6 @@ static inline void *spf_cursor_next(spf_cursor *cursor, size_t row_size)
 {
     if (cursor->index >= cursor->rows->count)
         return NULL;
-    if (cursor->index % (SPF_SEGMENT_SIZE / row_size) == 0)
-        spf_store_relieve(cursor->rows->store);
     return spf_rows_at(cursor->rows, cursor->index++, row_size);
 }
 

@@ -1,61 +1,40 @@
 #include "base/store.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <pthread.h>
-#include <stdatomic.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
+#include <time.h>
 
-#include "base/buffer.h"
-#include "base/temporary.h"
+#include "base/allocation.h"
+#include "base/budget.h"
+#include "base/text.h"
 
 #define HUGE_PAGE_SIZE ((size_t)2 << 20)
-#define SLAB_SEGMENTS ((size_t)32)
-#define SLAB_SIZE (SLAB_SEGMENTS * SPF_SEGMENT_SIZE)
-#define MAPPING_SIZE (SLAB_SIZE + HUGE_PAGE_SIZE)
-#define RELIEFS_PER_SWEEP 32U
+#define FIRST_SLAB_SEGMENTS ((size_t)32)
+#define MOST_SLAB_SEGMENTS ((size_t)256)
+#define LEAST_ALLOWANCE ((uint64_t)2 << 20)
 
-typedef struct slab {
-    struct slab *older;
+/* A thread can page in some megabytes in this time, and a check takes a fiftieth of it. */
+#define CHECK_INTERVAL_NS 50000
+
+/* Its segments lie in the file as they do in memory, so that the kernel merges their mappings. */
+typedef struct spf_slab {
+    struct spf_slab *older;
     void *mapping;
+    spf_extent extent;
+    size_t count;
     size_t used;
-    spf_segment segments[SLAB_SEGMENTS];
+    bool *is_paged;
+    spf_segment segments[];
 } slab;
-
-struct spf_store {
-    pthread_mutex_t lock;
-    uint64_t budget;
-    uint64_t resident;
-    slab *newest;
-    spf_segment *free_resident;
-    spf_segment *free_spilled;
-    SPF_ARRAY(char *) large_blocks;
-    int file;
-    int64_t file_size;
-    atomic_bool has_spilled;
-    atomic_uint reliefs;
-    atomic_bool has_failed;
-    spf_error failure;
-};
-
-static uint64_t default_budget(void)
-{
-    uint64_t machine = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    return SPF_MIN(machine / 2, (uint64_t)1000000000);
-}
 
 spf_store *spf_store_create(uint64_t budget)
 {
     spf_store *store = malloc(sizeof *store);
-    if (store) {
-        /* The other half is for buffers, indexes and the rows being paged back in. */
+    budget = spf_memory_budget(budget);
+    if (store)
         *store = (spf_store){.lock = PTHREAD_MUTEX_INITIALIZER,
-                             .budget = (budget ? budget : default_budget()) / 2,
-                             .file = -1};
-    }
+                             .budget = budget,
+                             .share = spf_budget_for_store(budget)};
     return store;
 }
 
@@ -66,31 +45,28 @@ void spf_store_destroy(spf_store *store)
     while (store->newest) {
         slab *doomed = store->newest;
         store->newest = doomed->older;
-        munmap(doomed->mapping, MAPPING_SIZE);
+        munmap(doomed->mapping, doomed->extent.size + HUGE_PAGE_SIZE);
         free(doomed);
     }
-    for (size_t i = 0; i < store->large_blocks.count; i++)
-        free(store->large_blocks.items[i]);
-    free(store->large_blocks.items);
-    if (store->file >= 0)
-        close(store->file);
+    spf_free_quarries(store);
+    spf_pager_close(&store->pager);
     free(store);
 }
 
-static void fail_locked(spf_store *store, const spf_error *failure)
+void spf_store_fail(spf_store *store, const spf_error *failure)
 {
+    pthread_mutex_lock(&store->lock);
     if (!store->has_failed)
         store->failure = *failure;
     store->has_failed = true;
+    pthread_mutex_unlock(&store->lock);
 }
 
 void spf_store_fail_memory(spf_store *store)
 {
     spf_error failure;
     spf_fail_memory(&failure);
-    pthread_mutex_lock(&store->lock);
-    fail_locked(store, &failure);
-    pthread_mutex_unlock(&store->lock);
+    spf_store_fail(store, &failure);
 }
 
 spf_status spf_store_status(spf_store *store, spf_error *error)
@@ -101,54 +77,79 @@ spf_status spf_store_status(spf_store *store, spf_error *error)
     return error->code;
 }
 
-static bool add_slab(spf_store *store)
+static bool add_slab(spf_store *store, size_t least_count)
 {
-    slab *added = malloc(sizeof *added);
+    size_t usual =
+        store->newest ? SPF_MIN(2 * store->newest->count, MOST_SLAB_SEGMENTS) : FIRST_SLAB_SEGMENTS;
+    size_t count = SPF_MAX(usual, least_count);
+    size_t size = count * SPF_SEGMENT_SIZE;
+    slab *added = calloc(1, sizeof *added + count * (sizeof(spf_segment) + sizeof(bool)));
     if (!added)
         return false;
-    char *mapping =
-        mmap(NULL, MAPPING_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping == MAP_FAILED) {
+    added->mapping = mmap(NULL, size + HUGE_PAGE_SIZE, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (added->mapping == MAP_FAILED) {
         free(added);
         return false;
     }
-    char *start = mapping + (-(uintptr_t)mapping & (HUGE_PAGE_SIZE - 1));
+    char *start = (char *)added->mapping + (-(uintptr_t)added->mapping & (HUGE_PAGE_SIZE - 1));
     /* Huge pages save most page faults, but a small capture would wait for them to be cleared. */
     size_t small_pages = store->newest ? 0 : 2 * HUGE_PAGE_SIZE;
-    if (!store->has_spilled)
-        madvise(start + small_pages, SLAB_SIZE - small_pages, MADV_HUGEPAGE);
-    *added = (slab){.older = store->newest, .mapping = mapping};
-    for (size_t i = 0; i < SLAB_SEGMENTS; i++)
-        added->segments[i] = (spf_segment){.data = start + i * SPF_SEGMENT_SIZE, .file_offset = -1};
+    /* One that is partly moved out is kept whole for a while, so they end where paging begins. */
+    size_t kept = SPF_MIN(size, store->share / 2 - SPF_MIN(store->in_segments, store->share / 2));
+    if (kept >= small_pages + HUGE_PAGE_SIZE && !store->is_paging)
+        madvise(start + small_pages, (kept - small_pages) & ~(HUGE_PAGE_SIZE - 1), MADV_HUGEPAGE);
+    added->older = store->newest;
+    added->count = count;
+    added->is_paged = (bool *)(added->segments + count);
+    added->extent = (spf_extent){.start = start, .size = size, .is_paged = added->is_paged};
+    for (size_t i = 0; i < count; i++)
+        added->segments[i] = (spf_segment){.data = start + i * SPF_SEGMENT_SIZE, .slab = added};
+    spf_pager_add(&store->pager, &added->extent);
     store->newest = added;
     return true;
+}
+
+static bool *paged_flag(const spf_segment *segment)
+{
+    return &segment->slab->is_paged[segment - segment->slab->segments];
+}
+
+bool spf_segment_is_paged(const spf_segment *segment)
+{
+    return *paged_flag(segment);
 }
 
 static spf_segment *pop(spf_segment **list)
 {
     spf_segment *segment = *list;
-    *list = segment->next_free;
+    if (segment)
+        *list = segment->next_free;
     return segment;
 }
 
-static spf_segment *take_locked(spf_store *store)
+static spf_segment *take_unused_locked(spf_store *store, size_t count)
 {
-    if (store->free_resident)
-        return pop(&store->free_resident);
-    /* Its place in the file is already paid for, so writing through the mapping cannot fail. */
-    if (store->free_spilled)
-        return pop(&store->free_spilled);
-    if ((!store->newest || store->newest->used == SLAB_SEGMENTS) && !add_slab(store))
+    if ((!store->newest || store->newest->count - store->newest->used < count) &&
+        !add_slab(store, count))
         return NULL;
-    store->resident += SPF_SEGMENT_SIZE;
-    return &store->newest->segments[store->newest->used++];
+    store->in_segments += count * SPF_SEGMENT_SIZE;
+    store->newest->used += count;
+    return &store->newest->segments[store->newest->used - count];
 }
 
-spf_segment *spf_store_take(spf_store *store)
+/* Filling memory and writing it out in one call is cheaper than a fault for each page of the file.
+ */
+static spf_segment *bring_back(spf_store *store, spf_segment *segment)
 {
-    pthread_mutex_lock(&store->lock);
-    spf_segment *segment = take_locked(store);
-    pthread_mutex_unlock(&store->lock);
+    store->in_segments += SPF_SEGMENT_SIZE;
+    void *mapped = mmap(segment->data, SPF_SEGMENT_SIZE, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_POPULATE, -1, 0);
+    return mapped == MAP_FAILED ? NULL : segment;
+}
+
+static spf_segment *hand_out(spf_store *store, spf_segment *segment)
+{
     if (segment)
         segment->users = 0;
     else
@@ -156,100 +157,95 @@ spf_segment *spf_store_take(spf_store *store)
     return segment;
 }
 
+spf_segment *spf_store_take(spf_store *store)
+{
+    pthread_mutex_lock(&store->lock);
+    spf_segment *resident = pop(&store->free_resident);
+    spf_segment *paged = resident ? NULL : pop(&store->free_paged);
+    spf_segment *unused = resident || paged ? NULL : take_unused_locked(store, 1);
+    if (paged)
+        *paged_flag(paged) = false;
+    pthread_mutex_unlock(&store->lock);
+    if (unused && spf_store_is_paging(store))
+        madvise(unused->data, SPF_SEGMENT_SIZE, MADV_POPULATE_WRITE);
+    return hand_out(store, paged ? bring_back(store, paged) : resident ? resident : unused);
+}
+
+spf_segment *spf_store_take_adjacent(spf_store *store, size_t count)
+{
+    pthread_mutex_lock(&store->lock);
+    spf_segment *first = take_unused_locked(store, count);
+    pthread_mutex_unlock(&store->lock);
+    return hand_out(store, first);
+}
+
 void spf_store_give_back(spf_store *store, spf_segment *segment)
 {
     pthread_mutex_lock(&store->lock);
-    spf_segment **list = segment->file_offset < 0 ? &store->free_resident : &store->free_spilled;
+    spf_segment **list = *paged_flag(segment) ? &store->free_paged : &store->free_resident;
     segment->next_free = *list;
     *list = segment;
     pthread_mutex_unlock(&store->lock);
 }
 
-static bool spill_locked(spf_store *store, spf_segment *segment)
-{
-    if (store->file < 0 && (store->file = spf_open_temporary_file()) < 0)
-        return false;
-    for (size_t done = 0; done < SPF_SEGMENT_SIZE;) {
-        ssize_t written = pwrite(store->file, segment->data + done, SPF_SEGMENT_SIZE - done,
-                                 store->file_size + (off_t)done);
-        if (written < 0)
-            return false;
-        done += (size_t)written;
-    }
-    if (mmap(segment->data, SPF_SEGMENT_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
-             store->file, store->file_size) == MAP_FAILED)
-        return false;
-    segment->file_offset = store->file_size;
-    store->file_size += (int64_t)SPF_SEGMENT_SIZE;
-    store->resident -= SPF_SEGMENT_SIZE;
-    store->has_spilled = true;
-    return true;
-}
-
-void spf_store_seal(spf_store *store, spf_segment *segment)
+static spf_status move_out(spf_store *store, spf_segment *segment, spf_error *error)
 {
     pthread_mutex_lock(&store->lock);
-    if (store->resident > store->budget && segment->file_offset < 0 && !store->has_failed &&
-        !spill_locked(store, segment)) {
-        int cause = errno;
-        char subject[PATH_MAX];
-        snprintf(subject, sizeof subject, "temporary file in %s", spf_temporary_folder());
-        spf_error failure;
-        errno = cause;
-        spf_set_system_error(&failure, subject);
-        fail_locked(store, &failure);
-    }
+    spf_status status =
+        segment->has_space ? SPF_OK : spf_pager_claim(&store->pager, SPF_SEGMENT_SIZE, error);
     pthread_mutex_unlock(&store->lock);
+    SPF_TRY(status);
+    segment->has_space = true;
+    const spf_extent *extent = &segment->slab->extent;
+    SPF_TRY(spf_pager_move_out(&store->pager, segment->data, SPF_SEGMENT_SIZE,
+                               extent->offset + (segment->data - extent->start), error));
+    pthread_mutex_lock(&store->lock);
+    *paged_flag(segment) = true;
+    pthread_mutex_unlock(&store->lock);
+    store->in_segments -= SPF_SEGMENT_SIZE;
+    store->is_paging = true;
     spf_store_relieve(store);
+    return SPF_OK;
 }
 
-static void drop_spilled_pages(const slab *swept)
+/* Segments get at most half, as blocks are used at random and gain more from staying. */
+void spf_store_seal(spf_store *store, spf_segment *segment)
 {
-    for (size_t first = 0; first < swept->used; first++) {
-        size_t end = first;
-        while (end < swept->used && swept->segments[end].file_offset >= 0)
-            end++;
-        if (end > first)
-            madvise(swept->segments[first].data, (end - first) * SPF_SEGMENT_SIZE, MADV_DONTNEED);
-        first = end;
-    }
+    bool may_stay = store->in_segments <= store->share / 2 && spf_store_has_room(store, 0);
+    spf_error failure;
+    if (!may_stay && !*paged_flag(segment) && !store->has_failed &&
+        move_out(store, segment, &failure) != SPF_OK)
+        spf_store_fail(store, &failure);
 }
 
 void spf_store_relieve(spf_store *store)
 {
-    if (!store->has_spilled || ++store->reliefs % RELIEFS_PER_SWEEP != 0)
+    if (!spf_store_is_paging(store))
         return;
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    int64_t now = clock.tv_sec * 1000000000 + clock.tv_nsec;
+    if (now < atomic_load_explicit(&store->next_check, memory_order_relaxed))
+        return;
+    /* A thread waits here while another sweeps, or it could page in faster than that lets go. */
     pthread_mutex_lock(&store->lock);
-    for (const slab *swept = store->newest; swept; swept = swept->older)
-        drop_spilled_pages(swept);
+    uint64_t unused = store->share - SPF_MIN(store->in_segments + store->in_blocks, store->share);
+    spf_pager_sweep(&store->pager, SPF_MAX(unused / 4 * 3, LEAST_ALLOWANCE));
+    store->next_check = now + CHECK_INTERVAL_NS;
     pthread_mutex_unlock(&store->lock);
-}
-
-char *spf_store_take_large(spf_store *store, size_t size)
-{
-    char *block = malloc(size);
-    pthread_mutex_lock(&store->lock);
-    bool is_kept = block && SPF_PUSH(store->large_blocks, block);
-    store->resident += is_kept ? size : 0;
-    pthread_mutex_unlock(&store->lock);
-    if (is_kept)
-        return block;
-    free(block);
-    spf_store_fail_memory(store);
-    return NULL;
 }
 
 char *spf_arena_refill(spf_arena *arena, size_t size)
 {
-    if (size > SPF_SEGMENT_SIZE / 2)
-        return spf_store_take_large(arena->store, size);
-    spf_segment *fresh = spf_store_take(arena->store);
+    /* Room for several, so that the unused end is a small part. */
+    size_t count = size <= SPF_SEGMENT_SIZE / 4 ? 1 : size / SPF_SEGMENT_SIZE + 4;
+    spf_segment *fresh =
+        count == 1 ? spf_store_take(arena->store) : spf_store_take_adjacent(arena->store, count);
     if (!fresh)
         return NULL;
-    if (arena->segment)
-        spf_store_seal(arena->store, arena->segment);
-    arena->segment = fresh;
-    arena->next = fresh->data + size;
-    arena->room = SPF_SEGMENT_SIZE - size;
+    for (size_t i = 0; i < arena->segment_count; i++)
+        spf_store_seal(arena->store, arena->segment + i);
+    *arena = (spf_arena){arena->store, fresh, count, fresh->data + size,
+                         count * SPF_SEGMENT_SIZE - size};
     return fresh->data;
 }

@@ -1,55 +1,103 @@
 /*
- * The memory of a trace, in segments of one size. Past the budget, a full segment is written to a
- * temporary file, which is then mapped at the same address. So data leaves memory while every
- * pointer to it stays good. Any thread may call these functions.
+ * The memory of a trace and of all that grows with it. Past the budget, data lives in a temporary
+ * file that is mapped, so every pointer to it stays good. Any thread may call these functions.
+ *
+ * It comes as segments, for what is written once and mostly read in order, and as blocks
+ * (base/allocation.h), for arrays and hash tables.
  */
 #ifndef SPF_BASE_STORE_H
 #define SPF_BASE_STORE_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include <pthread.h>
+#include <stdatomic.h>
 
-#include "base/error.h"
-
-#define SPF_SEGMENT_SIZE ((size_t)256 * 1024)
-
-typedef struct spf_store spf_store;
+#include "base/pager.h"
 
 typedef struct spf_segment {
     char *data;
     struct spf_segment *next_free;
-    int64_t file_offset; /* -1 while it is in memory */
-    uint32_t users;      /* for an owner that shares the segment out */
+    struct spf_slab *slab;
+    uint32_t users; /* for an owner that shares the segment out */
+    bool has_space; /* in the file */
 } spf_segment;
 
-/* A budget of 0 is the lesser of 1 GB and half of the machine's memory. NULL on failure. */
+#define SPF_BLOCK_CLASSES 21
+
+/* Only src/base looks inside. */
+typedef struct spf_store {
+    atomic_bool is_paging;
+    atomic_bool has_failed;
+    uint64_t budget;
+    uint64_t share; /* of the budget, for what is counted below and what is paged in */
+    char apart[64]; /* so that writes to the rest do not evict the above from other cores */
+
+    _Atomic uint64_t in_segments; /* bytes that are in memory, not in the file */
+    _Atomic uint64_t in_blocks;
+    _Atomic int64_t next_check;
+    pthread_mutex_t lock;
+    spf_pager pager;
+    struct spf_slab *newest;
+    spf_segment *free_resident;
+    spf_segment *free_paged;
+    void *free_blocks[SPF_BLOCK_CLASSES]; /* in the file, by the logarithm of their size */
+    struct spf_quarry *quarry;
+    spf_error failure;
+} spf_store;
+
+/* For a budget of 0, see spf_memory_budget. NULL on failure. */
 spf_store *spf_store_create(uint64_t budget);
+
+/* Its blocks must have been freed. */
 void spf_store_destroy(spf_store *store);
 
 /* The contents are undefined. NULL on failure. */
 spf_segment *spf_store_take(spf_store *store);
+
+/* The first of `count` segments whose bytes are adjacent, as are they themselves. */
+spf_segment *spf_store_take_adjacent(spf_store *store, size_t count);
 void spf_store_give_back(spf_store *store, spf_segment *segment);
 
 /* Says that the segment is full and may leave memory. No other thread may be writing to it. */
 void spf_store_seal(spf_store *store, spf_segment *segment);
+bool spf_segment_is_paged(const spf_segment *segment);
 
-/* Call it after reading about a segment's worth, so that what was paged in is let go. */
-void spf_store_relieve(spf_store *store);
+static inline bool spf_store_is_paging(const spf_store *store)
+{
+    return store && atomic_load_explicit(&store->is_paging, memory_order_relaxed);
+}
 
-/* A block larger than a segment, which lasts as long as the store. NULL on failure. */
-char *spf_store_take_large(spf_store *store, size_t size);
+/* Whether `size` more bytes may stay in memory. */
+static inline bool spf_store_has_room(const spf_store *store, size_t size)
+{
+    return store->in_segments + store->in_blocks + size <= store->share / 4 * 3;
+}
+
+/* Lets go of what was paged in, if that has grown too large. */
+__attribute__((cold)) void spf_store_relieve(spf_store *store);
+
+/*
+ * Every loop over the store's data must pass here for each item, with its index or hash. Rows,
+ * pools and maps do so themselves, which covers most loops. The store may be NULL.
+ */
+static inline void spf_store_touch(spf_store *store, size_t index)
+{
+    if (__builtin_expect(spf_store_is_paging(store), 0) && index % 16 == 0)
+        spf_store_relieve(store);
+}
 
 /*
  * The first failure sticks. So hot code may skip a row that it cannot store, and check here once.
  * spf_store_fail_memory adds the failure of any other allocation for the trace.
  */
 spf_status spf_store_status(spf_store *store, spf_error *error);
+void spf_store_fail(spf_store *store, const spf_error *failure);
 void spf_store_fail_memory(spf_store *store);
 
 /* Hands out bytes that last as long as the store. One thread uses an arena at a time. */
 typedef struct spf_arena {
     spf_store *store;
     spf_segment *segment;
+    size_t segment_count;
     char *next;
     size_t room;
 } spf_arena;

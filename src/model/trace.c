@@ -1,5 +1,6 @@
 #include "model/trace.h"
 
+#include "base/budget.h"
 #include "base/pipeline.h"
 
 enum {
@@ -32,9 +33,11 @@ spf_trace *spf_trace_create(const spf_load_options *options)
     spf_trace *trace = calloc(1, sizeof *trace);
     if (!trace)
         return NULL;
-    trace->threads_to_use = spf_thread_count(options->threads);
+    uint64_t budget = spf_memory_budget(options->memory);
+    unsigned threads = spf_thread_count(options->threads);
+    trace->threads_to_use = SPF_MIN(threads, spf_budget_threads(budget));
     trace->needs = with_implied_needs(options);
-    trace->store = spf_store_create(options->memory);
+    trace->store = spf_store_create(budget);
     trace->strings = trace->store ? spf_pool_create(trace->store, true) : NULL;
     if (!trace->strings || !SPF_PUSH(trace->processes, (spf_process){.pid = SPF_NO_ID}) ||
         !SPF_PUSH(trace->threads, (spf_thread){.tid = SPF_NO_ID}) ||

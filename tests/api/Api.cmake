@@ -11,6 +11,6 @@ set_property(SOURCE api/built.c PROPERTY COMPILE_DEFINITIONS BUILD_PATH="${PROJE
 
 # For api/allocations.c. Large-file support gives mmap its other name.
 foreach(function malloc calloc realloc reallocarray aligned_alloc strdup strndup vasprintf free
-                 mmap64 munmap pthread_create)
+                 mmap64 mremap munmap pthread_create)
     target_link_options(spanfold_tests PRIVATE LINKER:--wrap=${function})
 endforeach()

@@ -142,6 +142,14 @@ WRAP(void *, mmap64, (void *at, size_t size, int protection, int flags, int file
     return mapping == MAP_FAILED || (flags & MAP_FIXED) ? mapping : hold(mapping);
 }
 
+WRAP(void *, mremap, (void *mapping, size_t size, size_t new_size, int flags))
+{
+    if (is_refused())
+        return MAP_FAILED;
+    let_go(mapping);
+    return hold(__real_mremap(mapping, size, new_size, flags));
+}
+
 WRAP(int, munmap, (void *mapping, size_t size))
 {
     let_go(mapping);

@@ -102,7 +102,7 @@ Test(store, rows_that_leave_memory_can_still_be_read_and_changed)
     spf_store *store = spf_store_create(1);
     spf_rows rows = {.store = store};
     append_squares(&rows, COUNT);
-    cr_expect(rows.segments.items[3]->file_offset >= 0);
+    cr_expect(spf_segment_is_paged(rows.segments.items[3]));
     *SPF_ROW(uint64_t, &rows, 100000) = 7;
 
     size_t changed = 0;

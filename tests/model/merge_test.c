@@ -105,7 +105,7 @@ Test(merge, many_small_captures_share_their_segments)
         paths[i] =
             write_scratch(format("%zu.txt", i), spf_text_of(format(MARK(2, 20, "I|2|f%zu"), i)));
     setenv("TMPDIR", scratch_path("absent"), 1);
-    spf_load_options options = {.needs = SPF_NEED_ALL, .memory = 16 << 20};
+    spf_load_options options = {.needs = SPF_NEED_ALL, .memory = 48 << 20};
     cr_expect_eq(load_files(paths, SPF_COUNT(paths), &options)->spans.count, SPF_COUNT(paths));
 }
 
