@@ -56,4 +56,19 @@ typedef struct spf_progress {
     void *context;
 } spf_progress;
 
+typedef enum spf_stage {
+    SPF_STAGE_READING,
+    SPF_STAGE_RESOLVING, /* putting events in order, and pairing them */
+    SPF_STAGE_WRITING,
+} spf_stage;
+
+/*
+ * For a display. It is called as spf_progress is, with the stage's bytes so far, and with how much
+ * of the stage is done: from 0 to 1, or less than 0 if that is unknown.
+ */
+typedef struct spf_watcher {
+    void (*report)(void *context, spf_stage stage, uint64_t bytes, double share); /* may be NULL */
+    void *context;
+} spf_watcher;
+
 #endif

@@ -27,6 +27,7 @@ typedef struct spf_target_options {
     size_t input_count;
     const spf_registry *registry; /* NULL for the built-in formats. It must outlast the target. */
     spf_progress progress;
+    spf_watcher watcher; /* needs `size` to be set */
 } spf_target_options;
 
 /* With no format and no extension, a caller that has no trace to write gets "text". */

@@ -26,8 +26,23 @@ enum spf_need {
     SPF_NEED_ATTACHMENTS = 1 << 7,  /* parts that only the input's own format can hold */
     SPF_NEED_FINDINGS = 1 << 8,     /* the spans that annotating added: not the program's work */
     SPF_NEED_ALL = (1 << 9) - 1,
-    SPF_NEED_STATES = 1 << 9, /* thread states; they need not come with SPF_NEED_SCHED */
-    SPF_NEED_JANK = 1 << 10,  /* the args of Android's frames, even if no others are needed */
+    SPF_NEED_STATES = 1 << 9,   /* thread states; they need not come with SPF_NEED_SCHED */
+    SPF_NEED_JANK = 1 << 10,    /* the args of Android's frames, even if no others are needed */
+    SPF_NEED_FIELDS = 1 << 11,  /* the same for the args of raw events and log lines */
+    SPF_NEED_CONTEXT = 1 << 12, /* what a filter leaves out, for rules to find their runs in */
+};
+
+/* What to leave out, whatever the needs. */
+enum spf_drop {
+    SPF_DROP_SPANS = 1 << 0, /* and their flows */
+    SPF_DROP_COUNTERS = 1 << 1,
+    SPF_DROP_SCHED = 1 << 2, /* context switches, wakeups and thread states */
+    SPF_DROP_WAKEUPS = 1 << 3,
+    SPF_DROP_RAW = 1 << 4, /* raw events and log lines */
+    SPF_DROP_LOGS = 1 << 5,
+    SPF_DROP_FLOWS = 1 << 6,
+    SPF_DROP_ARGS = 1 << 7,     /* of spans */
+    SPF_DROP_METADATA = 1 << 8, /* all that has no time, and packets that are only carried over */
 };
 
 /* The part of a trace to keep. All zero keeps everything. */
@@ -42,6 +57,25 @@ typedef struct spf_filter {
     const char *thread;
     const char *name;
 } spf_filter;
+
+typedef enum spf_match {
+    SPF_MATCH_NTH, /* by start time */
+    SPF_MATCH_LAST,
+    SPF_MATCH_LONGEST,
+    SPF_MATCH_ALL, /* from the first one's start to the latest end */
+} spf_match;
+
+/*
+ * Narrows the filter's window to a span in it and a margin on each side. If no span matches, the
+ * load fails with SPF_ERR_FORMAT.
+ */
+typedef struct spf_around {
+    const char *name; /* a span's whole name, or failing that a pattern. NULL for no narrowing. */
+    spf_match match;
+    uint64_t nth;    /* from 1. With 0 it is the first, and a warning says if there are more. */
+    bool has_margin; /* if not, it is a tenth of the span's length, and at least 10 ms */
+    int64_t margin_ns;
+} spf_around;
 
 typedef enum spf_alignment {
     SPF_ALIGN_AUTO,  /* by clock snapshots and sync marks, where the inputs have them */
@@ -72,7 +106,17 @@ typedef struct spf_load_options {
     uint64_t clock_hz;         /* the rate of the cycles in a firmware log; 0 if unknown */
     const spf_pair *pairs;
     size_t pair_count;
+
+    /* These need `size` to be set. */
+    spf_watcher watcher;
+    spf_around around;
+    const char *category;    /* keeps the spans whose category has a match for this pattern */
+    int64_t min_duration_ns; /* keeps the spans that last at least so long, before any clipping */
+    unsigned drop;           /* of spf_drop */
 } spf_load_options;
+
+/* False if they have a filter of any kind, or drop anything. */
+bool spf_load_keeps_all(const spf_load_options *options);
 
 /* Reads the files, or standard input for "-", into one timeline. */
 spf_status spf_trace_load(const char *const *paths, size_t path_count,

@@ -159,11 +159,11 @@ spf_status spf_profile_analyze(spf_trace *trace, const spf_load_options *options
                                spf_profile **profile, spf_error *error)
 {
     spf_load_options own;
-    SPF_TRY(SPF_ADOPT(&own, options, error));
+    SPF_TRY(SPF_ADOPT_LOAD(&own, options, error));
     options = &own;
     const spf_filter *filter = &options->filter;
     if (filter->start_ns || filter->has_end || filter->pid_count || filter->process ||
-        filter->thread)
+        filter->thread || options->around.name || options->category || options->min_duration_ns)
         return SPF_FAIL(error, SPF_ERR_USAGE,
                         "profiler reports have no times, processes or threads, so of the filters "
                         "only --name applies");

@@ -8,7 +8,6 @@
 #include "api/load.h"
 #include "api/target.h"
 #include "base/sized.h"
-#include "model/filter.h"
 #include "readers/marks.h"
 #include "readers/perfetto/copier.h"
 #include "spanfold/frames.h"
@@ -33,8 +32,7 @@ static bool can_copy(const annotating *self)
 {
     const spf_load_options *load = &self->load;
     bool is_moved = load->offsets_ns && self->options->path_count && load->offsets_ns[0];
-    return self->target->writer == &spf_perfetto_writer && !is_moved &&
-           spf_filter_keeps_all(&load->filter);
+    return self->target->writer == &spf_perfetto_writer && !is_moved && spf_load_keeps_all(load);
 }
 
 static spf_status read_marks(annotating *self, spf_error *error)
@@ -139,7 +137,7 @@ spf_status spf_annotate(const spf_annotate_options *options, spf_target *target,
     SPF_TRY(SPF_ADOPT(&own, options, error));
     options = &own;
     annotating self = {.options = options, .target = target, .result = result};
-    SPF_TRY(SPF_ADOPT(&self.load, options->load, error));
+    SPF_TRY(SPF_ADOPT_LOAD(&self.load, options->load, error));
     spf_status status = run(&self, error);
     spf_copier_free(&self.copier);
     spf_user_marks_free(&self.marks);

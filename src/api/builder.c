@@ -10,7 +10,7 @@ struct spf_builder {
 static spf_status start(spf_builder *self, const char *name, const spf_load_options *options,
                         spf_error *error)
 {
-    SPF_TRY(SPF_ADOPT(&self->options, options, error));
+    SPF_TRY(SPF_ADOPT_LOAD(&self->options, options, error));
     SPF_TRY(spf_ingest_start(&self->ingest, &self->options, error));
     spf_source *source;
     SPF_TRY(spf_ingest_add_source(&self->ingest, name, "built", 0, &source, error));

@@ -210,7 +210,7 @@ static spf_status load(const request *wanted, const spf_load_options *options, s
                        spf_error *error)
 {
     spf_load_options own;
-    SPF_TRY(SPF_ADOPT(&own, options, error));
+    SPF_TRY(SPF_ADOPT_LOAD(&own, options, error));
     spf_ingest ingest;
     spf_status status = spf_ingest_start(&ingest, &own, error);
     if (status == SPF_OK)

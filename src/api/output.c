@@ -9,6 +9,7 @@
 #include "api/registry.h"
 #include "base/pipeline.h"
 #include "base/sized.h"
+#include "model/tables.h"
 #include "writers/table/report.h"
 
 static bool can_write(const spf_writer *writer, unsigned contents)
@@ -105,7 +106,7 @@ static spf_status protect_inputs(const spf_target_options *options, spf_error *e
 spf_status spf_target_open(const spf_target_options *options, spf_target **target, spf_error *error)
 {
     spf_target_options own;
-    SPF_TRY(SPF_ADOPT(&own, options, error));
+    SPF_TRY(SPF_ADOPT_TARGET(&own, options, error));
     options = &own;
     spf_text name = spf_text_of(basename(options->path));
     spf_compression compression = take_compression(&name);
@@ -124,7 +125,7 @@ spf_status spf_target_open(const spf_target_options *options, spf_target **targe
         free(opened);
         return status;
     }
-    spf_output_watch(opened->output, options->progress);
+    spf_output_watch(opened->output, options->progress, options->watcher);
     bool is_binary = compression != SPF_COMPRESS_NONE || writer->is_binary;
     if (is_binary && spf_output_is_terminal(opened->output)) {
         spf_target_abandon(opened);
@@ -175,6 +176,7 @@ spf_status spf_write_trace(spf_target *target, spf_trace *trace, spf_error *erro
 {
     SPF_TRY(spf_target_require(target, SPF_CONTENT_TRACE, error));
     expect_failure(target, error);
+    spf_output_expect_rows(target->output, spf_trace_row_count(trace));
     SPF_TRY(settle(target, target->writer->write_trace(trace, target->output, error), error));
     return spf_store_status(trace->store, error);
 }

@@ -2,6 +2,8 @@
 #ifndef SPF_BASE_SIZED_H
 #define SPF_BASE_SIZED_H
 
+#include <stddef.h>
+
 #include "base/error.h"
 
 /*
@@ -13,5 +15,12 @@ spf_status spf_adopt(void *own, size_t own_size, const void *given, size_t first
 
 /* For a struct that has not grown since its first release. */
 #define SPF_ADOPT(own, given, error) spf_adopt(own, sizeof *(own), given, sizeof *(given), error)
+
+/* For one that has, given the first field that it gained. */
+#define SPF_ADOPT_GROWN(own, given, field, error) \
+    spf_adopt(own, sizeof *(own), given, offsetof(__typeof__(*(own)), field), error)
+
+#define SPF_ADOPT_LOAD(own, given, error) SPF_ADOPT_GROWN(own, given, watcher, error)
+#define SPF_ADOPT_TARGET(own, given, error) SPF_ADOPT_GROWN(own, given, watcher, error)
 
 #endif

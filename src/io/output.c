@@ -25,6 +25,8 @@ struct spf_output {
     char held; /* from the terminal, until the byte after it is known */
     spf_gzip_frame gzip;
     spf_meter meter;
+    size_t rows_expected;
+    _Atomic size_t rows_done;
     spf_error failure;
     const spf_blocks *body; /* while one is being written */
     block blocks[];         /* by slot; between bodies, the first gathers small writes */
@@ -52,9 +54,21 @@ spf_status spf_output_open(const char *path, spf_compression compression, unsign
     return SPF_OK;
 }
 
-void spf_output_watch(spf_output *output, spf_progress progress)
+void spf_output_watch(spf_output *output, spf_progress progress, spf_watcher watcher)
 {
-    output->meter.progress = progress;
+    output->meter =
+        (spf_meter){.progress = progress, .watcher = watcher, .stage = SPF_STAGE_WRITING};
+}
+
+void spf_output_expect_rows(spf_output *output, size_t count)
+{
+    output->rows_expected = count;
+    output->rows_done = 0;
+}
+
+void spf_output_count_rows(spf_output *output, size_t count)
+{
+    output->rows_done += count;
 }
 
 spf_status spf_output_status(const spf_output *output, spf_error *error)
@@ -128,6 +142,8 @@ static spf_status emit_block(spf_output *self, block *item, spf_error *error)
     self->has_begun = true;
     if (self->compression != SPF_COMPRESS_NONE)
         bytes = spf_buffer_text(&item->compressor.packed);
+    if (self->rows_expected)
+        self->meter.share = SPF_MIN((double)self->rows_done / (double)self->rows_expected, 1.0);
     SPF_TRY(spf_meter_advance(&self->meter, bytes.length, error));
     if (self->is_terminal)
         return show_on_terminal(self, bytes, error);

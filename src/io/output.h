@@ -18,7 +18,11 @@ spf_status spf_output_open(const char *path, spf_compression compression, unsign
 /* A terminal gets '?' for each control character but tab and newline, so text cannot drive it. */
 bool spf_output_is_terminal(const spf_output *output);
 
-void spf_output_watch(spf_output *output, spf_progress progress);
+void spf_output_watch(spf_output *output, spf_progress progress, spf_watcher watcher);
+
+/* So that a watcher can be told how much is done. Any thread may count. */
+void spf_output_expect_rows(spf_output *output, size_t count);
+void spf_output_count_rows(spf_output *output, size_t count);
 
 /* The first failure of a write, which also fails the commit. */
 spf_status spf_output_status(const spf_output *output, spf_error *error);

@@ -289,10 +289,15 @@ static spf_status drop_findings(spf_trace *trace, spf_error *error)
     return status;
 }
 
-bool spf_filter_keeps_all(const spf_filter *filter)
+static bool spf_filter_keeps_all(const spf_filter *filter)
 {
     return !filter->start_ns && !filter->has_end && !filter->pid_count && !filter->process &&
            !filter->thread && !filter->name;
+}
+
+bool spf_load_keeps_all(const spf_load_options *options)
+{
+    return spf_filter_keeps_all(&options->filter);
 }
 
 spf_status spf_filter_apply(spf_trace *trace, const spf_filter *filter, spf_error *error)

@@ -6,7 +6,6 @@
 
 /* Finds mistakes before anything is read. */
 spf_status spf_filter_check(const spf_filter *filter, spf_error *error);
-bool spf_filter_keeps_all(const spf_filter *filter);
 
 /* It also drops the findings of an earlier `annotate`, unless the trace's needs have them. */
 spf_status spf_filter_apply(spf_trace *trace, const spf_filter *filter, spf_error *error);

@@ -9,7 +9,7 @@
 spf_status spf_ingest_start(spf_ingest *ingest, const spf_load_options *options, spf_error *error)
 {
     *ingest = (spf_ingest){.options = options,
-                           .meter.progress = options->progress,
+                           .meter = {.progress = options->progress, .watcher = options->watcher},
                            .idle_lock = PTHREAD_MUTEX_INITIALIZER};
     SPF_TRY(spf_filter_check(&options->filter, error));
     ingest->trace = spf_trace_create(options);

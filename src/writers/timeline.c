@@ -115,10 +115,26 @@ static void begin(spf_timeline *timeline, uint64_t row, spf_stretch *stretch)
         stretch->failed = true;
 }
 
+static size_t length_of(spf_row_range range)
+{
+    return range.end - range.first;
+}
+
+static void count_rows(const spf_timeline *timeline, const spf_stretch *stretch)
+{
+    size_t of_tracks = length_of(stretch->spans) + length_of(stretch->counters);
+    size_t of_kernel =
+        length_of(stretch->sched) + length_of(stretch->wakeups) + length_of(stretch->events);
+    spf_output_count_rows(timeline->output, (timeline->skips_tracks ? 0 : of_tracks) +
+                                                (timeline->skips_kernel ? 0 : of_kernel));
+}
+
 bool spf_timeline_next(spf_timeline *timeline, spf_stretch *stretch)
 {
     spf_store_relieve(timeline->trace->store);
     int64_t limit = cut(timeline, stretch);
+    if (timeline->output)
+        count_rows(timeline, stretch);
     stretch->index = timeline->done.index;
     stretch->edges.count = 0;
     stretch->failed = !SPF_EXTEND(timeline->stacks, timeline->trace->tracks.count);

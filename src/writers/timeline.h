@@ -3,6 +3,7 @@
 #define SPF_WRITERS_TIMELINE_H
 
 #include "base/sort.h"
+#include "io/output.h"
 #include "model/trace.h"
 
 typedef enum spf_edge_kind {
@@ -47,6 +48,10 @@ typedef struct spf_timeline {
     const spf_trace *trace;
     size_t rows;        /* the most that a stretch takes from each table */
     bool without_edges; /* for a writer that needs only the ranges */
+    /* May be NULL. It is told of the rows taken, but for those that another walk will write. */
+    spf_output *output;
+    bool skips_tracks; /* spans and counters */
+    bool skips_kernel; /* the other tables */
 
     spf_stretch done;                 /* the ranges of the last stretch, and the next index */
     SPF_ARRAY(spf_span_stack) stacks; /* by track: the spans whose ends are still to come */

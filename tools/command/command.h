@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 
+#include "progress.h"
 #include "spanfold/spanfold.h"
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -128,6 +129,8 @@ extern const command formats_command;
 
 /* Keeps open_output off a file that an option names, such as rules. NULL is allowed. */
 void add_side_input(job *self, const char *path);
+
+spf_target_options target_options_of(const job *self, unsigned contents);
 
 /* Sets self->target. Call it first, so that a bad output is found before a long read. */
 spf_status open_output(job *self, unsigned contents);

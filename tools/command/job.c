@@ -33,7 +33,7 @@ void say(const char *format, ...)
     (void)vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
     spf_disarm_text(line);
-    (void)fprintf(stderr, "spanfold: %s\n", line);
+    print_above_progress(line);
 }
 
 spf_status choose_json(job *self)
@@ -52,9 +52,10 @@ void add_side_input(job *self, const char *path)
         self->inputs[self->input_count + self->side_input_count++] = path;
 }
 
-spf_status open_output(job *self, unsigned contents)
+spf_target_options target_options_of(const job *self, unsigned contents)
 {
-    spf_target_options options = {
+    return (spf_target_options){
+        .size = sizeof(spf_target_options),
         .path = self->output_path ? self->output_path : "-",
         .format = self->format,
         .contents = contents,
@@ -62,7 +63,15 @@ spf_status open_output(job *self, unsigned contents)
         .registry = self->registry,
         .inputs = self->inputs,
         .input_count = self->input_count + self->side_input_count,
+        .watcher = self->load.watcher,
     };
+}
+
+spf_status open_output(job *self, unsigned contents)
+{
+    spf_target_options options = target_options_of(self, contents);
+    if (may_reach_terminal(options.path))
+        options.watcher = (spf_watcher){end_progress_at_output, NULL};
     return spf_target_open(&options, &self->target, &self->error);
 }
 
@@ -98,11 +107,18 @@ static spf_status check_readable(job *self)
     return SPF_OK;
 }
 
+static void note_analysis(const job *self)
+{
+    if (self->load.watcher.report)
+        show_activity("analysing");
+}
+
 spf_status load_whole_spans(job *self, unsigned needs)
 {
     TRY(check_readable(self));
     self->load.needs = needs;
     TRY(spf_trace_load(self->inputs, self->input_count, &self->load, &self->trace, &self->error));
+    note_analysis(self);
     if (self->input_count > 1 && !self->is_quiet)
         report_alignment(self);
     return check_damage(self);
@@ -179,11 +195,14 @@ spf_status load_one_input(job *self, size_t input, unsigned needs)
     options.needs = needs;
     options.offsets_ns = options.offsets_ns ? options.offsets_ns + input : NULL;
     TRY(spf_trace_load(self->inputs + input, 1, &options, &self->trace, &self->error));
+    note_analysis(self);
     return check_damage(self);
 }
 
 spf_status commit_output(job *self)
 {
+    if (self->load.watcher.report)
+        end_progress();
     TRY(check_damage(self));
     spf_target *target = self->target;
     self->target = NULL;
@@ -215,6 +234,8 @@ static int report_outcome(const job *self, spf_status status)
 
 int finish_job(job *self, spf_status status)
 {
+    if (self->load.watcher.report)
+        end_progress();
     if (status == SPF_OK)
         status = commit_output(self);
     spf_target_abandon(self->target);

@@ -22,6 +22,8 @@ static spf_status run_with_settings(job *self, void *settings, int argc, char **
         return SPF_OK;
     }
     TRY(settle_common_options(self));
+    if (self->command->max_inputs && !self->is_quiet)
+        self->load.watcher = start_progress();
     return self->command->run(self, settings);
 }
 
@@ -68,6 +70,6 @@ int main(int argc, char **argv)
     (void)signal(SIGXFSZ, SIG_IGN);
     /* Output is always UTF-8, and tables need the width of its characters. */
     (void)setlocale(LC_CTYPE, "C.UTF-8");
-    job self = {0};
+    job self = {.load.size = sizeof self.load};
     return finish_job(&self, dispatch(&self, argc, argv));
 }

@@ -59,10 +59,7 @@ static spf_status spool_standard_input(job *self)
 
 static bool wants_whole_file(const job *self)
 {
-    const spf_filter *filter = &self->load.filter;
-    return self->input_count == 1 && !self->load.offsets_ns && !filter->start_ns &&
-           !filter->has_end && !filter->pid_count && !filter->process && !filter->thread &&
-           !filter->name;
+    return self->input_count == 1 && !self->load.offsets_ns && spf_load_keeps_all(&self->load);
 }
 
 /* A conversion would lose the events that we do not model, so a Perfetto file has none. */

@@ -22,6 +22,7 @@ typedef struct resolution {
     spf_resolver resolver;
     spf_merge merge;
     spf_meter *meter;
+    size_t run_count;
     batch *batches; /* by slot */
 } resolution;
 
@@ -161,6 +162,8 @@ static spf_status merge_batch(void *context, unsigned slot, bool *is_last, spf_e
     batch *next = &self->batches[slot];
     next->count = spf_merge_take(&self->merge, next->records, BATCH_SIZE);
     *is_last = next->count < BATCH_SIZE;
+    size_t runs_left = self->merge.waiting_count + self->merge.heap_count;
+    self->meter->share = 1 - (double)runs_left / (double)SPF_MAX(self->run_count, 1U);
     /* Nothing more is read, but the caller may still cancel. */
     SPF_TRY(spf_meter_advance(self->meter, 0, error));
     return spf_store_status(self->merge.store, error);
@@ -219,7 +222,8 @@ static void free_resolver(spf_resolver *resolver)
 
 spf_status spf_resolve(spf_ingest *ingest, spf_error *error)
 {
-    resolution self = {.meter = &ingest->meter};
+    resolution self = {.meter = &ingest->meter, .run_count = ingest->runs.count};
+    ingest->meter.stage = SPF_STAGE_RESOLVING;
     /* There are two steps, each serial: one thread merges while another resolves. */
     bool is_small = ingest->runs.count < RUNS_WORTH_A_THREAD;
     spf_pipeline pipeline = {

@@ -316,7 +316,9 @@ spf_status spf_chrome_write_events(const spf_chrome_plan *plan, spf_output *outp
         .plan = plan,
         .timeline = {.trace = plan->trace,
                      .rows = ROWS_IN_BLOCK,
-                     .without_edges = !plan->has_async_spans},
+                     .without_edges = !plan->has_async_spans,
+                     .output = output,
+                     .skips_kernel = true},
         .lanes = calloc(plan->trace->tracks.count, sizeof *w.lanes),
         .blocks = calloc(slots, sizeof *w.blocks),
     };

@@ -210,7 +210,11 @@ spf_status spf_ftrace_write_lines(spf_trace *trace, const spf_ftrace_style *styl
     stream s = {
         .style = style,
         .tracks = tracks,
-        .timeline = {.trace = trace, .rows = ROWS_IN_BLOCK, .without_edges = style->in_json},
+        .timeline = {.trace = trace,
+                     .rows = ROWS_IN_BLOCK,
+                     .without_edges = style->in_json,
+                     .output = output,
+                     .skips_tracks = style->in_json},
         .chain = {.trace = trace},
         .blocks = calloc(slots, sizeof *s.blocks),
     };

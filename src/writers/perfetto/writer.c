@@ -52,7 +52,7 @@ static void report_losses(spf_trace *trace, const spf_pf_block *blocks, unsigned
 spf_status spf_pf_write_body(const spf_pf_plan *plan, spf_output *output, spf_error *error)
 {
     unsigned slots = spf_output_slots(output);
-    body self = {.timeline = {.trace = plan->trace, .rows = ROWS_PER_BLOCK},
+    body self = {.timeline = {.trace = plan->trace, .rows = ROWS_PER_BLOCK, .output = output},
                  .chain = {.trace = plan->trace},
                  .blocks = calloc(slots, sizeof *self.blocks)};
     if (!self.blocks)

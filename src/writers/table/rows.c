@@ -6,6 +6,7 @@
 
 typedef struct walk {
     const spf_table *table;
+    spf_output *output;
     spf_row_formatter *format;
     void *context;
     size_t next_row;
@@ -19,6 +20,7 @@ static bool plan_block(void *context, unsigned slot)
         spf_store_relieve(self->table->store);
     self->first_rows[slot] = self->next_row;
     self->next_row += ROWS_PER_BLOCK;
+    spf_output_count_rows(self->output, ROWS_PER_BLOCK);
     return self->next_row >= self->table->row_count;
 }
 
@@ -39,7 +41,8 @@ static void format_block(void *context, unsigned slot, spf_buffer *out)
 spf_status spf_write_rows(const spf_table *table, spf_row_formatter *format, void *context,
                           spf_output *output, spf_error *error)
 {
-    walk self = {.table = table, .format = format, .context = context};
+    walk self = {.table = table, .output = output, .format = format, .context = context};
+    spf_output_expect_rows(output, table->row_count);
     return spf_output_write_blocks(output, &(spf_blocks){&self, plan_block, format_block}, error);
 }
 
