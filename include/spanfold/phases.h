@@ -6,7 +6,7 @@
 
 SPF_BEGIN_PUBLIC
 
-/* They serve any number of traces, for one thread at a time. */
+/* They serve any number of traces, on any number of threads at once. */
 typedef struct spf_rules spf_rules;
 
 /*

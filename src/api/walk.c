@@ -1,9 +1,6 @@
 /* A table's rows, one at a time, as public values. */
 #include "model/table.h"
 
-/* About a segment of the widest rows. */
-#define ROWS_PER_RELIEF 4096
-
 struct spf_walk {
     const spf_table *table;
     spf_table *own_table;
@@ -108,12 +105,8 @@ const spf_value *spf_walk_row(spf_walk *walk)
     const spf_table *table = walk->table;
     spf_cell cells[SPF_MAX_COLUMNS];
     walk->args = NULL;
-    do {
-        if (walk->next_row == table->row_count)
-            return NULL;
-        if (table->store && walk->next_row % ROWS_PER_RELIEF == 0)
-            spf_store_relieve(table->store);
-    } while (!table->read_row(table, walk->next_row++, cells));
+    if (!spf_table_next_row(table, &walk->next_row, cells))
+        return NULL;
 
     for (size_t i = 0; i < walk->count; i++)
         put_value(&walk->values[i], &cells[walk->columns[i]]);

@@ -10,6 +10,7 @@ struct spf_pattern {
     pcre2_code *code;
     pcre2_match_data *match;
     __typeof__(pcre2_match) *run;
+    bool is_borrowed;
     bool gave_up;
     char origin[256];
 };
@@ -44,12 +45,27 @@ spf_status spf_pattern_compile(spf_text source, const char *origin, spf_pattern 
     return SPF_OK;
 }
 
+spf_pattern *spf_pattern_share(const spf_pattern *pattern)
+{
+    spf_pattern *made = malloc(sizeof *made);
+    if (!made)
+        return NULL;
+    *made = *pattern;
+    made->is_borrowed = true;
+    made->match = pcre2_match_data_create(1, NULL);
+    if (made->match)
+        return made;
+    free(made);
+    return NULL;
+}
+
 void spf_pattern_free(spf_pattern *pattern)
 {
     if (!pattern)
         return;
     pcre2_match_data_free(pattern->match);
-    pcre2_code_free(pattern->code);
+    if (!pattern->is_borrowed)
+        pcre2_code_free(pattern->code);
     free(pattern);
 }
 

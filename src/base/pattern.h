@@ -10,6 +10,9 @@ typedef struct spf_pattern spf_pattern;
 /* A bad pattern is SPF_ERR_USAGE, in a message that starts with `origin`. */
 spf_status spf_pattern_compile(spf_text source, const char *origin, spf_pattern **pattern,
                                spf_error *error);
+
+/* For another thread. It borrows the compiled code, so free it first. NULL on failure. */
+spf_pattern *spf_pattern_share(const spf_pattern *pattern);
 void spf_pattern_free(spf_pattern *pattern);
 
 /* Whether it matches any part of the text, which is valid UTF-8. */

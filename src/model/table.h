@@ -118,7 +118,21 @@ struct spf_table {
     void (*release)(spf_table *table); /* frees all but the struct itself; may be NULL */
     const spf_pool *strings;           /* for cells of args */
     spf_store *store;                  /* if rows come from one, so that writers can relieve it */
+    bool is_continuation;              /* of one that was written just before, with the header */
 };
+
+/* Reads the rows in order, from *row = 0, and lets go of those that it paged in. */
+static inline bool spf_table_next_row(const spf_table *table, size_t *row, spf_cell *cells)
+{
+    const size_t rows_per_relief = 4096; /* about a segment of the widest rows */
+    do {
+        if (*row == table->row_count)
+            return false;
+        if (table->store && *row % rows_per_relief == 0)
+            spf_store_relieve(table->store);
+    } while (!table->read_row(table, (*row)++, cells));
+    return true;
+}
 
 static inline void spf_table_add_columns(spf_table *table, const spf_column *columns, size_t count)
 {

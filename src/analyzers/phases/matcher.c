@@ -19,7 +19,6 @@ typedef struct trial {
 /* One thread's means to try strings. */
 typedef struct tester {
     SPF_ARRAY(trial) trials[SPF_IF_MAIN_THREAD];
-    bool owns_patterns;
     uint32_t first_string;
     spf_interner sets;
 } tester;
@@ -41,31 +40,29 @@ static void add_rule(rule_bits *bits, size_t rule)
 static void free_tester(tester *self)
 {
     for (size_t key = 0; self && key < SPF_COUNT(self->trials); key++) {
-        for (size_t i = 0; self->owns_patterns && i < self->trials[key].count; i++)
+        for (size_t i = 0; i < self->trials[key].count; i++)
             spf_pattern_free(self->trials[key].items[i].pattern);
         free(self->trials[key].items);
     }
     free(self);
 }
 
-/* A pattern serves one thread at a time, so every slot but the first compiles its own. */
+/* A pattern serves one thread at a time, and so each slot has its own share of it. */
 static spf_status make_tester(matching *self, unsigned slot, spf_error *error)
 {
     tester *made = self->testers[slot] = calloc(1, sizeof *made);
     if (!made)
         return spf_fail_memory(error);
-    made->owns_patterns = slot > 0;
     spf_interner_start(&made->sets, self->matcher->sets);
     const spf_rule_set *set = self->matcher->set;
     for (size_t i = 0; i < set->patterns.count; i++) {
         const spf_rule_pattern *given = &set->patterns.items[i];
-        trial entry = {spf_sieves_of_pattern(given->source), slot ? NULL : given->compiled,
+        trial entry = {spf_sieves_of_pattern(given->source), spf_pattern_share(given->compiled),
                        given->rule};
-        if (!SPF_PUSH(made->trials[given->key], entry))
+        if (!entry.pattern || !SPF_PUSH(made->trials[given->key], entry)) {
+            spf_pattern_free(entry.pattern);
             return spf_fail_memory(error);
-        if (slot)
-            SPF_TRY(spf_pattern_compile(given->source, given->origin,
-                                        &SPF_LAST(made->trials[given->key]).pattern, error));
+        }
     }
     return SPF_OK;
 }

@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include "analyzers/phases/analysis.h"
@@ -13,6 +14,9 @@ static const spf_pack packs[] = {
 
 struct spf_rules {
     spf_rule_set given; /* without a name if a pack is to be chosen */
+    /* These are parsed on first use, under the lock, and then only read. */
+    pthread_mutex_t lock;
+    spf_rule_set tops[SPF_COUNT(packs)];
     spf_rule_set chosen[SPF_COUNT(packs)];
 };
 
@@ -98,6 +102,7 @@ spf_status spf_rules_open(const char *choice, spf_rules **rules, spf_error *erro
     spf_rules *self = calloc(1, sizeof *self);
     if (!self)
         return spf_fail_memory(error);
+    self->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     spf_status status = choice ? open_choice(&self->given, choice, error) : SPF_OK;
     if (status == SPF_OK)
         *rules = self;
@@ -111,8 +116,10 @@ void spf_rules_free(spf_rules *rules)
     if (!rules)
         return;
     spf_rule_set_free(&rules->given);
-    for (size_t i = 0; i < SPF_COUNT(packs); i++)
+    for (size_t i = 0; i < SPF_COUNT(packs); i++) {
+        spf_rule_set_free(&rules->tops[i]);
         spf_rule_set_free(&rules->chosen[i]);
+    }
     free(rules);
 }
 
@@ -166,19 +173,27 @@ static spf_status find_best(const spf_rule_set *tops, const spf_trace *trace, si
     return status;
 }
 
-static spf_status choose_pack(const spf_trace *trace, size_t *best, spf_error *error)
+static spf_status parse_once(spf_rules *rules, size_t pack, spf_rule_extent extent,
+                             spf_error *error)
 {
-    spf_rule_set tops[SPF_COUNT(packs)] = {0};
-    spf_status status = SPF_OK;
-    for (size_t i = 0; status == SPF_OK && i < SPF_COUNT(packs); i++)
-        status = parse_pack(&tops[i], &packs[i], SPF_ABOVE_SECTIONS, error);
-    *best = SPF_COUNT(packs);
-    if (status == SPF_OK)
-        status = find_best(tops, trace, best, error);
+    spf_rule_set *set = extent == SPF_WHOLE_FILE ? &rules->chosen[pack] : &rules->tops[pack];
+    pthread_mutex_lock(&rules->lock);
+    spf_status status = set->name ? SPF_OK : parse_pack(set, &packs[pack], extent, error);
+    if (status != SPF_OK)
+        spf_rule_set_free(set);
+    pthread_mutex_unlock(&rules->lock);
+    return status;
+}
+
+static spf_status choose_pack(spf_rules *rules, const spf_trace *trace, size_t *best,
+                              spf_error *error)
+{
     for (size_t i = 0; i < SPF_COUNT(packs); i++)
-        spf_rule_set_free(&tops[i]);
-    if (status != SPF_OK || *best < SPF_COUNT(packs))
-        return status;
+        SPF_TRY(parse_once(rules, i, SPF_ABOVE_SECTIONS, error));
+    *best = SPF_COUNT(packs);
+    SPF_TRY(find_best(rules->tops, trace, best, error));
+    if (*best < SPF_COUNT(packs))
+        return SPF_OK;
     const char *name = trace->sources.count ? spf_trace_source(trace, 0).name : "capture";
     if (trace->spans.count == 0)
         return SPF_FAIL(error, SPF_ERR_FORMAT, "%s: there are no spans to sort into phases", name);
@@ -197,12 +212,7 @@ spf_status spf_rules_for(spf_rules *rules, const spf_trace *trace, const spf_rul
     if (rules->given.name)
         return SPF_OK;
     size_t best;
-    SPF_TRY(choose_pack(trace, &best, error));
-    spf_rule_set *chosen = &rules->chosen[best];
-    *set = chosen;
-    spf_status status =
-        chosen->name ? SPF_OK : parse_pack(chosen, &packs[best], SPF_WHOLE_FILE, error);
-    if (status != SPF_OK)
-        spf_rule_set_free(chosen);
-    return status;
+    SPF_TRY(choose_pack(rules, trace, &best, error));
+    *set = &rules->chosen[best];
+    return parse_once(rules, best, SPF_WHOLE_FILE, error);
 }

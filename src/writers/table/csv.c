@@ -70,7 +70,8 @@ static spf_status write_csv(const spf_table *table, spf_output *output, spf_erro
     for (size_t i = 0; i < table->column_count; i++)
         names.cells[i] = spf_string_cell(table->columns[i].name);
     spf_buffer header = {0};
-    format_row(&names, &header);
+    if (!table->is_continuation)
+        format_row(&names, &header);
     SPF_TRY(spf_write_and_free(&header, output, error));
     return spf_write_rows(table, format_row, NULL, output, error);
 }
