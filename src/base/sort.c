@@ -6,6 +6,7 @@ enum {
     FREE_MOVES = 1024,
     MOVES_PER_ITEM = 3,
     MAX_DIGIT_BITS = 11,
+    FEW_ITEMS = 1 << 15,
 };
 
 /* Gives up, with ties still in order, once the items prove to be far from sorted. */
@@ -55,6 +56,13 @@ spf_keyed *spf_sort_keyed(spf_keyed *items, spf_keyed *scratch, size_t count)
     }
     int range_bits = 64 - __builtin_clzll(((uint64_t)greatest - (uint64_t)least) | 1);
     int widest = count < 1024 ? 8 : MAX_DIGIT_BITS;
+    /* Few items mostly differ in their two leading digits, which then leave little to do. */
+    if (range_bits > 2 * widest && count <= FEW_ITEMS) {
+        sort_by_digit(items, scratch, count, (uint64_t)least, range_bits - 2 * widest, widest);
+        sort_by_digit(scratch, items, count, (uint64_t)least, range_bits - widest, widest);
+        if (sort_by_insertion(items, count))
+            return items;
+    }
     int passes = (range_bits + widest - 1) / widest;
     int bits = (range_bits + passes - 1) / passes;
     for (int shift = 0; shift < range_bits; shift += bits) {

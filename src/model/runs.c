@@ -1,61 +1,36 @@
 /*
- * A packed record is a head word (kind, flags, and a bit for each field) and then those of its
- * 32-bit fields that are not zero. Its time is not among them: it has the step to the next one's.
+ * In a run, a packed record has no time but the step to the next one's. A step that is too long for
+ * its place in the record's shape follows the record.
  */
 #include "model/runs.h"
 
-enum {
-    FIELD_COUNT = 11,
-    /* Packing and unpacking touch the word after a record, so as not to branch. */
-    RECORD_ROOM = FIELD_COUNT + 2,
-};
+#define SHAPE_MASK ((1U << SPF_RECORD_WORDS) - 1)
+#define LONG_STEP (UINT32_MAX >> SPF_RECORD_WORDS)
 
-static inline uint32_t *pack(uint32_t *head, const spf_record *record, uint64_t step)
+/* So as not to branch, records are copied and read as if they had every word. */
+#define RECORD_ROOM (sizeof(spf_packed) + sizeof(uint64_t))
+
+bool spf_widen_draft(spf_run_packer *packer, spf_draft *draft)
 {
-    uint64_t value = (uint64_t)record->value;
-    uint64_t args = (uintptr_t)record->args;
-    const uint32_t fields[FIELD_COUNT] = {
-        (uint32_t)step,   (uint32_t)(step >> 32), (uint32_t)value, (uint32_t)(value >> 32),
-        (uint32_t)args,   (uint32_t)(args >> 32), record->subject, record->name,
-        record->category, record->other,          record->cpu,
-    };
-    uint32_t *at = head + 1;
-    uint32_t present = 0;
-#pragma GCC unroll 11
-    for (unsigned i = 0; i < FIELD_COUNT; i++) {
-        *at = fields[i];
-        at += fields[i] != 0;
-        present |= (uint32_t)(fields[i] != 0) << i;
-    }
-    *head = record->kind | (uint32_t)record->flags << 8 | present << 16;
-    return at;
+    size_t count = SPF_MAX(2 * draft->order.capacity, (size_t)64);
+    bool has_room = SPF_RESERVE(draft->bytes, count * sizeof(spf_packed)) &&
+                    SPF_RESERVE(packer->scratch, count) && SPF_RESERVE(draft->order, count);
+    if (has_room)
+        draft->order.capacity = count;
+    else
+        spf_store_fail_memory(packer->store);
+    return has_room;
 }
 
-static inline void unpack(spf_run *run, spf_record *record)
+static void empty_draft(spf_draft *draft)
 {
-    const uint32_t *at = run->next;
-    uint32_t head = *at++;
-    uint32_t fields[FIELD_COUNT];
-#pragma GCC unroll 11
-    for (unsigned i = 0; i < FIELD_COUNT; i++) {
-        uint32_t is_present = head >> (16 + i) & 1;
-        fields[i] = *at & (0 - is_present);
-        at += is_present;
-    }
-    record->ts = run->ts;
-    record->value = (int64_t)(fields[2] | (uint64_t)fields[3] << 32);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): it was this pointer before it was packed
-    record->args = (spf_args)(uintptr_t)(fields[4] | (uint64_t)fields[5] << 32);
-    record->subject = fields[6];
-    record->name = fields[7];
-    record->category = fields[8];
-    record->other = fields[9];
-    record->cpu = (uint16_t)fields[10];
-    record->kind = (uint8_t)head;
-    record->flags = (uint8_t)(head >> 8);
-    record->source = run->source;
-    run->next = at;
-    run->ts = (int64_t)((uint64_t)run->ts + (fields[0] | (uint64_t)fields[1] << 32));
+    draft->order.count = draft->bytes.count = 0;
+}
+
+static void free_draft(spf_draft *draft)
+{
+    free(draft->order.items);
+    free(draft->bytes.items);
 }
 
 static void leave_segment(spf_store *store, spf_segment *segment)
@@ -74,9 +49,9 @@ static void close_segment(spf_run_packer *packer)
     packer->segment = NULL;
 }
 
-static const uint32_t *last_start(const spf_run_packer *packer)
+static const char *last_start(const spf_run_packer *packer)
 {
-    return (const uint32_t *)(void *)(packer->segment->data + SPF_SEGMENT_SIZE) - RECORD_ROOM;
+    return packer->segment->data + SPF_SEGMENT_SIZE - RECORD_ROOM;
 }
 
 static bool make_room(spf_run_packer *packer)
@@ -88,47 +63,53 @@ static bool make_room(spf_run_packer *packer)
     if (!packer->segment)
         return false;
     packer->segment->users = 1;
-    packer->next = (void *)packer->segment->data;
+    packer->next = packer->segment->data;
     return true;
 }
 
-/* Each record's time and index, by time. NULL when memory runs out. */
-static const spf_keyed *order_by_time(spf_run_packer *packer, const spf_record *records,
-                                      size_t count)
+static inline char *copy_record(char *to, const char *drafted, spf_keyed entry, int64_t next_ts)
 {
-    if (!SPF_RESERVE(packer->order, 2 * count))
-        return NULL;
-    spf_keyed *order = packer->order.items;
-    for (size_t i = 0; i < count; i++)
-        order[i] = (spf_keyed){records[i].ts, i};
-    return spf_sort_keyed(order, order + count, count);
+    spf_packed *packed = (void *)to;
+    const spf_packed *from = (const void *)(drafted + (uint32_t)entry.value);
+    uint64_t step = (uint64_t)next_ts - (uint64_t)entry.key;
+    *packed = *from;
+    packed->shape = from->shape | (uint32_t)SPF_MIN(step, LONG_STEP) << SPF_RECORD_WORDS;
+    to += entry.value >> 32;
+    return step < LONG_STEP ? to : mempcpy(to, &step, sizeof step);
 }
 
-void spf_pack_runs(spf_run_packer *packer, const spf_record *records, size_t count, uint32_t source)
+static void pack_draft(spf_run_packer *packer, spf_draft *draft, uint32_t source)
 {
-    if (count == 0)
+    if (draft->order.count == 0)
         return;
-    const spf_keyed *order = order_by_time(packer, records, count);
-    size_t done = 0;
-    while (order && done < count && make_room(packer) &&
-           SPF_RESERVE(packer->runs, packer->runs.count + 1)) {
-        spf_run run = {packer->segment, packer->next, NULL, order[done].key, source};
-        uint32_t *at = packer->next;
-        for (const uint32_t *last = last_start(packer); done < count && at <= last; done++) {
-            int64_t next_ts = order[SPF_MIN(done + 1, count - 1)].key;
-            at = pack(at, &records[order[done].value],
-                      (uint64_t)next_ts - (uint64_t)order[done].key);
-        }
+    const char *drafted = draft->bytes.items;
+    const spf_keyed *entry =
+        spf_sort_keyed(draft->order.items, packer->scratch.items, draft->order.count);
+    const spf_keyed *last = entry + draft->order.count - 1;
+    while (entry <= last && make_room(packer) && SPF_RESERVE(packer->runs, packer->runs.count + 1)) {
+        spf_run run = {packer->segment, packer->next, NULL, entry->key, source};
+        char *at = packer->next;
+        for (const char *limit = last_start(packer); entry <= last && at <= limit; entry++)
+            at = copy_record(at, drafted, *entry, entry[entry < last].key);
         run.end = packer->next = at;
         run.segment->users++;
         packer->runs.items[packer->runs.count++] = run;
     }
-    if (done < count)
+    if (entry <= last)
         spf_store_fail_memory(packer->store);
+    empty_draft(draft);
+}
+
+void spf_pack_runs(spf_run_packer *packer, uint32_t source)
+{
+    pack_draft(packer, &packer->timeless, source);
+    pack_draft(packer, &packer->timed, source);
 }
 
 void spf_drop_runs(spf_run_packer *packer)
 {
+    empty_draft(&packer->timeless);
+    empty_draft(&packer->timed);
     while (packer->runs.count)
         leave_segment(packer->store, packer->runs.items[--packer->runs.count].segment);
 }
@@ -137,13 +118,23 @@ void spf_run_packer_free(spf_run_packer *packer)
 {
     spf_drop_runs(packer);
     close_segment(packer);
-    free(packer->order.items);
+    free_draft(&packer->timeless);
+    free_draft(&packer->timed);
+    free(packer->scratch.items);
     free(packer->runs.items);
 }
 
-static int64_t shifted(int64_t ts, int64_t offset)
+static spf_unpacking unpacking_of(unsigned shape)
 {
-    return ts == SPF_TIMELESS ? ts : ts + offset;
+    spf_unpacking unpacking;
+    size_t count = 0;
+    /* What is read past the record lands in a field that is then set. */
+    memset(unpacking.offsets, offsetof(spf_record, source), sizeof unpacking.offsets);
+    for (; shape; shape &= shape - 1)
+        unpacking.offsets[count++] = (uint8_t)(offsetof(spf_record, value) +
+                                               (size_t)__builtin_ctz(shape) * sizeof(uint32_t));
+    unpacking.size = (uint8_t)(offsetof(spf_packed, words) + count * sizeof(uint32_t));
+    return unpacking;
 }
 
 bool spf_merge_start(spf_merge *merge, spf_trace *trace, spf_runs *runs)
@@ -158,9 +149,13 @@ bool spf_merge_start(spf_merge *merge, spf_trace *trace, spf_runs *runs)
     };
     if (!merge->memory)
         return false;
+    for (unsigned shape = 0; shape <= SHAPE_MASK; shape++)
+        merge->unpackings[shape] = unpacking_of(shape);
     for (size_t i = 0; i < count; i++) {
-        const spf_run *run = &runs->items[i];
-        merge->memory[i] = (spf_keyed){shifted(run->ts, merge->sources[run->source]->offset), i};
+        spf_run *run = &runs->items[i];
+        if (run->ts != SPF_TIMELESS)
+            run->ts += merge->sources[run->source]->offset;
+        merge->memory[i] = (spf_keyed){run->ts, i};
     }
     merge->waiting = spf_sort_keyed(merge->memory, merge->memory + count, count);
     merge->heap = merge->waiting == merge->memory ? merge->memory + count : merge->memory;
@@ -186,6 +181,32 @@ static spf_keyed runner_up(const spf_merge *merge)
     return best;
 }
 
+/* Unpacks a record, and those after it up to the time `until`. Returns the end of them. */
+static spf_record *unpack(const spf_merge *merge, spf_run *run, int64_t until, spf_record *record,
+                          const spf_record *records_end)
+{
+    spf_run rest = *run;
+    do {
+        const spf_packed *packed = (const void *)rest.next;
+        const spf_unpacking *unpacking = &merge->unpackings[packed->shape & SHAPE_MASK];
+        uint64_t step = packed->shape >> SPF_RECORD_WORDS;
+        rest.next += unpacking->size;
+        *record = (spf_record){
+            .ts = rest.ts, .cpu = packed->cpu, .kind = packed->kind, .flags = packed->flags};
+#pragma GCC unroll 8
+        for (size_t i = 0; i < SPF_RECORD_WORDS; i++)
+            memcpy((char *)record + unpacking->offsets[i], &packed->words[i], sizeof(uint32_t));
+        record->source = rest.source;
+        if (step == LONG_STEP) {
+            memcpy(&step, rest.next, sizeof step);
+            rest.next += sizeof step;
+        }
+        rest.ts = (int64_t)((uint64_t)rest.ts + step);
+    } while (++record < records_end && rest.next < rest.end && rest.ts <= until);
+    *run = rest;
+    return record;
+}
+
 size_t spf_merge_take(spf_merge *merge, spf_record *records, size_t capacity)
 {
     size_t count = 0;
@@ -196,13 +217,10 @@ size_t spf_merge_take(spf_merge *merge, spf_record *records, size_t capacity)
         spf_keyed top = merge->heap[0];
         spf_keyed rival = runner_up(merge);
         spf_run *run = &merge->runs[top.value];
-        int64_t offset = merge->sources[run->source]->offset;
-        do {
-            unpack(run, &records[count]);
-            records[count++].ts = top.key;
-            top.key = shifted(run->ts, offset);
-        } while (run->next < run->end && count < capacity && spf_keyed_precedes(top, rival));
-
+        /* A rival from an earlier run wins a tie, so its time is later than this one's. */
+        int64_t until = rival.key - (rival.value < top.value);
+        count = (size_t)(unpack(merge, run, until, records + count, records + capacity) - records);
+        top.key = run->ts;
         if (run->next < run->end) {
             spf_heap_replace_top(merge->heap, merge->heap_count, top);
         } else {

@@ -2,14 +2,13 @@
 #ifndef SPF_MODEL_RUNS_H
 #define SPF_MODEL_RUNS_H
 
-#include "base/sort.h"
-#include "model/record.h"
+#include "model/draft.h"
 
 typedef struct spf_run {
     spf_segment *segment; /* shared with other runs, and given back after the last */
-    const uint32_t *next;
-    const uint32_t *end;
-    int64_t ts; /* of the record at `next` */
+    const char *next;
+    const char *end;
+    int64_t ts; /* of the record at `next`; a run is timeless throughout or not at all */
     uint32_t source;
 } spf_run;
 
@@ -19,16 +18,28 @@ typedef SPF_ARRAY(spf_run) spf_runs;
 typedef struct spf_run_packer {
     spf_store *store;
     spf_segment *segment;
-    uint32_t *next;
-    SPF_ARRAY(spf_keyed) order;
+    char *next;
+    spf_draft timed;
+    spf_draft timeless;
+    SPF_ARRAY(spf_keyed) scratch;
     spf_runs runs;
 } spf_run_packer;
 
-/* Adds the records, stably sorted by time, to the packer's runs. */
-void spf_pack_runs(spf_run_packer *packer, const spf_record *records, size_t count,
-                   uint32_t source);
+/* False, with the failure noted in the store, when memory runs out. */
+bool spf_widen_draft(spf_run_packer *packer, spf_draft *draft);
+
+/* Turns the drafts, stably sorted by time, into runs. */
+void spf_pack_runs(spf_run_packer *packer, uint32_t source);
+
+/* Forgets the drafts too. */
 void spf_drop_runs(spf_run_packer *packer);
 void spf_run_packer_free(spf_run_packer *packer);
+
+/* How to unpack records of one shape. */
+typedef struct spf_unpacking {
+    uint8_t offsets[SPF_RECORD_WORDS]; /* where in an spf_record each packed word goes */
+    uint8_t size;
+} spf_unpacking;
 
 typedef struct spf_merge {
     spf_store *store;
@@ -39,6 +50,7 @@ typedef struct spf_merge {
     size_t waiting_count;
     spf_keyed *heap;
     size_t heap_count;
+    spf_unpacking unpackings[1 << SPF_RECORD_WORDS];
 } spf_merge;
 
 /* The runs are used up. Records come by (trace time, run), with their source's offset added. */

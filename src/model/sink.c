@@ -1,6 +1,6 @@
 #include "model/sink.h"
 
-/* A decoder that emits more than this before a commit has them packed as it goes. */
+/* A decoder that emits more than this before a commit has them sorted as it goes. */
 #define MAX_UNSEALED ((size_t)1 << 15)
 #define MAX_CLOCK_READINGS 64
 
@@ -58,7 +58,6 @@ static void free_sink(spf_sink *sink)
 {
     spf_buffer_free(&sink->args.pending);
     spf_run_packer_free(&sink->packer);
-    free(sink->records.items);
     free(sink->diagnostics.items);
     free(sink->clocks.items);
     free(sink->attachments.items);
@@ -115,13 +114,17 @@ void spf_sink_true_id(spf_sink *sink, int64_t stand_in, int64_t id)
     check_memory(sink, SPF_PUSH(sink->true_ids, (spf_keyed){stand_in, (uint64_t)id}));
 }
 
-bool spf_sink_make_room(spf_sink *sink)
+bool spf_sink_make_room(spf_sink *sink, spf_draft *draft)
 {
-    if (sink->records.count >= MAX_UNSEALED)
-        spf_sink_seal(sink);
-    bool has_room = SPF_RESERVE(sink->records, SPF_MAX(sink->records.count + 1, (size_t)256));
-    check_memory(sink, has_room);
-    return has_room;
+    if (draft->order.count < MAX_UNSEALED)
+        return spf_widen_draft(&sink->packer, draft);
+    spf_sink_seal(sink);
+    return true;
+}
+
+void spf_sink_refuse_time(spf_sink *sink, int64_t ts)
+{
+    spf_sink_report(sink, &time_out_of_range, SPF_NO_DETAIL, 1, SPF_AT_TIME(ts));
 }
 
 void spf_sink_report(spf_sink *sink, const spf_diagnostic_kind *kind, spf_text detail,
@@ -130,14 +133,9 @@ void spf_sink_report(spf_sink *sink, const spf_diagnostic_kind *kind, spf_text d
     check_memory(sink, spf_tally_add(&sink->diagnostics, kind, detail, count, place) != NULL);
 }
 
-static bool is_in_range(int64_t time)
-{
-    return time > -SPF_TIME_LIMIT && time < SPF_TIME_LIMIT;
-}
-
 void spf_sink_clock(spf_sink *sink, spf_clock_reading reading)
 {
-    if (is_in_range(reading.ts) && is_in_range(reading.value))
+    if (spf_time_is_in_range(reading.ts) && spf_time_is_in_range(reading.value))
         check_memory(sink, SPF_PUSH(sink->clocks, reading));
 }
 
@@ -147,38 +145,9 @@ void spf_sink_attach(spf_sink *sink, spf_attachment_kind kind, spf_args args)
     check_memory(sink, !args || SPF_PUSH(sink->attachments, attachment));
 }
 
-/* Widens the sink's time range to hold the record, unless its times are unusable. */
-static bool admit(spf_sink *sink, const spf_record *record)
-{
-    if (record->kind == SPF_RECORD_MENTION && record->ts == SPF_TIMELESS)
-        return true;
-    int64_t duration = record->kind == SPF_RECORD_COMPLETE ? record->value : 0;
-    if (!is_in_range(record->ts) || (uint64_t)duration >= (uint64_t)SPF_TIME_LIMIT ||
-        !is_in_range(record->ts + duration)) {
-        spf_sink_report(sink, &time_out_of_range, SPF_NO_DETAIL, 1, SPF_AT_TIME(record->ts));
-        return false;
-    }
-    /* A name says nothing of when the capture ran; JSON gives names the time 0. */
-    if (record->kind != SPF_RECORD_MENTION) {
-        spf_sink_note_time(sink, record->ts);
-        spf_sink_note_time(sink, record->ts + duration);
-    }
-    return true;
-}
-
 void spf_sink_seal(spf_sink *sink)
 {
-    spf_record *records = sink->records.items;
-    size_t kept = 0;
-    for (size_t i = 0; i < sink->records.count; i++) {
-        if (!admit(sink, &records[i]))
-            continue;
-        if (kept != i)
-            records[kept] = records[i];
-        kept++;
-    }
-    spf_pack_runs(&sink->packer, records, kept, sink->source->index);
-    sink->records.count = 0;
+    spf_pack_runs(&sink->packer, sink->source->index);
 }
 
 static void commit_to_source(spf_sink *sink)
@@ -238,7 +207,6 @@ void spf_sink_discard(spf_sink *sink)
 {
     spf_drop_runs(&sink->packer);
     spf_args_discard(&sink->args);
-    sink->records.count = 0;
     sink->diagnostics.count = 0;
     sink->clocks.count = 0;
     sink->attachments.count = 0;

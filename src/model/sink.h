@@ -32,7 +32,6 @@ typedef struct spf_sink {
     spf_remembered memo[1 << SPF_SINK_MEMO_BITS];
 
     /* Since the last commit. */
-    SPF_ARRAY(spf_record) records;
     spf_run_packer packer;
     int64_t first_ts;
     int64_t last_ts;
@@ -113,13 +112,32 @@ static inline void spf_sink_note_cpu(spf_sink *sink, unsigned cpu)
     sink->cpu_count = SPF_MAX(sink->cpu_count, cpu + 1);
 }
 
-bool spf_sink_make_room(spf_sink *sink);
+bool spf_sink_make_room(spf_sink *sink, spf_draft *draft);
+void spf_sink_refuse_time(spf_sink *sink, int64_t ts);
+
+static inline bool spf_time_is_in_range(int64_t time)
+{
+    return time > -SPF_TIME_LIMIT && time < SPF_TIME_LIMIT;
+}
 
 /* A record past SPF_TIME_LIMIT, or with a negative duration, is counted as damage and dropped. */
-static inline void spf_emit(spf_sink *sink, spf_record record)
+__attribute__((always_inline)) static inline void spf_emit(spf_sink *sink, spf_record record)
 {
-    if (sink->records.count < sink->records.capacity || spf_sink_make_room(sink))
-        sink->records.items[sink->records.count++] = record;
+    spf_draft *draft = &sink->packer.timed;
+    int64_t duration = record.kind == SPF_RECORD_COMPLETE ? record.value : 0;
+    if (record.kind == SPF_RECORD_MENTION && record.ts == SPF_TIMELESS) {
+        draft = &sink->packer.timeless;
+    } else if (!spf_time_is_in_range(record.ts) || (uint64_t)duration >= (uint64_t)SPF_TIME_LIMIT ||
+               !spf_time_is_in_range(record.ts + duration)) {
+        spf_sink_refuse_time(sink, record.ts);
+        return;
+    } else if (record.kind != SPF_RECORD_MENTION) {
+        /* A name says nothing of when the capture ran; JSON gives names the time 0. */
+        sink->first_ts = SPF_MIN(sink->first_ts, record.ts);
+        sink->last_ts = SPF_MAX(sink->last_ts, record.ts + duration);
+    }
+    if (!spf_draft_is_full(draft) || spf_sink_make_room(sink, draft))
+        spf_draft_add(draft, record);
 }
 
 /* A line number counts from the last commit, and the sink supplies the file. */
@@ -129,7 +147,7 @@ void spf_sink_report(spf_sink *sink, const spf_diagnostic_kind *kind, spf_text d
 void spf_sink_clock(spf_sink *sink, spf_clock_reading reading);
 void spf_sink_attach(spf_sink *sink, spf_attachment_kind kind, spf_args args);
 
-/* Sorts and packs the records so far. It is the costly half of a commit, and runs in parallel. */
+/* Sorts the records so far into runs. It is the costly half of a commit, and runs in parallel. */
 void spf_sink_seal(spf_sink *sink);
 
 /* Hands everything over. Call it from one thread at a time, in file order. */

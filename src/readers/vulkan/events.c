@@ -180,49 +180,33 @@ static spf_args args_of(spf_vk_emitter *self, const spf_vk_event *event)
     return self->states[state];
 }
 
-/* To be filled in place: building a record and copying it stalls the processor. NULL on failure. */
-static spf_record *add_record(spf_sink *sink, spf_record_kind kind, int64_t ts, int64_t value)
-{
-    if (sink->records.count == sink->records.capacity && !spf_sink_make_room(sink))
-        return NULL;
-    spf_record *record = memset(&sink->records.items[sink->records.count++], 0, sizeof *record);
-    record->kind = (uint8_t)kind;
-    record->ts = ts;
-    record->value = value;
-    return record;
-}
-
 /* All but frames come from several threads or queues, so one within another is not its child. */
 static void emit_span(spf_vk_emitter *self, const spf_vk_event *event, int64_t id)
 {
     const struct spf_vk_names *names = &self->known[event->kind];
     bool is_frame = event->kind == SPF_VK_PRESENT;
-    int64_t start = event->ts - event->duration;
-    spf_record *record = is_frame
-                             ? add_record(self->sink, SPF_RECORD_COMPLETE, start, event->duration)
-                             : add_record(self->sink, SPF_RECORD_ASYNC_BEGIN, start, id);
-    if (!record)
-        return;
-    record->subject = names->track;
-    record->name = names->name;
-    record->category = names->category;
-    record->args = args_of(self, event);
-    if (is_frame)
-        return;
-    record->other = names->track;
-    record = add_record(self->sink, SPF_RECORD_ASYNC_END, event->ts, id);
-    if (record)
-        record->other = names->track;
+    spf_emit(self->sink, (spf_record){.kind = is_frame ? SPF_RECORD_COMPLETE : SPF_RECORD_ASYNC_BEGIN,
+                                      .ts = event->ts - event->duration,
+                                      .value = is_frame ? event->duration : id,
+                                      .subject = names->track,
+                                      .name = names->name,
+                                      .category = names->category,
+                                      .args = args_of(self, event),
+                                      .other = is_frame ? 0 : names->track});
+    if (!is_frame)
+        spf_emit(self->sink, (spf_record){.kind = SPF_RECORD_ASYNC_END,
+                                          .ts = event->ts,
+                                          .value = id,
+                                          .other = names->track});
 }
 
 static void emit_counters(spf_vk_emitter *self, const spf_vk_event *event)
 {
-    for (unsigned i = 0; i < spf_vk_schemas[event->kind].count; i++) {
-        spf_record *record =
-            add_record(self->sink, SPF_RECORD_COUNTER, event->ts, event->numbers[i]);
-        if (record)
-            record->subject = self->known[event->kind].attributes[i];
-    }
+    for (unsigned i = 0; i < spf_vk_schemas[event->kind].count; i++)
+        spf_emit(self->sink, (spf_record){.kind = SPF_RECORD_COUNTER,
+                                          .ts = event->ts,
+                                          .value = event->numbers[i],
+                                          .subject = self->known[event->kind].attributes[i]});
 }
 
 void spf_vk_emit(spf_vk_emitter *emitter, const spf_vk_event *event, int64_t id)
