@@ -41,7 +41,8 @@ typedef struct spf_packing {
     uint32_t shape;
 } spf_packing;
 
-__attribute__((always_inline)) static inline void spf_pack_word(spf_packing *packing, uint32_t word, size_t offset)
+__attribute__((always_inline)) static inline void spf_pack_word(spf_packing *packing, uint32_t word,
+                                                                size_t offset)
 {
     if (__builtin_constant_p(word) && word == 0)
         return;
@@ -51,7 +52,8 @@ __attribute__((always_inline)) static inline void spf_pack_word(spf_packing *pac
     packing->shape |= is_kept << (offset - offsetof(spf_record, value)) / sizeof word;
 }
 
-__attribute__((always_inline)) static inline void spf_pack_field(spf_packing *packing, const void *field, size_t size, size_t offset)
+__attribute__((always_inline)) static inline void
+spf_pack_field(spf_packing *packing, const void *field, size_t size, size_t offset)
 {
     uint32_t words[2] = {0};
     memcpy(words, field, size);

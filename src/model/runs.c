@@ -86,7 +86,8 @@ static void pack_draft(spf_run_packer *packer, spf_draft *draft, uint32_t source
     const spf_keyed *entry =
         spf_sort_keyed(draft->order.items, packer->scratch.items, draft->order.count);
     const spf_keyed *last = entry + draft->order.count - 1;
-    while (entry <= last && make_room(packer) && SPF_RESERVE(packer->runs, packer->runs.count + 1)) {
+    while (entry <= last && make_room(packer) &&
+           SPF_RESERVE(packer->runs, packer->runs.count + 1)) {
         spf_run run = {packer->segment, packer->next, NULL, entry->key, source};
         char *at = packer->next;
         for (const char *limit = last_start(packer); entry <= last && at <= limit; entry++)

@@ -67,21 +67,43 @@ static inline double spf_real_of_bits(uint64_t bits)
 }
 
 /* As spf_take_varint. Lengths vary too much to predict, so up to eight bytes go without a loop. */
-static inline uint64_t spf_wire_varint(const char **at)
+__attribute__((always_inline)) static inline uint64_t spf_wire_varint(const char **at)
 {
     uint64_t word = spf_load_le64(*at);
     if (!(word & 0x80)) {
         ++*at;
         return word & 0x7F;
     }
+    uint32_t half = (uint32_t)word;
+    uint32_t half_stops = ~half & 0x80808080;
+    if (half_stops) {
+        *at += (unsigned)__builtin_ctz(half_stops) / 8 + 1;
+        half &= half_stops ^ (half_stops - 1);
+        half = (half & 0x007F007F) | (half & 0x7F007F00) >> 1;
+        return (half & 0x3FFF) | (half >> 16) << 14;
+    }
     uint64_t stops = ~word & 0x8080808080808080;
     if (!stops)
         return spf_take_varint(at);
-    *at += __builtin_ctzll(stops) / 8 + 1;
+    *at += (unsigned)__builtin_ctzll(stops) / 8 + 1;
     word &= (stops ^ (stops - 1)) & 0x7F7F7F7F7F7F7F7F;
     word = (word & 0x007F007F007F007F) | (word & 0x7F007F007F007F00) >> 1;
     word = (word & 0x00003FFF00003FFF) | (word & 0x3FFF00003FFF0000) >> 2;
     return (word & 0x000000000FFFFFFF) | (word & 0x0FFFFFFF00000000) >> 4;
+}
+
+/* Returns what follows the tag, or NULL if no field has such a tag. */
+__attribute__((always_inline)) static inline const char *spf_wire_long_tag(const char *at,
+                                                                           uint32_t *tag)
+{
+    uint32_t second = (uint8_t)at[1];
+    if (*tag >= 0x80 && second - 1 < 0x7F) {
+        *tag += (second - 1) << 7;
+        return at + 2;
+    }
+    uint64_t whole = spf_take_varint(&at);
+    *tag = (uint32_t)whole;
+    return whole - 8 > UINT32_MAX - 8 ? NULL : at;
 }
 
 /*
@@ -94,28 +116,44 @@ __attribute__((always_inline)) static inline bool spf_next_field(spf_fields *fie
     const char *at = fields->at;
     if (at >= fields->end)
         return false;
-    uint64_t tag = spf_wire_varint(&at);
-    uint64_t size = 0;
-    field->tag = (uint32_t)tag;
-    if ((tag & 5) == 0) {
+    uint32_t tag = (uint8_t)*at++;
+    if (tag - 8 >= 0x80 - 8 && !(at = spf_wire_long_tag(at - 1, &tag)))
+        return false;
+    const char *next;
+    if ((tag & 7) == SPF_WIRE_VARINT) {
         field->value = spf_wire_varint(&at);
-        size = tag & SPF_WIRE_BYTES ? field->value : 0;
+        next = at;
+    } else if ((tag & 7) == SPF_WIRE_BYTES) {
+        field->value = spf_wire_varint(&at);
+        if (at > fields->end || field->value > (uint64_t)(fields->end - at))
+            return false;
+        next = at + field->value;
     } else if ((tag & 3) == 1) {
-        size = tag & 4 ? 4 : 8;
         field->value = tag & 4 ? (uint32_t)spf_load_le64(at) : spf_load_le64(at);
+        next = at + (tag & 4 ? 4 : 8);
     } else {
         return false;
     }
-    if (at > fields->end || size > (uint64_t)(fields->end - at) || tag - 8 > UINT32_MAX - 8)
+    if ((tag & 7) != SPF_WIRE_BYTES && next > fields->end)
         return false;
+    field->tag = tag;
     field->data = at;
-    fields->at = at + size;
+    fields->at = next;
     return true;
 }
 
 static inline bool spf_fields_ended(const spf_fields *fields)
 {
     return fields->at == fields->end;
+}
+
+/* For fields that mostly come in one order: takes the next if it is this number, below 16. */
+static inline void spf_take_expected(spf_fields *fields, uint32_t number, uint64_t *value)
+{
+    if (fields->at < fields->end && (uint8_t)*fields->at == SPF_VARINT_TAG(number)) {
+        fields->at++;
+        *value = spf_wire_varint(&fields->at);
+    }
 }
 
 /* Goes on to the next field with this tag. */

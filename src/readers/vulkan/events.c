@@ -185,14 +185,15 @@ static void emit_span(spf_vk_emitter *self, const spf_vk_event *event, int64_t i
 {
     const struct spf_vk_names *names = &self->known[event->kind];
     bool is_frame = event->kind == SPF_VK_PRESENT;
-    spf_emit(self->sink, (spf_record){.kind = is_frame ? SPF_RECORD_COMPLETE : SPF_RECORD_ASYNC_BEGIN,
-                                      .ts = event->ts - event->duration,
-                                      .value = is_frame ? event->duration : id,
-                                      .subject = names->track,
-                                      .name = names->name,
-                                      .category = names->category,
-                                      .args = args_of(self, event),
-                                      .other = is_frame ? 0 : names->track});
+    spf_emit(self->sink,
+             (spf_record){.kind = is_frame ? SPF_RECORD_COMPLETE : SPF_RECORD_ASYNC_BEGIN,
+                          .ts = event->ts - event->duration,
+                          .value = is_frame ? event->duration : id,
+                          .subject = names->track,
+                          .name = names->name,
+                          .category = names->category,
+                          .args = args_of(self, event),
+                          .other = is_frame ? 0 : names->track});
     if (!is_frame)
         spf_emit(self->sink, (spf_record){.kind = SPF_RECORD_ASYNC_END,
                                           .ts = event->ts,
