@@ -18,6 +18,21 @@ static const struct {
     {0x200, SPF_STATE_PARKED},   {0x400, SPF_STATE_NO_LOAD},
 };
 
+/* Preemption is the bit above the last state's, so it moved whenever a state was added. */
+static const struct {
+    unsigned major;
+    unsigned minor;
+    unsigned preempted;
+} layouts[] = {
+    [SPF_LAYOUT_UNKNOWN] = {.preempted = 0x1800},
+    [SPF_LAYOUT_BEFORE_3_9] = {0, 0, 0x200},
+    [SPF_LAYOUT_3_9] = {3, 9, 0x400},
+    [SPF_LAYOUT_4_2] = {4, 2, 0x1800},
+    [SPF_LAYOUT_4_8] = {4, 8, 0x1000},
+    /* The first releases of 4.14 still used the earlier bit. */
+    [SPF_LAYOUT_4_14] = {4, 14, 0x1100},
+};
+
 spf_state_layout spf_state_layout_of(spf_text release)
 {
     uint64_t major;
@@ -25,26 +40,26 @@ spf_state_layout spf_state_layout_of(spf_text release)
     if (!spf_take_uint(&release, &major) || !spf_take_prefix(&release, SPF_TEXT(".")) ||
         !spf_take_uint(&release, &minor))
         return SPF_LAYOUT_UNKNOWN;
-    if (major > 4 || (major == 4 && minor >= 14))
-        return SPF_LAYOUT_4_14;
-    return major == 4 && minor >= 8 ? SPF_LAYOUT_4_8 : SPF_LAYOUT_BEFORE_4_8;
+    spf_state_layout layout = SPF_LAYOUT_4_14;
+    while (major < layouts[layout].major ||
+           (major == layouts[layout].major && minor < layouts[layout].minor))
+        layout--;
+    return layout;
 }
 
 spf_task_state spf_state_from_bits(unsigned bits, spf_state_layout layout)
 {
     if (bits <= STABLE_BITS)
         return (spf_task_state)bits;
+    if (bits & layouts[layout].preempted)
+        return SPF_STATE_PREEMPTED;
     unsigned state = bits & STABLE_BITS;
     if (layout == SPF_LAYOUT_4_14) {
         if (bits >= 0x200)
             return SPF_STATE_UNKNOWN;
-        if (bits & 0x100)
-            return SPF_STATE_PREEMPTED;
         state |= (bits & 0x40 ? SPF_STATE_PARKED : 0) | (bits & 0x80 ? SPF_STATE_IDLE : 0);
         return (spf_task_state)state;
     }
-    if (bits & (layout == SPF_LAYOUT_4_8 ? 0x1000 : 0x1800))
-        return SPF_STATE_PREEMPTED;
     for (size_t i = 0; i < SPF_COUNT(old_bits); i++)
         state |= bits & old_bits[i].kernel ? old_bits[i].ours : 0;
     return state == OLD_IDLE ? SPF_STATE_IDLE : (spf_task_state)state;

@@ -32,7 +32,9 @@ typedef uint16_t spf_task_state;
 
 typedef enum spf_state_layout {
     SPF_LAYOUT_UNKNOWN,
-    SPF_LAYOUT_BEFORE_4_8,
+    SPF_LAYOUT_BEFORE_3_9,
+    SPF_LAYOUT_3_9,
+    SPF_LAYOUT_4_2,
     SPF_LAYOUT_4_8,
     SPF_LAYOUT_4_14,
 } spf_state_layout;
@@ -51,10 +53,10 @@ static inline spf_task_state spf_state_raw(uint64_t bits)
 /* From a release such as "5.10.66-android12". */
 spf_state_layout spf_state_layout_of(spf_text release);
 
-/* An unknown layout is taken as the oldest, in which 0x1000 can also only mean preempted. */
+/* An unknown layout is taken as that of 4.2, in which 0x1000 can also only mean preempted. */
 spf_task_state spf_state_from_bits(unsigned bits, spf_state_layout layout);
 
-/* In the oldest layout, which has every letter and which Perfetto assumes unless told. */
+/* In the layout of 4.2, which has every letter and which Perfetto assumes unless told. */
 unsigned spf_state_to_old_bits(spf_task_state state);
 
 /* From "S", "R+", "D|K" or "DK". */

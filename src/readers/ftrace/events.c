@@ -31,14 +31,32 @@ static inline spf_key key_of(const spf_text_event *event, const named_task *task
     return *key;
 }
 
+/* A name may itself hold the key that follows it, so the last before the priority is the key. */
+static bool take_odd_task(spf_text *rest, spf_text pid_key, spf_text priority_key, named_task *task)
+{
+    spf_text head;
+    if (!spf_take_through(rest, priority_key, &head) || !spf_take_int(rest, &task->priority))
+        return false;
+    spf_text after = head;
+    for (spf_text skipped; spf_take_through(&after, pid_key, &skipped);)
+        task->comm = spf_text_between(head.data, spf_text_end(skipped));
+    if (after.data == head.data || !spf_take_int(&after, &task->tid))
+        return false;
+    task->whole = spf_text_between(head.data, after.data);
+    return true;
+}
+
 /* "NAME pid=N prio=N", with the keys given. */
 static inline bool take_task(spf_text *rest, spf_text pid_key, spf_text priority_key,
                              named_task *task)
 {
-    if (!spf_take_through(rest, pid_key, &task->comm) || !spf_take_int(rest, &task->tid))
-        return false;
-    task->whole = spf_text_between(task->comm.data, rest->data);
-    return spf_take_int_field(rest, priority_key, &task->priority);
+    spf_text after = *rest;
+    if (!spf_take_through(&after, pid_key, &task->comm) || !spf_take_int(&after, &task->tid) ||
+        !spf_starts_with(after, priority_key))
+        return take_odd_task(rest, pid_key, priority_key, task);
+    task->whole = spf_text_between(task->comm.data, after.data);
+    *rest = spf_text_after(after, priority_key.length);
+    return spf_take_int(rest, &task->priority);
 }
 
 /* trace-cmd's "NAME:N [PRIO]". The name may hold colons and brackets. */
@@ -74,13 +92,21 @@ static spf_task_state parse_state(spf_text text)
     return bits == 0x100 || bits == 0x400 ? SPF_STATE_PREEMPTED : spf_state_raw((uint64_t)bits);
 }
 
+/* libtraceevent long printed W for the bit 0x80, which is I alone and K beside D. */
+static spf_text respell_short_state(spf_text state)
+{
+    if (spf_text_equals(state, SPF_TEXT("W")))
+        return SPF_TEXT("I");
+    return spf_text_equals(state, SPF_TEXT("D|W")) ? SPF_TEXT("D|K") : state;
+}
+
 static inline bool split_switch(spf_text rest, named_task *prev, spf_text *state, named_task *next)
 {
     spf_text skipped;
     if (!spf_take_prefix(&rest, SPF_TEXT("prev_comm="))) {
         if (!take_short_task(&rest, prev))
             return false;
-        *state = spf_take_word(&rest);
+        *state = respell_short_state(spf_take_word(&rest));
         return spf_take_prefix(&rest, SPF_TEXT(" ==> ")) && take_short_task(&rest, next);
     }
     if (!take_task(&rest, SPF_TEXT(" prev_pid="), SPF_TEXT(" prev_prio="), prev) ||
@@ -133,6 +159,26 @@ static bool read_marker(const spf_text_event *event)
 {
     spf_kernel_marker(&event->kernel, event->payload);
     return true;
+}
+
+/*
+ * A marker is named after the kernel's function that wrote it, as the options sym-offset and
+ * sym-addr, a compiler's suffix, or a kernel without symbols may spell that.
+ */
+static bool read_respelled_marker(const spf_text_event *event)
+{
+    spf_text rest = event->name.length ? event->name : event->payload;
+    if (spf_starts_with(event->name, SPF_TEXT("0x")))
+        return read_marker(event);
+    if (!spf_take_prefix(&rest, SPF_TEXT("tracing_mark_write")) || !rest.length ||
+        !memchr("+.$ ", rest.data[0], 4))
+        return false;
+    if (event->name.length)
+        return read_marker(event);
+    const char *end = spf_text_find(rest, SPF_TEXT(">: "));
+    if (end)
+        spf_kernel_marker(&event->kernel, spf_text_between(end + 3, spf_text_end(rest)));
+    return end != NULL;
 }
 
 /* trace-cmd puts the writing function, or its address, before the text. */
@@ -370,10 +416,11 @@ static bool read_rename(const spf_text_event *event)
 
 static bool read_task_freed(const spf_text_event *event)
 {
-    int64_t tid;
+    spf_text rest = event->payload;
+    named_task freed;
     keep_raw(event);
-    if (spf_int_field(event->payload, SPF_TEXT(" pid="), &tid))
-        spf_kernel_task_freed(&event->kernel, tid);
+    if (take_task(&rest, SPF_TEXT(" pid="), SPF_TEXT(" prio="), &freed))
+        spf_kernel_task_freed(&event->kernel, freed.tid);
     return true;
 }
 
@@ -433,5 +480,6 @@ bool spf_read_text_event(spf_text_event *event)
             return known_events[i].read(event);
         }
     }
-    return spf_read_tracer_event(event) || (event->name.length && keep_raw(event));
+    return read_respelled_marker(event) || spf_read_tracer_event(event) ||
+           (event->name.length && keep_raw(event));
 }

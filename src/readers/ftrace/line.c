@@ -5,6 +5,7 @@
 #include "model/ingest.h"
 
 enum {
+    OLD_FLAGS = 4,
     MAX_FLAGS = 12,
     MAX_COMM = 15,
 };
@@ -98,19 +99,29 @@ void spf_split_ftrace_event(spf_text text, spf_ftrace_line *line)
     split_event(text, line);
 }
 
+/* The flags, and then the time. Some vendors' kernels print no space between the two. */
+static inline bool take_flags_and_time(spf_text *rest, spf_ftrace_line *line)
+{
+    const char *end = spf_scan_to(rest->data, spf_text_end(*rest), ' ');
+    if (end - rest->data > OLD_FLAGS && end[-1] == ':')
+        end = rest->data + OLD_FLAGS;
+    if (end - rest->data > MAX_FLAGS)
+        return false;
+    *rest = spf_text_between(end, spf_text_end(*rest));
+    skip_spaces(rest);
+    return take_time(rest, line);
+}
+
 static inline bool split_after_cpu(spf_text rest, spf_ftrace_line *line)
 {
     skip_spaces(&rest);
     /* Flags start with a letter or a dot, but for a lone preemption depth. */
-    if (!rest.length || !spf_is_digit(rest.data[0]) || !take_time(&rest, line)) {
-        const char *end = spf_scan_to(rest.data, spf_text_end(rest), ' ');
-        if (end - rest.data > MAX_FLAGS)
-            return false;
-        rest = spf_text_between(end, spf_text_end(rest));
-        skip_spaces(&rest);
-        if (!take_time(&rest, line))
-            return false;
-    }
+    bool starts_with_time = rest.length && spf_is_digit(rest.data[0]) && take_time(&rest, line);
+    if (!starts_with_time && !take_flags_and_time(&rest, line))
+        return false;
+    /* `trace-cmd report --ts-diff` adds the time since the line before. */
+    if (spf_starts_with(rest, SPF_TEXT(" (+")))
+        spf_take_word(&rest);
     split_event(rest, line);
     return true;
 }
@@ -137,8 +148,11 @@ static bool split_latency_line(spf_text text, spf_ftrace_line *line)
             continue;
         line->task = spf_text_between(text.data, rest.data);
         skip_spaces(&rest);
-        if (take_cpu(&rest, line) && rest.length && rest.data[0] != ' ' &&
-            split_after_cpu(rest, line) && !line->counts_ticks)
+        if (!take_cpu(&rest, line) || !rest.length || rest.data[0] == ' ' ||
+            !split_after_cpu(rest, line))
+            continue;
+        /* A bare number is too common in other text to pass for a time, but after true flags. */
+        if (!line->counts_ticks || memchr(rest.data, '.', SPF_MIN(rest.length, (size_t)OLD_FLAGS)))
             return true;
     }
     return false;
@@ -184,6 +198,16 @@ static bool holds_cpu_column(spf_text text)
     return found && found + 2 < spf_text_end(text) && spf_is_digit(found[2]);
 }
 
+/* trace-cmd pads a name to 16 characters, and puts that of its buffer or file before it. */
+static spf_text without_buffer_name(spf_text name)
+{
+    size_t padded = MAX_COMM + 1;
+    if (name.length <= padded ||
+        !spf_ends_with((spf_text){name.data, name.length - padded}, SPF_TEXT(": ")))
+        return name;
+    return spf_trim_start(spf_text_after(name, name.length - padded));
+}
+
 bool spf_parse_ftrace_task(spf_text columns, spf_ftrace_task *task)
 {
     spf_text rest = spf_trim(columns);
@@ -201,6 +225,7 @@ bool spf_parse_ftrace_task(spf_text columns, spf_ftrace_task *task)
     if (!take_last(&rest, '-', &digits) || !spf_parse_int(digits, &task->tid))
         return false;
     task->follows_cut_line = rest.length > MAX_COMM && holds_cpu_column(rest);
+    rest = without_buffer_name(rest);
     task->comm =
         task->follows_cut_line || is_placeholder(rest, digits) ? SPF_TEXT("") : spf_trim_end(rest);
     return true;

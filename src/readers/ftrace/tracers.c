@@ -9,6 +9,20 @@ static spf_text without_brackets(spf_text text)
     return text;
 }
 
+/* New kernels print the string behind a pointer, in quotes but with no escapes. */
+static spf_text take_argument(spf_text *text)
+{
+    spf_text all = *text;
+    spf_text argument = spf_take_until(text, ',');
+    const char *quote = memchr(argument.data, '"', argument.length);
+    if (!quote)
+        return argument;
+    const char *end =
+        spf_text_find(spf_text_between(quote + 1, spf_text_end(all)), SPF_TEXT("\", "));
+    *text = end ? spf_text_between(end + 2, spf_text_end(all)) : SPF_TEXT("");
+    return end ? spf_text_between(all.data, end + 1) : all;
+}
+
 /* "fd: 3, buf: 7ffd0", or fields. The kernel's numbers here are hex, with or without "0x". */
 static spf_args syscall_args(spf_sink *sink, spf_text text)
 {
@@ -17,7 +31,7 @@ static spf_args syscall_args(spf_sink *sink, spf_text text)
     if (!memchr(text.data, ':', text.length))
         return spf_fields_to_args(sink, text);
     while (text.length) {
-        spf_text value = spf_trim(spf_take_until(&text, ','));
+        spf_text value = spf_trim(take_argument(&text));
         spf_name key = spf_sink_name(sink, spf_take_until(&value, ':'));
         spf_text rest = value = spf_trim(value);
         uint64_t number;

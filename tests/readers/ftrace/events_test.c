@@ -45,6 +45,36 @@ Test(ftrace_events, trace_cmd_forms_of_scheduling)
     cr_expect_eq(SPF_ROW(spf_wakeup, &trace->wakeups, 0)->target_cpu, 3);
 }
 
+Test(ftrace_events, trace_cmds_w_is_the_idle_state)
+{
+    expect_text(
+        dump_sched(load_text(LINES(EVENT(0, 10, "sched_switch: i:0 [120] R ==> a:5 [120]"),
+                                   EVENT(5, 20, "sched_switch: a:5 [120] W ==> b:6 [120]"),
+                                   EVENT(6, 30, "sched_switch: b:6 [120] D|W ==> i:0 [120]")))),
+        "10 10 cpu 0 5 I\n20 10 cpu 0 6 DK\n30 - cpu 0 0 -\n");
+}
+
+Test(ftrace_events, a_name_may_hold_the_key_that_follows_it)
+{
+    const spf_trace *trace =
+        load_text(LINES(EVENT(5, 10, "sched_waking: comm=job pid=5 pid=9 prio=120 target_cpu=000"),
+                        EVENT(5, 20, "sched_process_free: comm=job pid=5 pid=9 prio=120"),
+                        EVENT(5, 30, "sched_waking: comm=b pid=x pid=8 prio=120 target_cpu=000")));
+    expect_text(dump_wakeups(trace), "10 cpu 0 5 -> 9\n30 cpu 0 5 -> 8\n");
+    expect_text(dump_threads(trace), "-/5 -/t5\n-/9 -/job pid=5\n-/8 -/b pid=x\n");
+}
+
+Test(ftrace_events, markers_are_known_however_their_writer_is_spelled)
+{
+    const char *writers[] = {"tracing_mark_write+0x5c/0x1a0", "tracing_mark_write.llvm.77",
+                             "tracing_mark_write <ffffffff8118b2a5>",
+                             "tracing_mark_write+0x5c/0x1a0 <ffffffff8118b2a5>", "0xc00a41f8"};
+    for (size_t i = 0; i < SPF_COUNT(writers); i++)
+        expect_text(dump_spans(load_text(format(EVENT(5, 10, "%s: B|4|a: b") EVENT(5, 30, "%s: E"),
+                                                writers[i], writers[i]))),
+                    "10 20 20 d0 4/5 a: b\n");
+}
+
 Test(ftrace_events, counters_are_named_as_in_perfetto)
 {
     expect_text(dump_counters(load_text(LINES(

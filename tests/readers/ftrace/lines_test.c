@@ -19,6 +19,10 @@ Test(ftrace_lines, every_layout_of_columns)
     expect_text(one_event("  render-812   2d..1 41500120us+: ping: a=1\n"), plain);
     expect_text(one_event("  render-812   2d..1 41500120us : ping: a=1\n"), plain);
     expect_text(one_event("  render-812   2d..1.  41.500120: ping: a=1\n"), plain);
+    expect_text(one_event("  render-812   2d..1. 41500120000: ping: a=1\n"), plain);
+    expect_text(one_event("  render-812 [002] d..141.500120: ping: a=1\n"), plain);
+    expect_text(one_event("  render-812 [002] 41.500120: (+22)    ping: a=1\n"), plain);
+    expect_text(one_event("audio:           render-812 [002] 41.500120: ping: a=1\n"), plain);
     expect_text(one_event("  render-812 (  790) [002] d..1 41.500120: ping: a=1\n"),
                 "41500120000 cpu 2 812 ping {a=1}\n790/812 -/render\n");
 }

@@ -19,6 +19,15 @@ Test(kernel_tracers, system_calls_in_every_spelling)
     cr_expect_eq(diagnostic_count(trace, "syscalls_unnamed"), 1);
 }
 
+Test(kernel_tracers, a_string_argument_may_hold_commas)
+{
+    expect_text(
+        dump_spans(load_text(AT(10, "sys_openat(dfd: 3, filename: 0x7f \"a, b: c\", mode: 0)")
+                                 AT(11, "sys_openat -> 0x4"))),
+        "10 1 1 d0 -/7 <System calls> sys_openat "
+        "{dfd=3, filename=0x7f \"a, b: c\", mode=0, ret=4}\n");
+}
+
 Test(kernel_tracers, a_marker_outlasts_the_write_that_made_it)
 {
     expect_text(
