@@ -169,6 +169,8 @@ static uint32_t find_in_map(spf_key_level *level, spf_key_node node)
 
 static inline uint32_t find_node(spf_key_level *level, spf_key_node node, const spf_pool *strings)
 {
+    if (!level->nodes.count)
+        level->nodes.store = level->first_by_name.store = level->others.store = strings->store;
     if (node.kind != SPF_CELL_TEXT)
         return find_in_map(level, node);
     if ((size_t)node.value >= level->first_by_name.count &&
@@ -220,8 +222,8 @@ void spf_prefetch_group_keys(const spf_grouping *grouping, size_t group, unsigne
 void spf_grouping_free(spf_grouping *grouping)
 {
     for (size_t key = 0; key < SPF_MAX_KEYS; key++) {
-        free(grouping->levels[key].nodes.items);
-        free(grouping->levels[key].first_by_name.items);
+        SPF_FREE(grouping->levels[key].nodes);
+        SPF_FREE(grouping->levels[key].first_by_name);
         spf_map_free(&grouping->levels[key].others);
     }
 }

@@ -59,15 +59,19 @@ static bool add_samples(spf_grouping *grouping, spf_levels *levels, track_level 
         add_sample(&levels->items[level->group], sample);
         level->held = sample;
     }
-    for (size_t track = 0; track < trace->tracks.count; track++)
+    for (size_t track = 0; track < trace->tracks.count; track++) {
+        spf_store_touch(trace->store, track);
         end_value(levels, &by_track[track], trace->end);
+    }
     return true;
 }
 
 spf_status spf_measure_counters(spf_grouping *grouping, spf_levels *levels, spf_error *error)
 {
-    track_level *by_track = calloc(grouping->trace->tracks.count, sizeof *by_track);
+    spf_store *store = levels->store = grouping->trace->store;
+    track_level *by_track =
+        spf_store_allocate(store, grouping->trace->tracks.count, sizeof *by_track);
     bool is_measured = by_track && add_samples(grouping, levels, by_track);
-    free(by_track);
+    spf_store_free(store, by_track);
     return is_measured ? SPF_OK : spf_fail_memory(error);
 }

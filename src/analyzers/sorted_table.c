@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/sort.h"
+#include "base/stored_sort.h"
 
 #define ROWS_PER_STAGE ((size_t)6) /* they take about as long to format as a cache miss lasts */
 
@@ -36,6 +36,7 @@ static bool sort_by_integer(sorted_table *self, spf_row_order order)
     const spf_table *table = self->unsorted;
     size_t count = 0;
     for (size_t row = 0; row < table->row_count; row++) {
+        spf_store_touch(table->store, row);
         spf_cell cells[SPF_MAX_COLUMNS];
         if (!table->read_row(table, row, cells))
             continue;
@@ -46,18 +47,13 @@ static bool sort_by_integer(sorted_table *self, spf_row_order order)
         self->rows[count++] = (spf_keyed){key, row};
     }
     self->table.row_count = count;
-    spf_keyed *scratch = reallocarray(NULL, count + 1, sizeof *scratch);
-    if (!scratch)
-        return false;
-    spf_keyed *sorted = spf_sort_keyed(self->rows, scratch, count);
-    free(sorted == scratch ? self->rows : scratch);
-    self->rows = sorted;
-    return true;
+    return spf_sort_stored(table->store, self->rows, count, SPF_BY_KEY);
 }
 
 typedef struct comparing {
     const spf_cell *cells; /* by row */
     int direction;
+    spf_store *store;
 } comparing;
 
 /* Numbers come before text, and what has no order comes last. */
@@ -80,6 +76,7 @@ static int compare_rows(const void *left, const void *right, void *context)
     const comparing *self = context;
     uint64_t left_row = ((const spf_keyed *)left)->value;
     uint64_t right_row = ((const spf_keyed *)right)->value;
+    spf_store_touch(self->store, left_row + right_row);
     const spf_cell *a = &self->cells[left_row];
     const spf_cell *b = &self->cells[right_row];
     int order = class_of(a) - class_of(b);
@@ -92,11 +89,12 @@ static int compare_rows(const void *left, const void *right, void *context)
 static bool sort_by_comparison(sorted_table *self, spf_row_order order)
 {
     const spf_table *table = self->unsorted;
-    spf_cell *column = reallocarray(NULL, table->row_count + 1, sizeof *column);
+    spf_cell *column = SPF_ALLOCATE(spf_cell, table->store, table->row_count);
     if (!column)
         return false;
     size_t count = 0;
     for (size_t row = 0; row < table->row_count; row++) {
+        spf_store_touch(table->store, row);
         spf_cell cells[SPF_MAX_COLUMNS];
         if (table->read_row(table, row, cells)) {
             column[row] = cells[order.column];
@@ -104,17 +102,20 @@ static bool sort_by_comparison(sorted_table *self, spf_row_order order)
         }
     }
     self->table.row_count = count;
-    qsort_r(self->rows, count, sizeof *self->rows, compare_rows,
-            &(comparing){column, order.is_descending ? -1 : 1});
-    free(column);
-    return true;
+    comparing context = {column, order.is_descending ? -1 : 1, table->store};
+    bool is_sorted =
+        spf_sort_stored(table->store, self->rows, count, (spf_ordering){compare_rows, &context});
+    spf_store_free(table->store, column);
+    return is_sorted;
 }
 
 static bool read_sorted_row(const spf_table *table, size_t row, spf_cell *cells)
 {
     const sorted_table *self = (const sorted_table *)table;
     const spf_table *unsorted = self->unsorted;
-    for (unsigned stage = 0; unsorted->prefetch_row && stage < SPF_PREFETCH_STAGES; stage++) {
+    spf_store_touch(table->store, row);
+    bool prefetches = unsorted->prefetch_row && !spf_store_is_paging(table->store);
+    for (unsigned stage = 0; prefetches && stage < SPF_PREFETCH_STAGES; stage++) {
         size_t ahead = row + (SPF_PREFETCH_STAGES - stage) * ROWS_PER_STAGE;
         if (ahead < table->row_count)
             unsorted->prefetch_row(unsorted, self->rows[ahead].value, stage);
@@ -126,7 +127,7 @@ static void release_sorted(spf_table *table)
 {
     sorted_table *self = (sorted_table *)table;
     spf_table_free(self->unsorted);
-    free(self->rows);
+    spf_store_free(table->store, self->rows);
 }
 
 spf_status spf_sort_table(spf_table **table, spf_row_order order, spf_error *error)
@@ -137,7 +138,7 @@ spf_status spf_sort_table(spf_table **table, spf_row_order order, spf_error *err
         return spf_fail_memory(error);
     }
     *self = (sorted_table){**table, *table,
-                           reallocarray(NULL, (*table)->row_count + 1, sizeof(spf_keyed))};
+                           SPF_ALLOCATE(spf_keyed, (*table)->store, (*table)->row_count)};
     self->table.read_row = read_sorted_row;
     self->table.prefetch_row = NULL;
     self->table.release = release_sorted;

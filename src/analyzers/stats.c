@@ -221,7 +221,7 @@ static void release_stats(spf_table *table)
     stats *self = (stats *)table;
     spf_grouping_free(&self->grouping);
     spf_durations_free(&self->durations);
-    free(self->levels.items);
+    SPF_FREE(self->levels);
 }
 
 spf_status spf_stats(spf_trace *trace, const spf_stats_options *options, spf_table **table,

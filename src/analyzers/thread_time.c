@@ -12,6 +12,7 @@ typedef struct history {
 } history;
 
 struct spf_thread_times {
+    spf_store *store;
     size_t thread_count;
     history threads[][SPF_ACTIVITY_COUNT];
 };
@@ -84,11 +85,15 @@ static bool add_all(spf_thread_times *times, const spf_trace *trace)
 spf_status spf_thread_times_create(const spf_trace *trace, spf_thread_times **times,
                                    spf_error *error)
 {
-    spf_thread_times *made =
-        calloc(1, sizeof *made + trace->threads.count * sizeof made->threads[0]);
+    spf_thread_times *made = spf_store_allocate(
+        trace->store, 1, sizeof *made + trace->threads.count * sizeof made->threads[0]);
     if (!made)
         return spf_fail_memory(error);
+    made->store = trace->store;
     made->thread_count = trace->threads.count;
+    for (size_t thread = 0; thread < made->thread_count; thread++)
+        for (size_t activity = 0; activity < SPF_ACTIVITY_COUNT; activity++)
+            made->threads[thread][activity].stretches.store = trace->store;
     if (!add_all(made, trace)) {
         spf_thread_times_free(made);
         return spf_fail_memory(error);
@@ -99,10 +104,12 @@ spf_status spf_thread_times_create(const spf_trace *trace, spf_thread_times **ti
 
 void spf_thread_times_free(spf_thread_times *times)
 {
-    for (size_t thread = 0; times && thread < times->thread_count; thread++)
+    if (!times)
+        return;
+    for (size_t thread = 0; thread < times->thread_count; thread++)
         for (size_t activity = 0; activity < SPF_ACTIVITY_COUNT; activity++)
-            free(times->threads[thread][activity].stretches.items);
-    free(times);
+            SPF_FREE(times->threads[thread][activity].stretches);
+    spf_store_free(times->store, times);
 }
 
 bool spf_thread_is_scheduled(const spf_thread_times *times, uint32_t thread)

@@ -33,7 +33,8 @@ bool spf_array_extend(spf_store *store, void *items, size_t *count, size_t *capa
 char *spf_buffer_grow(spf_buffer *buffer, size_t extra)
 {
     if (extra >= SIZE_MAX - buffer->length ||
-        !spf_array_grow(NULL, &buffer->data, &buffer->capacity, buffer->length + extra + 1, 1)) {
+        !spf_array_grow(buffer->store, &buffer->data, &buffer->capacity, buffer->length + extra + 1,
+                        1)) {
         buffer->failed = true;
         return NULL;
     }
@@ -42,8 +43,8 @@ char *spf_buffer_grow(spf_buffer *buffer, size_t extra)
 
 void spf_buffer_free(spf_buffer *buffer)
 {
-    free(buffer->data);
-    *buffer = (spf_buffer){0};
+    spf_store_free(buffer->store, buffer->data);
+    *buffer = (spf_buffer){.store = buffer->store};
 }
 
 void spf_buffer_printf(spf_buffer *buffer, const char *format, ...)

@@ -14,6 +14,7 @@ typedef struct spf_buffer {
     size_t length;
     size_t capacity;
     bool failed;
+    spf_store *store; /* if it grows with a capture */
 } spf_buffer;
 
 char *spf_buffer_grow(spf_buffer *buffer, size_t extra);
@@ -86,6 +87,9 @@ bool spf_array_extend(spf_store *store, void *items, size_t *count, size_t *capa
     ((wanted) <= (array).count ||                                                               \
      spf_array_extend((array).store, &(array).items, &(array).count, &(array).capacity, wanted, \
                       sizeof((array).items[0])))
+
+/* For an array that starts as all zero inside another, and shares its store. */
+#define SPF_PUSH_IN(in_store, array, ...) ((array).store = (in_store), SPF_PUSH(array, __VA_ARGS__))
 
 #define SPF_FREE(array) spf_store_free((array).store, (void *)(array).items)
 

@@ -47,6 +47,15 @@ typedef struct spf_store {
 /* For a budget of 0, see spf_memory_budget. NULL on failure. */
 spf_store *spf_store_create(uint64_t budget);
 
+/*
+ * For a result that outlasts traces: its own store may hold a third of the budget of the trace that
+ * is being added. Whoever loads those gives them three quarters of the whole.
+ */
+static inline void spf_store_follow(spf_store *store, const spf_store *of_trace)
+{
+    store->share = of_trace->budget / 3;
+}
+
 /* Its blocks must have been freed. */
 void spf_store_destroy(spf_store *store);
 

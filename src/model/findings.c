@@ -1,4 +1,5 @@
 #include "model/findings.h"
+#include "base/stored_sort.h"
 
 #include "base/sort.h"
 #include "model/resolve/resolver.h"
@@ -7,6 +8,7 @@ spf_findings spf_findings_start(spf_trace *trace)
 {
     return (spf_findings){.trace = trace,
                           .spans.store = trace->store,
+                          .tracks.store = trace->store,
                           .args.arena.store = trace->store,
                           .category = spf_intern(&trace->names, SPF_TEXT("spanfold"))};
 }
@@ -84,8 +86,6 @@ static void merge_into(spf_rows *spans, const spf_rows *added)
         *SPF_ROW(spf_span, spans, own + left - 1) = is_own ? *span : *extra;
         own -= is_own;
         left -= !is_own;
-        if ((own + left) % (SPF_SEGMENT_SIZE / sizeof(spf_span)) == 0)
-            spf_store_relieve(spans->store);
     }
 }
 
@@ -101,22 +101,22 @@ static void sort_by_time(spf_rows *spans)
     while (first < spans->count && start_of(spans, first - 1) <= start_of(spans, first))
         first++;
     size_t count = spans->count - first;
-    spf_keyed *keys = calloc(2 * count + 1, sizeof *keys);
-    if (!keys) {
+    spf_keyed *keys = SPF_ALLOCATE(spf_keyed, spans->store, count);
+    for (size_t i = 0; keys && i < count; i++)
+        keys[i] = (spf_keyed){start_of(spans, first + i), first + i};
+    if (!keys || !spf_sort_stored(spans->store, keys, count, SPF_BY_KEY)) {
+        spf_store_free(spans->store, keys);
         spf_store_fail_memory(spans->store);
         return;
     }
-    for (size_t i = 0; i < count; i++)
-        keys[i] = (spf_keyed){start_of(spans, first + i), first + i};
-    const spf_keyed *order = spf_sort_keyed(keys, keys + count, count);
     spf_rows rest = {.store = spans->store};
     spf_span *next;
     for (size_t i = 0; i < count && (next = SPF_APPEND(spf_span, &rest)); i++)
-        *next = *SPF_ROW(const spf_span, spans, order[i].value);
+        *next = *SPF_ROW(const spf_span, spans, keys[i].value);
     spf_rows_truncate(spans, first, sizeof(spf_span));
     merge_into(spans, &rest);
     spf_rows_free(&rest);
-    free(keys);
+    spf_store_free(spans->store, keys);
 }
 
 /* The resolver gives them depths and lanes, while they stand in for the trace's own spans. */
@@ -127,7 +127,7 @@ static void arrange(spf_findings *findings)
     swap_rows(&trace->spans, &findings->spans);
     spf_resolver resolver = {.trace = trace};
     spf_nest_spans(&resolver);
-    free(resolver.tracks.items);
+    SPF_FREE(resolver.tracks);
     swap_rows(&trace->spans, &findings->spans);
 }
 

@@ -38,6 +38,7 @@ spf_trace *spf_trace_create(const spf_load_options *options)
     trace->threads_to_use = SPF_MIN(threads, spf_budget_threads(budget));
     trace->needs = with_implied_needs(options);
     trace->store = spf_store_create(budget);
+    trace->processes.store = trace->threads.store = trace->tracks.store = trace->store;
     trace->strings = trace->store ? spf_pool_create(trace->store, true) : NULL;
     if (!trace->strings || !SPF_PUSH(trace->processes, (spf_process){.pid = SPF_NO_ID}) ||
         !SPF_PUSH(trace->threads, (spf_thread){.tid = SPF_NO_ID}) ||
@@ -70,11 +71,11 @@ void spf_trace_free(spf_trace *trace)
         spf_source_free(trace->sources.items[i]);
     for (size_t i = 0; i < trace->diagnostics.count; i++)
         free(trace->diagnostics.items[i].place_text);
-    free(trace->diagnostics.items);
-    free(trace->sources.items);
-    free(trace->processes.items);
-    free(trace->threads.items);
-    free(trace->tracks.items);
+    SPF_FREE(trace->diagnostics);
+    SPF_FREE(trace->sources);
+    SPF_FREE(trace->processes);
+    SPF_FREE(trace->threads);
+    SPF_FREE(trace->tracks);
     spf_pool_destroy(trace->strings);
     spf_store_destroy(trace->store);
     free(trace);

@@ -92,8 +92,8 @@ static void find_uses(assigner *a, bool is_contested)
 {
     const spf_trace *trace = a->trace;
     for (size_t i = 1; i < trace->tracks.count; i++) {
-        a->process_uses[trace->tracks.items[i].process] = HAS_TRACKS;
-        a->thread_uses[trace->tracks.items[i].thread] = HAS_TRACKS;
+        a->process_uses[SPF_AT(trace->tracks, i)->process] = HAS_TRACKS;
+        a->thread_uses[SPF_AT(trace->tracks, i)->thread] = HAS_TRACKS;
     }
     if (is_contested)
         find_kernel_threads(a);
@@ -182,6 +182,7 @@ spf_status spf_export_ids_assign(spf_export_ids *ids, spf_trace *trace, spf_id_r
 {
     *ids = (spf_export_ids){.pids = calloc(trace->processes.count, sizeof *ids->pids),
                             .threads = calloc(trace->threads.count, sizeof *ids->threads),
+                            .taken.store = trace->store,
                             .last_fresh = FIRST_FRESH_ID - 1};
     assigner a = {.ids = ids,
                   .trace = trace,
@@ -202,6 +203,6 @@ void spf_export_ids_free(spf_export_ids *ids)
 {
     free(ids->pids);
     free(ids->threads);
-    free(ids->stand_ins.items);
+    SPF_FREE(ids->stand_ins);
     spf_map_free(&ids->taken);
 }

@@ -108,7 +108,8 @@ static void begin(spf_timeline *timeline, uint64_t row, spf_stretch *stretch)
     if (is_instant || span->dur == SPF_OPEN)
         return;
     /* The row is inverted so that, of spans that end together, the inner one comes first. */
-    if (SPF_RESERVE(timeline->ends, timeline->ends.count + 1) && SPF_PUSH(*stack, row))
+    if (SPF_RESERVE(timeline->ends, timeline->ends.count + 1) &&
+        SPF_PUSH_IN(timeline->trace->store, *stack, row))
         spf_heap_push(timeline->ends.items, timeline->ends.count++,
                       (spf_keyed){span->ts + span->dur, ~row});
     else
@@ -131,12 +132,12 @@ static void count_rows(const spf_timeline *timeline, const spf_stretch *stretch)
 
 bool spf_timeline_next(spf_timeline *timeline, spf_stretch *stretch)
 {
-    spf_store_relieve(timeline->trace->store);
     int64_t limit = cut(timeline, stretch);
     if (timeline->output)
         count_rows(timeline, stretch);
     stretch->index = timeline->done.index;
     stretch->edges.count = 0;
+    timeline->stacks.store = timeline->ends.store = stretch->edges.store = timeline->trace->store;
     stretch->failed = !SPF_EXTEND(timeline->stacks, timeline->trace->tracks.count);
     if (!timeline->without_edges && !stretch->failed) {
         for (size_t row = stretch->spans.first; row < stretch->spans.end; row++)
@@ -164,12 +165,12 @@ bool spf_is_innermost_at_start(const spf_trace *trace, size_t row)
 void spf_timeline_free(spf_timeline *timeline)
 {
     for (size_t i = 0; i < timeline->stacks.count; i++)
-        free(timeline->stacks.items[i].items);
-    free(timeline->stacks.items);
-    free(timeline->ends.items);
+        SPF_FREE(*SPF_AT(timeline->stacks, i));
+    SPF_FREE(timeline->stacks);
+    SPF_FREE(timeline->ends);
 }
 
 void spf_stretch_free(spf_stretch *stretch)
 {
-    free(stretch->edges.items);
+    SPF_FREE(stretch->edges);
 }

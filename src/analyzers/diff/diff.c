@@ -55,9 +55,9 @@ void spf_diff_free(spf_diff *diff)
     if (!diff)
         return;
     spf_rules_free(diff->rules);
+    spf_store_free(diff->series.store, diff->order);
+    SPF_FREE(diff->failures);
     spf_series_free(&diff->series);
-    free(diff->order);
-    free(diff->failures.items);
     free(diff);
 }
 
@@ -129,6 +129,7 @@ static spf_status add_by_rules(spf_diff *diff, spf_diff_side side, spf_trace *tr
 spf_status spf_diff_add(spf_diff *diff, spf_diff_side side, spf_trace *trace,
                         const spf_load_options *load, spf_error *error)
 {
+    spf_store_follow(diff->series.store, trace->store);
     decide(diff, trace);
     if (diff->subject == SPF_DIFF_PROFILES)
         return spf_diff_add_profile(diff, side, trace, load, error);

@@ -5,6 +5,7 @@
 #include "analyzers/diff/diff.h"
 #include "analyzers/diff/welch.h"
 #include "base/number.h"
+#include "base/stored_sort.h"
 
 #define ROWS_PER_STAGE ((size_t)6)
 
@@ -23,7 +24,7 @@ typedef struct diff_table {
 
 static inline change change_of(const spf_diff *diff, size_t row)
 {
-    change found = {.sides = diff->series.rows.items[row].sides, .percent = NAN};
+    change found = {.sides = SPF_AT(diff->series.rows, row)->sides, .percent = NAN};
     bool is_sum = spf_diff_is_sum(diff->options.metric);
     for (size_t side = 0; side < SPF_DIFF_SIDES; side++) {
         size_t runs = found.runs[side] = is_sum ? diff->runs[side] : found.sides[side].runs;
@@ -87,22 +88,17 @@ static int64_t descending_key(double size)
 static bool order_rows(spf_diff *diff)
 {
     size_t count = diff->series.rows.count;
-    spf_keyed *rows = diff->order = reallocarray(NULL, count + 1, sizeof *rows);
-    spf_keyed *scratch = reallocarray(NULL, count + 1, sizeof *scratch);
-    bool has_room = rows && scratch;
-    if (has_room) {
-        for (size_t row = 0; row < count; row++) {
-            change found = change_of(diff, row);
-            rows[row] = (spf_keyed){descending_key(size_of(diff, &found)), row};
-        }
-        diff->order = spf_sort_keyed(rows, scratch, count);
+    diff->order = SPF_ALLOCATE(spf_keyed, diff->series.store, count);
+    for (size_t row = 0; diff->order && row < count; row++) {
+        change found = change_of(diff, row);
+        diff->order[row] = (spf_keyed){descending_key(size_of(diff, &found)), row};
     }
-    free(diff->order == rows ? scratch : rows);
-    return has_room;
+    return diff->order && spf_sort_stored(diff->series.store, diff->order, count, SPF_BY_KEY);
 }
 
 static bool find_failures(spf_diff *diff)
 {
+    diff->failures.store = diff->series.store;
     for (size_t i = 0; diff->options.gate.is_set && i < diff->series.rows.count; i++) {
         change found = change_of(diff, diff->order[i].value);
         if (fails_gate(diff, &found) && !SPF_PUSH(diff->failures, diff->order[i].value))
@@ -117,6 +113,7 @@ spf_status spf_diff_finish(spf_diff *diff, spf_diff_summary *summary, spf_error 
         return SPF_FAIL(error, SPF_ERR_USAGE, "each side needs at least one run");
     if (!order_rows(diff) || !find_failures(diff))
         return spf_fail_memory(error);
+    SPF_TRY(spf_store_status(diff->series.store, error));
     *summary = (spf_diff_summary){.pack = *diff->pack ? diff->pack : NULL,
                                   .metric = diff->options.metric,
                                   .alpha = diff->options.alpha,

@@ -5,7 +5,7 @@
 
 bool spf_series_start(spf_series *series)
 {
-    series->store = spf_store_create(0);
+    series->rows.store = series->store = spf_store_create(0);
     series->keys = series->store ? spf_pool_create(series->store, false) : NULL;
     if (series->keys)
         spf_interner_start(&series->interner, series->keys);
@@ -14,7 +14,7 @@ bool spf_series_start(spf_series *series)
 
 void spf_series_free(spf_series *series)
 {
-    free(series->rows.items);
+    SPF_FREE(series->rows);
     spf_buffer_free(&series->packed);
     spf_pool_destroy(series->keys);
     spf_store_destroy(series->store);

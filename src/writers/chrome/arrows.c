@@ -1,4 +1,5 @@
 #include "writers/chrome/arrows.h"
+#include "base/stored_sort.h"
 
 #include "writers/chrome/fields.h"
 #include "writers/losses.h"
@@ -38,7 +39,7 @@ static bool is_listed(const spf_chrome_plan *plan, const spf_flow *flow)
 
 bool spf_chrome_list_arrows(spf_chrome_plan *plan, spf_trace *trace)
 {
-    SPF_ARRAY(spf_keyed) ends = {0};
+    SPF_ARRAY(spf_keyed) ends = {.store = trace->store};
     uint64_t hidden = 0;
     bool succeeded = true;
     spf_cursor cursor = {.rows = &trace->flows};
@@ -52,15 +53,8 @@ bool spf_chrome_list_arrows(spf_chrome_plan *plan, spf_trace *trace)
     }
     spf_report_loss(trace, &arrow_hidden, hidden);
     plan->listed_arrows = ends.items;
-    if (!succeeded || !ends.count)
-        return succeeded;
-    spf_keyed *scratch = calloc(ends.count, sizeof *scratch);
-    if (!scratch)
-        return false;
-    plan->listed_arrows = spf_sort_keyed(ends.items, scratch, ends.count);
     plan->listed_arrow_count = ends.count;
-    free(plan->listed_arrows == scratch ? ends.items : scratch);
-    return true;
+    return succeeded && spf_sort_stored(trace->store, ends.items, ends.count, SPF_BY_KEY);
 }
 
 static size_t first_listed(const spf_chrome_plan *plan, size_t span_row)

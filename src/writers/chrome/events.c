@@ -298,7 +298,6 @@ static bool plan_block(void *context, unsigned slot)
     block *b = &w->blocks[slot];
     const spf_trace *trace = w->plan->trace;
     if (w->timeline_is_done) {
-        spf_store_relieve(trace->store);
         b->flows.first = w->flows_done;
         b->flows.end = w->flows_done = SPF_MIN(w->flows_done + ROWS_IN_BLOCK, trace->flows.count);
     } else {
@@ -319,7 +318,7 @@ spf_status spf_chrome_write_events(const spf_chrome_plan *plan, spf_output *outp
                      .without_edges = !plan->has_async_spans,
                      .output = output,
                      .skips_kernel = true},
-        .lanes = calloc(plan->trace->tracks.count, sizeof *w.lanes),
+        .lanes = spf_store_allocate(plan->trace->store, plan->trace->tracks.count, sizeof *w.lanes),
         .blocks = calloc(slots, sizeof *w.blocks),
     };
     spf_blocks blocks = {&w, plan_block, format_block};
@@ -327,10 +326,10 @@ spf_status spf_chrome_write_events(const spf_chrome_plan *plan, spf_output *outp
                                             : spf_fail_memory(error);
     for (unsigned slot = 0; w.blocks && slot < slots; slot++) {
         spf_stretch_free(&w.blocks[slot].stretch);
-        free(w.blocks[slot].async_ids.items);
+        SPF_FREE(w.blocks[slot].async_ids);
     }
     free(w.blocks);
-    free(w.lanes);
+    spf_store_free(plan->trace->store, w.lanes);
     spf_timeline_free(&w.timeline);
     return status;
 }

@@ -108,10 +108,10 @@ static bool is_plain_counter(const spf_trace *trace, const spf_track *track)
 static bool choose_declarations(spf_chrome_plan *plan)
 {
     const spf_trace *trace = plan->trace;
-    spf_map counter_names = {0};
+    spf_map counter_names = {.store = trace->store};
     bool succeeded = true;
     for (uint32_t i = 1; i < trace->tracks.count; i++) {
-        const spf_track *track = &trace->tracks.items[i];
+        const spf_track *track = SPF_AT(trace->tracks, i);
         spf_chrome_form form = plan->tracks[i].form;
         plan->has_async_spans |= form == SPF_CHROME_ASYNC;
         plan->has_kernel_counters |= form == SPF_CHROME_KERNEL;
@@ -182,7 +182,7 @@ static void add_counter_head(spf_chrome_plan *plan, const spf_string *whole)
 
 static void make_track_head(spf_chrome_plan *plan, uint32_t index)
 {
-    const spf_track *track = &plan->trace->tracks.items[index];
+    const spf_track *track = SPF_AT(plan->trace->tracks, index);
     spf_chrome_form form = plan->tracks[index].form;
     uint32_t lane = spf_chrome_named_lane(plan->trace, index);
     size_t start = plan->heads.length;
@@ -200,7 +200,9 @@ spf_status spf_chrome_plan_make(spf_chrome_plan *plan, spf_trace *trace, spf_err
 {
     *plan = (spf_chrome_plan){
         .trace = trace,
-        .tracks = calloc(trace->tracks.count, sizeof *plan->tracks),
+        .open_starts.store = trace->store,
+        .heads.store = trace->store,
+        .tracks = spf_store_allocate(trace->store, trace->tracks.count, sizeof *plan->tracks),
         .process_heads = calloc(trace->processes.count, sizeof *plan->process_heads),
         .thread_heads = calloc(trace->threads.count, sizeof *plan->thread_heads),
     };
@@ -223,10 +225,10 @@ spf_status spf_chrome_plan_make(spf_chrome_plan *plan, spf_trace *trace, spf_err
 void spf_chrome_plan_free(spf_chrome_plan *plan)
 {
     spf_export_ids_free(&plan->ids);
-    free(plan->tracks);
+    spf_store_free(plan->trace->store, plan->tracks);
     spf_map_free(&plan->open_starts);
     free(plan->process_heads);
     free(plan->thread_heads);
     spf_buffer_free(&plan->heads);
-    free(plan->listed_arrows);
+    spf_store_free(plan->trace->store, plan->listed_arrows);
 }

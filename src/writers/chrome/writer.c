@@ -82,14 +82,15 @@ static spf_status write_kernel_lines(spf_trace *trace, const spf_chrome_plan *pl
     SPF_TRY(spf_output_write(output, SPF_TEXT(",\n\"systemTraceEvents\":\""), error));
     spf_ftrace_style style = {
         .trace = trace, .ids = &plan->ids, .shift = plan->shift, .in_json = true};
-    spf_marker_track *tracks = calloc(trace->tracks.count, sizeof *tracks);
+    spf_marker_track *tracks =
+        spf_store_allocate(trace->store, trace->tracks.count, sizeof *tracks);
     for (size_t i = 0; tracks && i < trace->tracks.count; i++)
         if (plan->tracks[i].form == SPF_CHROME_KERNEL)
             tracks[i].form = SPF_MARK_KERNEL_COUNTER;
     spf_status status = tracks && spf_ftrace_style_prepare(&style)
                             ? spf_ftrace_write_lines(trace, &style, tracks, output, error)
                             : spf_fail_memory(error);
-    free(tracks);
+    spf_store_free(trace->store, tracks);
     spf_ftrace_style_free(&style);
     return status == SPF_OK ? spf_output_write(output, SPF_TEXT("\""), error) : status;
 }

@@ -99,7 +99,8 @@ bool spf_ftrace_find_binder_calls(spf_ftrace_style *style)
 {
     const spf_trace *trace = style->trace;
     spf_map *peers = &style->binder_peers;
-    finder f = {.style = style};
+    peers->store = trace->store;
+    finder f = {.style = style, .arrivals.store = trace->store};
     spf_cursor cursor = {.rows = &trace->flows};
     for (const spf_flow *flow; !f.failed && (flow = SPF_NEXT(const spf_flow, &cursor));)
         if (flow->from < flow->to && !spf_map_get(peers, flow->from, 0) &&

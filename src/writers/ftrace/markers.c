@@ -44,17 +44,18 @@ static void choose_async_forms(const spf_trace *trace, spf_marker_track *plans)
             plans[track->first_lane].form = SPF_MARK_NAMED_TRACK;
     }
     for (size_t i = 1; i < trace->tracks.count; i++)
-        if (plans[trace->tracks.items[i].first_lane].form == SPF_MARK_NAMED_TRACK)
+        if (plans[SPF_AT(trace->tracks, i)->first_lane].form == SPF_MARK_NAMED_TRACK)
             plans[i].form = SPF_MARK_NAMED_TRACK;
 }
 
 spf_marker_track *spf_plan_markers(spf_trace *trace, const spf_export_ids *ids)
 {
     uint32_t *mains = find_main_threads(trace);
-    spf_marker_track *plans = mains ? calloc(trace->tracks.count, sizeof *plans) : NULL;
+    spf_marker_track *plans =
+        mains ? spf_store_allocate(trace->store, trace->tracks.count, sizeof *plans) : NULL;
     uint64_t flattened = 0;
     for (size_t i = 1; plans && i < trace->tracks.count; i++) {
-        const spf_track *track = &trace->tracks.items[i];
+        const spf_track *track = SPF_AT(trace->tracks, i);
         plans[i] = (spf_marker_track){
             .pid = track->process ? ids->pids[track->process] : 0,
             .writer = track->thread ? track->thread : mains[track->process],

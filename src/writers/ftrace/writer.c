@@ -103,7 +103,7 @@ static spf_status write_styled(spf_trace *trace, spf_ftrace_style *style, bool a
     if (!tracks)
         return spf_fail_memory(error);
     spf_status status = spf_ftrace_write_lines(trace, style, tracks, output, error);
-    free(tracks);
+    spf_store_free(trace->store, tracks);
     if (status != SPF_OK || !as_page)
         return status;
     return spf_output_write(output, SPF_TEXT(BLOCK_END PAGE_END), error);

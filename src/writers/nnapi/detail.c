@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/number.h"
+#include "base/stored_sort.h"
 #include "writers/nnapi/report.h"
 
 /* Deeper spans are indented no further, or the output would grow with the square of the depth. */
@@ -15,16 +16,10 @@ static const spf_nn_node *node_at(const spf_nnapi *nnapi, spf_keyed item)
     return SPF_ROW(spf_nn_node, &nnapi->nodes, item.value);
 }
 
-/* `items` has room for as many again. */
-static void sort_in_place(spf_keyed *items, size_t count)
-{
-    memmove(items, spf_sort_keyed(items, items + count, count), count * sizeof *items);
-}
-
 bool spf_nn_prepare_detail(spf_nn_report *report)
 {
     const spf_nnapi *nnapi = report->nnapi;
-    report->order = calloc(2 * nnapi->nodes.count + 1, sizeof *report->order);
+    report->order = SPF_ALLOCATE(spf_keyed, nnapi->trace->store, nnapi->nodes.count);
     report->run_starts = calloc(nnapi->runs.count + 1, sizeof *report->run_starts);
     if (!report->order || !report->run_starts)
         return false;
@@ -38,8 +33,7 @@ bool spf_nn_prepare_detail(spf_nn_report *report)
     }
     for (size_t run = 0; run < nnapi->runs.count; run++)
         report->run_starts[run + 1] += report->run_starts[run];
-    sort_in_place(report->order, count);
-    return true;
+    return spf_sort_stored(nnapi->trace->store, report->order, count, SPF_BY_KEY);
 }
 
 static int64_t time_of(const spf_nn_node *node)
@@ -91,8 +85,8 @@ static size_t add_tag(spf_buffer *out, const spf_nnapi *nnapi, const spf_keyed *
 
 static void add_tags(spf_buffer *out, const spf_nnapi *nnapi, const spf_keyed *items, size_t count)
 {
-    /* A span has at most two tags, and sorting needs as much room again. */
-    spf_keyed *tagged = calloc(4 * count, sizeof *tagged);
+    /* A span has at most two tags. */
+    spf_keyed *tagged = SPF_ALLOCATE(spf_keyed, nnapi->trace->store, 2 * count);
     if (!tagged) {
         out->failed = true;
         return;
@@ -105,10 +99,10 @@ static void add_tags(spf_buffer *out, const spf_nnapi *nnapi, const spf_keyed *i
         if (node->adds_to_execution)
             tagged[length++] = (spf_keyed){tag_of(node, SPF_NN_EXECUTION), items[i].value};
     }
-    sort_in_place(tagged, length);
+    out->failed |= !spf_sort_stored(nnapi->trace->store, tagged, length, SPF_BY_KEY);
     for (size_t done = 0; done < length;)
         done += add_tag(out, nnapi, tagged + done, length - done);
-    free(tagged);
+    spf_store_free(nnapi->trace->store, tagged);
 }
 
 static void add_tree(spf_buffer *out, const spf_nnapi *nnapi, const spf_keyed *items, size_t count)

@@ -29,7 +29,6 @@ static void format_block(void *context, unsigned slot, spf_buffer *out)
     size_t end = SPF_MIN(first + self->runs_per_block, self->report.nnapi->runs.count);
     for (size_t run = first; run < end; run++)
         (self->report.style.json ? spf_nn_add_json : spf_nn_add_text)(out, &self->report, run);
-    spf_store_relieve(self->report.nnapi->trace->store);
 }
 
 static bool has_several_clients(const spf_ledger *ledger)
@@ -61,7 +60,7 @@ spf_status spf_nn_write_report(spf_output *output, const spf_nnapi *nnapi, spf_n
             ? spf_output_write_blocks(output, &(spf_blocks){&self, plan_block, format_block}, error)
             : spf_fail_memory(error);
     free(self.first_runs);
-    free(self.report.order);
+    spf_store_free(nnapi->trace->store, self.report.order);
     free(self.report.run_starts);
     return status;
 }

@@ -1,4 +1,5 @@
 /* Turns the table of arrows into marks on their spans. */
+#include "base/stored_sort.h"
 #include "writers/perfetto/plan.h"
 
 #include "writers/timeline.h"
@@ -56,18 +57,11 @@ static void mark(spf_pf_plan *plan, const spf_flow *flow, uint64_t row)
 
 bool spf_pf_plan_flows(spf_pf_plan *plan)
 {
-    size_t most = 2 * plan->trace->flows.count;
-    if (!most)
-        return true;
-    spf_keyed *scratch = malloc(most * sizeof *scratch);
-    bool has_room = scratch && SPF_RESERVE(plan->marks, most);
-    if (has_room) {
-        spf_cursor cursor = {.rows = &plan->trace->flows};
-        for (const spf_flow *flow; (flow = SPF_NEXT(const spf_flow, &cursor));)
-            mark(plan, flow, cursor.index - 1);
-        memmove(plan->marks.items, spf_sort_keyed(plan->marks.items, scratch, plan->marks.count),
-                plan->marks.count * sizeof *scratch);
-    }
-    free(scratch);
-    return has_room;
+    spf_store *store = plan->marks.store = plan->trace->store;
+    if (!SPF_RESERVE(plan->marks, 2 * plan->trace->flows.count))
+        return false;
+    spf_cursor cursor = {.rows = &plan->trace->flows};
+    for (const spf_flow *flow; (flow = SPF_NEXT(const spf_flow, &cursor));)
+        mark(plan, flow, cursor.index - 1);
+    return spf_sort_stored(store, plan->marks.items, plan->marks.count, SPF_BY_KEY);
 }

@@ -46,6 +46,7 @@ static bool has_json_source(const spf_trace *trace)
 spf_status spf_pf_plan_make(spf_pf_plan *plan, spf_trace *trace, spf_error *error)
 {
     *plan = (spf_pf_plan){.trace = trace,
+                          .lone_threads.store = trace->store,
                           .sequence = SPF_PB_SEQUENCE,
                           .deflates = has_json_source(trace),
                           .has_waking = has_waking(trace),
@@ -65,5 +66,5 @@ void spf_pf_plan_free(spf_pf_plan *plan)
     spf_map_free(&plan->lone_threads);
     free(plan->thread_births);
     free(plan->process_births);
-    free(plan->marks.items);
+    SPF_FREE(plan->marks);
 }
