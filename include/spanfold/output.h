@@ -47,6 +47,15 @@ spf_status spf_write_table(spf_target *target, const spf_table *table, spf_error
 /* What a trace holds, as a report. Load it with SPF_NEED_ALL for the counts to be whole. */
 spf_status spf_write_info(spf_target *target, const spf_trace *trace, spf_error *error);
 
+/*
+ * Call it for each trace behind a table or report, once loaded. If any is damaged, text and
+ * Markdown end with a warning that says so. Other formats are for programs, and stay as they are.
+ */
+spf_status spf_target_note_damage(spf_target *target, const spf_trace *trace, spf_error *error);
+
+/* Before any write: a pipe then gets nothing until the commit. It waits in a temporary file. */
+spf_status spf_target_hold_back(spf_target *target, spf_error *error);
+
 /* For a caller that lays out a document of its own. */
 spf_status spf_write_bytes(spf_target *target, const char *bytes, size_t length, spf_error *error);
 

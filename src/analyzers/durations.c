@@ -6,7 +6,8 @@
 #define VALUES_PER_BATCH ((size_t)32 * 1024)
 
 const spf_diagnostic_kind spf_open_spans_left_out = {
-    "open_spans_left_out", SPF_WARNING, "Spans that never end are not in these statistics."};
+    "open_spans_left_out", SPF_WARNING,
+    "Spans that never end, or whose end is uncertain, are not in these statistics."};
 static const spf_diagnostic_kind open_slices_left_out = {
     "open_slices_left_out", SPF_WARNING,
     "Scheduling slices with no end, such as each CPU's last, are not in these statistics."};
@@ -77,7 +78,7 @@ static bool group_spans(measuring *self)
     uint32_t *group = self->row_groups;
     spf_cursor cursor = {.rows = &trace->spans};
     for (const spf_span *span; (span = SPF_NEXT(spf_span, &cursor)); group++) {
-        if (span->dur == SPF_OPEN) {
+        if (!spf_span_is_timed(span)) {
             *group = SPF_NO_GROUP;
             count_open(self, span->ts);
             continue;

@@ -1,4 +1,6 @@
 /* The trace's own tables, as result tables that copy nothing. */
+#include "analyzers/views.h"
+
 #include "analyzers/cells.h"
 
 /* Every combination of a state's bits, and then the unknown state. */
@@ -10,6 +12,7 @@ typedef struct view {
     spf_name message_key;
     spf_name priority_key;
     spf_name *state_names; /* by state; set for those that the table has */
+    bool shows_uncertain;  /* of spans, in a last column */
 } view;
 
 typedef struct view_kind {
@@ -108,6 +111,11 @@ static const spf_column span_columns[] = {
     OWNER_COLUMNS, TEXT("track"),      TEXT("category"),    TEXT("name"),
 };
 
+static spf_cell span_time_cell(const spf_span *span, int64_t time)
+{
+    return spf_integer_cell_unless(spf_span_is_timed(span) ? time : SPF_OPEN, SPF_OPEN);
+}
+
 static bool prepare_spans(view *self, spf_trace *trace)
 {
     self->table.row_count = trace->spans.count;
@@ -120,14 +128,17 @@ static bool read_span(const spf_table *table, size_t row, spf_cell *cell)
     const spf_span *span = SPF_ROW(spf_span, &trace->spans, row);
     const spf_track *track = &trace->tracks.items[span->track];
     *cell++ = spf_integer_cell(span->ts);
-    *cell++ = spf_integer_cell_unless(span->dur, SPF_OPEN);
-    *cell++ = spf_integer_cell_unless(span->self, SPF_OPEN);
+    *cell++ = span_time_cell(span, span->dur);
+    *cell++ = span_time_cell(span, span->self);
     *cell++ = spf_integer_cell(span->depth);
     cell = put_owner(cell, trace, track->process, track->thread);
     *cell++ = name_cell(trace, track->name);
     *cell++ = name_cell(trace, span->category);
     *cell++ = name_cell(trace, span->name);
     *cell = spf_args_cell(span->args);
+    if (((const view *)table)->shows_uncertain)
+        cell[table->column_count - 1 - SPF_COUNT(span_columns)] =
+            spf_integer_cell((span->flags & SPF_SPAN_UNCERTAIN) != 0);
     return true;
 }
 
@@ -325,7 +336,7 @@ static spf_cell *put_flow_end(spf_cell *cell, const spf_trace *trace, uint64_t r
     const spf_span *span = SPF_ROW(spf_span, &trace->spans, row);
     const spf_track *track = &trace->tracks.items[span->track];
     *cell++ = spf_integer_cell(span->ts);
-    *cell++ = spf_integer_cell_unless(span->dur, SPF_OPEN);
+    *cell++ = span_time_cell(span, span->dur);
     *cell++ = spf_integer_cell(span->depth);
     *cell++ = pid_cell(trace, track->process);
     *cell++ = tid_cell(trace, track->thread);
@@ -446,8 +457,8 @@ static void release_view(spf_table *table)
     free(((view *)table)->state_names);
 }
 
-spf_status spf_trace_view(spf_trace *trace, const spf_view_info *info, bool with_args,
-                          spf_table **table, spf_error *error)
+static spf_status make_view(spf_trace *trace, const spf_view_info *info, bool with_args,
+                            bool with_uncertain, spf_table **table, spf_error *error)
 {
     const view_kind *kind = (const view_kind *)info;
     view *self = calloc(1, sizeof *self);
@@ -461,6 +472,9 @@ spf_status spf_trace_view(spf_trace *trace, const spf_view_info *info, bool with
     spf_table_add_columns(&self->table, kind->columns, kind->column_count);
     if (with_args && info->has_args)
         spf_table_add_columns(&self->table, &(spf_column){"args", SPF_COLUMN_JSON}, 1);
+    self->shows_uncertain = with_uncertain && kind->read_row == read_span;
+    if (self->shows_uncertain)
+        spf_table_add_columns(&self->table, &(spf_column)INTEGER("uncertain"), 1);
     spf_status status =
         kind->prepare(self, trace) ? spf_store_status(trace->store, error) : spf_fail_memory(error);
     if (status == SPF_OK)
@@ -468,4 +482,16 @@ spf_status spf_trace_view(spf_trace *trace, const spf_view_info *info, bool with
     else
         spf_table_free(&self->table);
     return status;
+}
+
+spf_status spf_trace_view(spf_trace *trace, const spf_view_info *info, bool with_args,
+                          spf_table **table, spf_error *error)
+{
+    return make_view(trace, info, with_args, trace->has_uncertain_spans, table, error);
+}
+
+spf_status spf_trace_whole_view(spf_trace *trace, const spf_view_info *info, spf_table **table,
+                                spf_error *error)
+{
+    return make_view(trace, info, true, true, table, error);
 }

@@ -92,6 +92,7 @@ static spf_status draw(const annotating *self, spf_findings *findings, spf_error
     self->result->marks = spf_user_marks_draw(&self->marks, findings, earliest);
     if (!findings->spans.count)
         spf_trace_report(trace, &nothing_found, SPF_NO_DETAIL, 1, SPF_NOWHERE);
+    spf_draw_damage(findings, earliest);
     return spf_store_status(trace->store, error);
 }
 

@@ -10,6 +10,7 @@
 #include "base/pipeline.h"
 #include "base/sized.h"
 #include "model/tables.h"
+#include "model/uncertain.h"
 #include "writers/table/report.h"
 
 static bool can_write(const spf_writer *writer, unsigned contents)
@@ -115,7 +116,7 @@ spf_status spf_target_open(const spf_target_options *options, spf_target **targe
     if (!writer)
         return fail_no_writer(options, error);
 
-    spf_target *opened = malloc(sizeof *opened);
+    spf_target *opened = calloc(1, sizeof *opened);
     if (!opened)
         return spf_fail_memory(error);
     opened->writer = writer;
@@ -177,7 +178,10 @@ spf_status spf_write_trace(spf_target *target, spf_trace *trace, spf_error *erro
     SPF_TRY(spf_target_require(target, SPF_CONTENT_TRACE, error));
     expect_failure(target, error);
     spf_output_expect_rows(target->output, spf_trace_row_count(trace));
-    SPF_TRY(settle(target, target->writer->write_trace(trace, target->output, error), error));
+    spf_show_uncertain_marks(trace);
+    spf_status status = target->writer->write_trace(trace, target->output, error);
+    spf_hide_uncertain_marks(trace);
+    SPF_TRY(settle(target, status, error));
     return spf_store_status(trace->store, error);
 }
 
@@ -210,7 +214,13 @@ spf_status spf_write_info(spf_target *target, const spf_trace *trace, spf_error 
 {
     SPF_TRY(spf_target_require(target, SPF_CONTENT_REPORT, error));
     spf_report report = {0};
+    target->takes_no_warning = true;
     return write_and_free_report(target, &report, spf_describe_trace(trace, &report, error), error);
+}
+
+spf_status spf_target_hold_back(spf_target *target, spf_error *error)
+{
+    return spf_output_hold_back(target->output, error);
 }
 
 spf_status spf_write_bytes(spf_target *target, const char *bytes, size_t length, spf_error *error)
@@ -220,14 +230,22 @@ spf_status spf_write_bytes(spf_target *target, const char *bytes, size_t length,
 
 spf_status spf_target_commit(spf_target *target, spf_error *error)
 {
-    spf_status status = spf_output_commit(target->output, error);
+    spf_status status = spf_target_warn(target, error);
+    if (status != SPF_OK) {
+        spf_target_abandon(target);
+        return status;
+    }
+    status = spf_output_commit(target->output, error);
+    free(target->damage.items);
     free(target);
     return status;
 }
 
 void spf_target_abandon(spf_target *target)
 {
-    if (target)
-        spf_output_abandon(target->output);
+    if (!target)
+        return;
+    spf_output_abandon(target->output);
+    free(target->damage.items);
     free(target);
 }

@@ -1,5 +1,6 @@
 #include "api/target.h"
 #include "base/sized.h"
+#include "model/damage.h"
 #include "writers/plot/bars.h"
 #include "writers/plot/frames.h"
 
@@ -127,6 +128,8 @@ spf_status spf_plot_add(spf_plot *plot, const char *name, spf_trace *trace, spf_
                         spf_error *error)
 {
     spf_label label = spf_label_of(spf_text_of(name));
+    if (spf_trace_is_damaged(trace))
+        label = spf_label_printf("[damaged capture] %s", label.text);
     return plot->options.kind == SPF_PLOT_PHASES ? add_phases(plot, label, trace, added, error)
                                                  : add_frames(plot, label, trace, added, error);
 }

@@ -12,6 +12,8 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "base/temporary.h"
+
 enum {
     MAX_LINKS = 40,
     PIPE_SIZE = 1024 * 1024,
@@ -22,6 +24,7 @@ enum {
 /* Helpers here return false with errno set. */
 struct spf_destination {
     int descriptor;
+    int held; /* a temporary file, in which a pipe's bytes wait for the commit; or -1 */
     bool reserves_space;
     off_t written;
     off_t reserved;
@@ -150,7 +153,7 @@ spf_status spf_destination_open(const char *path, spf_destination **destination,
     spf_destination *self = calloc(1, sizeof *self + name_size);
     if (!self)
         return spf_fail_memory(error);
-    self->descriptor = self->folder = -1;
+    self->descriptor = self->held = self->folder = -1;
     memcpy(self->name, name, name_size);
 
     if (is_standard_output ? write_through(self, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0))
@@ -200,8 +203,30 @@ bool spf_write_all(int descriptor, spf_text bytes)
     return true;
 }
 
+spf_status spf_destination_hold_back(spf_destination *destination, spf_error *error)
+{
+    if (destination->folder >= 0 || destination->held >= 0)
+        return SPF_OK;
+    destination->held = spf_open_temporary_file();
+    return destination->held >= 0 ? SPF_OK : spf_fail_system(error, spf_temporary_folder());
+}
+
+static spf_status send_held(spf_destination *self, spf_error *error)
+{
+    char bytes[64 * 1024];
+    ssize_t count;
+    for (off_t at = 0; (count = pread(self->held, bytes, sizeof bytes, at)) > 0; at += count)
+        if (!spf_write_all(self->descriptor, (spf_text){bytes, (size_t)count}))
+            return spf_fail_system(error, self->name);
+    return count == 0 ? SPF_OK : spf_fail_system(error, spf_temporary_folder());
+}
+
 spf_status spf_destination_write(spf_destination *destination, spf_text bytes, spf_error *error)
 {
+    if (destination->held >= 0)
+        return spf_write_all(destination->held, bytes)
+                   ? SPF_OK
+                   : spf_fail_system(error, spf_temporary_folder());
     reserve_space(destination, bytes.length);
     return spf_write_all(destination->descriptor, bytes)
                ? SPF_OK
@@ -233,6 +258,8 @@ static bool put_in_place(spf_destination *self)
 
 spf_status spf_destination_commit(spf_destination *destination, spf_error *error)
 {
+    if (destination->held >= 0)
+        SPF_TRY(send_held(destination, error));
     bool is_done =
         destination->folder < 0 ? close_descriptor(destination) : put_in_place(destination);
     return is_done ? SPF_OK : spf_fail_system(error, destination->name);
@@ -244,6 +271,8 @@ void spf_destination_close(spf_destination *destination)
         return;
     if (destination->descriptor >= 0)
         close(destination->descriptor);
+    if (destination->held >= 0)
+        close(destination->held);
     if (destination->temporary[0])
         unlinkat(destination->folder, destination->temporary, 0);
     if (destination->folder >= 0)

@@ -10,6 +10,7 @@ typedef struct spf_destination spf_destination;
 /* "-" is standard output. */
 spf_status spf_destination_open(const char *path, spf_destination **destination, spf_error *error);
 bool spf_destination_is_terminal(const spf_destination *destination);
+spf_status spf_destination_hold_back(spf_destination *destination, spf_error *error);
 spf_status spf_destination_write(spf_destination *destination, spf_text bytes, spf_error *error);
 spf_status spf_destination_commit(spf_destination *destination, spf_error *error);
 

@@ -169,8 +169,23 @@ spf_status spf_input_pass_on_ending(const spf_input *input, spf_error *error)
 
 typedef struct file {
     int descriptor;
+    off_t size; /* when it was opened, if it is a regular file; else 0 */
     char name[];
 } file;
+
+static off_t size_of(int descriptor)
+{
+    struct stat facts;
+    return fstat(descriptor, &facts) == 0 && S_ISREG(facts.st_mode) ? facts.st_size : 0;
+}
+
+/* What was read may then be parts of two captures, so this is no mere damage. */
+static spf_status check_size(const file *self, spf_error *error)
+{
+    if (size_of(self->descriptor) >= self->size)
+        return SPF_OK;
+    return SPF_FAIL(error, SPF_ERR_IO, "%s: the file shrank while it was being read", self->name);
+}
 
 static spf_status read_file(void *context, char *out, size_t capacity, size_t *length,
                             spf_error *error)
@@ -180,7 +195,12 @@ static spf_status read_file(void *context, char *out, size_t capacity, size_t *l
     if (count < 0)
         return spf_fail_system(error, self->name);
     *length = (size_t)count;
-    return SPF_OK;
+    return count ? SPF_OK : check_size(self, error);
+}
+
+spf_status spf_input_check_size(const spf_input *input, spf_error *error)
+{
+    return input->source.read == read_file ? check_size(input->source.context, error) : SPF_OK;
 }
 
 int spf_input_descriptor(const spf_input *input)
@@ -236,6 +256,7 @@ spf_status spf_input_open(const char *path, spf_input **input, spf_error *error)
         return spf_fail_memory(error);
     }
     self->descriptor = descriptor;
+    self->size = size_of(descriptor);
     memcpy(self->name, name, name_size);
     return spf_input_create(name, (spf_byte_source){self, read_file, close_file}, input, error);
 }

@@ -50,6 +50,9 @@ size_t spf_input_read(spf_input *input, char *out, size_t capacity);
 /* The descriptor of the regular file whose bytes the input gives as they are, or else -1. */
 int spf_input_descriptor(const spf_input *input);
 
+/* After reading by that descriptor: fails if the file has shrunk since it was opened. */
+spf_status spf_input_check_size(const spf_input *input, spf_error *error);
+
 /* How many bytes have been consumed. */
 uint64_t spf_input_offset(const spf_input *input);
 

@@ -71,6 +71,11 @@ void spf_output_count_rows(spf_output *output, size_t count)
     output->rows_done += count;
 }
 
+spf_status spf_output_hold_back(spf_output *output, spf_error *error)
+{
+    return spf_destination_hold_back(output->destination, error);
+}
+
 spf_status spf_output_status(const spf_output *output, spf_error *error)
 {
     if (output->failure.code != SPF_OK)

@@ -24,6 +24,9 @@ void spf_output_watch(spf_output *output, spf_progress progress, spf_watcher wat
 void spf_output_expect_rows(spf_output *output, size_t count);
 void spf_output_count_rows(spf_output *output, size_t count);
 
+/* Before any write: a pipe then gets nothing until the commit. */
+spf_status spf_output_hold_back(spf_output *output, spf_error *error);
+
 /* The first failure of a write, which also fails the commit. */
 spf_status spf_output_status(const spf_output *output, spf_error *error);
 

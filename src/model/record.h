@@ -99,6 +99,14 @@ typedef enum spf_record_kind {
     SPF_RECORD_BINDER_BUFFER,
     SPF_RECORD_BINDER_FAILURE,
     SPF_RECORD_BINDER_LOCK,
+    SPF_RECORD_BEGIN_LOST, /* subject: a thread key. A span began here, but could not be read */
+
+    /*
+     * Kernel events of `cpu`, or of all for SPF_NO_CPU, are missing from just before the close.
+     * Where other CPUs went on meanwhile, the gap also opens, with the time of its close as value.
+     */
+    SPF_RECORD_GAP_OPENS,
+    SPF_RECORD_GAP_CLOSES,
 } spf_record_kind;
 
 /* Flags share bits where their kinds differ. */
@@ -107,6 +115,9 @@ enum spf_record_flag {
 
     SPF_REAL = 1 << 0,       /* a counter */
     SPF_NO_NESTING = 1 << 0, /* an async begin: it is absorbed if its id is open */
+
+    SPF_STAYS_ON_CPU = 1 << 1,  /* a kernel's begin or end: only gaps of its `cpu` concern it */
+    SPF_END_UNCERTAIN = 1 << 1, /* a complete span */
 
     /* An arrow ends here, if the id's chain has begun. Alone, it also closes the chain. */
     SPF_FLOW_IN = 1 << 0,
@@ -132,10 +143,29 @@ typedef struct spf_record {
     spf_name name;
     spf_name category;
     uint32_t other;
-    uint16_t cpu;
+    union {
+        uint16_t cpu;
+        /*
+         * Of a span's record that is not the kernel's. It rises, and may wrap, where events are
+         * missing from the file. A begin does not pair with an end of a later stretch.
+         */
+        uint16_t stretch;
+    };
     uint8_t kind;
     uint8_t flags;
     uint32_t source; /* set when records are merged */
 } spf_record;
+
+/* The others say nothing of when the capture ran, and may be SPF_TIMELESS. */
+static inline bool spf_record_is_event(const spf_record *record)
+{
+    return record->kind != SPF_RECORD_MENTION && record->kind < SPF_RECORD_GAP_OPENS;
+}
+
+/* 0 is only for a file that has lost nothing so far. */
+static inline uint16_t spf_next_stretch(uint16_t stretch)
+{
+    return stretch == UINT16_MAX ? 1 : (uint16_t)(stretch + 1);
+}
 
 #endif

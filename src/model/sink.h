@@ -125,13 +125,13 @@ __attribute__((always_inline)) static inline void spf_emit(spf_sink *sink, spf_r
 {
     spf_draft *draft = &sink->packer.timed;
     int64_t duration = record.kind == SPF_RECORD_COMPLETE ? record.value : 0;
-    if (record.kind == SPF_RECORD_MENTION && record.ts == SPF_TIMELESS) {
+    if (record.ts == SPF_TIMELESS && !spf_record_is_event(&record)) {
         draft = &sink->packer.timeless;
     } else if (!spf_time_is_in_range(record.ts) || (uint64_t)duration >= (uint64_t)SPF_TIME_LIMIT ||
                !spf_time_is_in_range(record.ts + duration)) {
         spf_sink_refuse_time(sink, record.ts);
         return;
-    } else if (record.kind != SPF_RECORD_MENTION) {
+    } else if (spf_record_is_event(&record)) {
         /* A name says nothing of when the capture ran; JSON gives names the time 0. */
         sink->first_ts = SPF_MIN(sink->first_ts, record.ts);
         sink->last_ts = SPF_MAX(sink->last_ts, record.ts + duration);

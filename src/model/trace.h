@@ -89,6 +89,9 @@ enum spf_span_flag {
     SPF_SPAN_HAS_FLOW = 1 << 1, /* an arrow may start or end here */
     SPF_SPAN_PAIRED = 1 << 2,   /* its depth came from the order of begins and ends */
     SPF_SPAN_CLIPPED = 1 << 3,  /* cut at the edge of a time window */
+    /* Events were lost while it was open. Its dur places it on its track, but is no measurement. */
+    SPF_SPAN_UNCERTAIN = 1 << 4,
+    SPF_SPAN_TOO_SHORT = 1 << 7, /* only while a filter is at work */
 };
 
 /* By start time; a parent comes before its children. A filter leaves depth and self as they were.
@@ -108,6 +111,12 @@ typedef struct spf_span {
 static inline int64_t spf_span_end(const spf_span *span)
 {
     return span->dur == SPF_OPEN ? INT64_MAX : span->ts + span->dur;
+}
+
+/* Whether its duration may be shown and counted. */
+static inline bool spf_span_is_timed(const spf_span *span)
+{
+    return span->dur != SPF_OPEN && !(span->flags & SPF_SPAN_UNCERTAIN);
 }
 
 /* For two spans of one track, in table order. This is how to rebuild a stack, filtered or not. */
@@ -145,7 +154,7 @@ typedef struct __attribute__((packed, aligned(4))) spf_counter {
 /* A context switch, and the slice that it starts. The idle task has slices too. */
 typedef struct spf_sched {
     int64_t ts;
-    int64_t dur; /* SPF_OPEN for a CPU's last, or if the next switch took another thread off */
+    int64_t dur; /* SPF_OPEN for a CPU's last, or if a switch may be missing */
     uint32_t thread;
     uint32_t prev_thread; /* 0 if a filter left it out */
     spf_name comm;        /* the thread's name at the time */
@@ -234,6 +243,7 @@ struct spf_trace {
     SPF_ARRAY(spf_thread) threads;
     SPF_ARRAY(spf_track) tracks;
     unsigned cpu_count;
+    bool has_uncertain_spans;
 
     spf_rows spans;
     spf_rows stray_ends;
@@ -246,6 +256,7 @@ struct spf_trace {
     spf_rows attachments;
 
     spf_tallies diagnostics;
+    struct spf_unfiltered *unfiltered; /* NULL unless a filter acted and SPF_NEED_CONTEXT was set */
 };
 
 /* Empty, but for entry 0 of its processes, threads and tracks. NULL on failure. */

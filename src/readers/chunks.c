@@ -39,6 +39,7 @@ static bool read_more(const chunker *self, slot *into, size_t wanted)
     into->bytes.length += got;
     into->chunk.text = spf_buffer_text(&into->bytes);
     into->chunk.is_last = got < wanted;
+    into->chunk.is_cut = got < wanted && spf_input_damage(self->reading->input);
     return true;
 }
 

@@ -16,6 +16,7 @@ typedef struct spf_chunk {
     spf_text text;   /* followed by SPF_SCAN_PADDING readable bytes */
     uint64_t offset; /* of its first byte in the stream */
     bool is_last;
+    bool is_cut; /* it is the last, and the stream is known to end early */
     spf_sink *sink;
     void *state; /* the decoder's own, kept from chunk to chunk of one slot; first all zero */
     uint64_t line_count; /* set it, and line numbers given to the sink count from this chunk */

@@ -7,8 +7,8 @@
 
 static const spf_diagnostic_kind events_lost = {
     "kernel_events_lost", SPF_DAMAGE,
-    "The kernel dropped events because its buffer was full, so spans near the gap may be wrong. "
-    "Record with a larger buffer (atrace -b, trace-cmd -b, or buffer_size_kb)."};
+    "The kernel dropped events because its buffer was full. What was under way then has no "
+    "duration. " SPF_ADVISE_KERNEL_BUFFER};
 
 static const spf_diagnostic_kind cpu_out_of_range = {
     "cpu_out_of_range", SPF_DAMAGE,
@@ -253,6 +253,18 @@ void spf_kernel_raw(const spf_kernel_event *event, spf_name name, spf_args args)
                                            .args = args,
                                            .other = SPF_EVENT_KERNEL,
                                            .cpu = event->cpu});
+}
+
+void spf_kernel_gap_opens(spf_sink *sink, uint16_t cpu, int64_t ts, int64_t until)
+{
+    if (ts < until && until > -SPF_TIME_LIMIT && until < SPF_TIME_LIMIT)
+        spf_emit(sink,
+                 (spf_record){.kind = SPF_RECORD_GAP_OPENS, .ts = ts, .value = until, .cpu = cpu});
+}
+
+void spf_kernel_gap_closes(spf_sink *sink, uint16_t cpu, int64_t ts)
+{
+    spf_emit(sink, (spf_record){.kind = SPF_RECORD_GAP_CLOSES, .ts = ts, .cpu = cpu});
 }
 
 void spf_kernel_lost(spf_sink *sink, unsigned cpu, uint64_t count, spf_place place)

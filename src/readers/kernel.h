@@ -128,7 +128,18 @@ static inline bool spf_kernel_has_pairs(const spf_sink *sink)
 /* Build `args` only if the sink wants both events and args. */
 void spf_kernel_raw(const spf_kernel_event *event, spf_name name, spf_args args);
 
-/* A gap in a CPU's events. `count` is 0 if unknown. */
+#define SPF_ADVISE_KERNEL_BUFFER                                                           \
+    "Record fewer events, or with a larger buffer: atrace -b KB, trace-cmd record -b KB, " \
+    "or buffer_size_kb in tracefs or in Perfetto's ftrace_config."
+
+/*
+ * Events of a CPU, or of all for SPF_NO_CPU, are missing. A gap closes after the last event before
+ * they resume. It also opens, after the CPU's last event or at SPF_TIMELESS, if others went on.
+ */
+void spf_kernel_gap_opens(spf_sink *sink, uint16_t cpu, int64_t ts, int64_t until);
+void spf_kernel_gap_closes(spf_sink *sink, uint16_t cpu, int64_t ts);
+
+/* Counts the events that the kernel says it lost. `count` is 0 if unknown. */
 void spf_kernel_lost(spf_sink *sink, unsigned cpu, uint64_t count, spf_place place);
 
 #endif

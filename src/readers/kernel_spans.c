@@ -87,6 +87,8 @@ static void emit_interrupt(const spf_kernel_event *event, spf_text track, spf_na
     spf_sink *sink = event->sink;
     spf_kernel_mention(event);
     spf_kernel_emit(event, (spf_record){.kind = name ? SPF_RECORD_BEGIN : SPF_RECORD_END,
+                                        .flags = SPF_STAYS_ON_CPU,
+                                        .cpu = event->cpu,
                                         .subject = cpu_track(sink, track, event->cpu),
                                         .name = name,
                                         .category = spf_sink_name(sink, SPF_TEXT("irq")),

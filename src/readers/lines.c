@@ -18,7 +18,7 @@ typedef struct slot {
 static size_t split(void *context, spf_chunk *chunk)
 {
     const line_reader *self = context;
-    if (chunk->is_last)
+    if (chunk->is_last && !chunk->is_cut)
         return chunk->text.length;
     const char *last = memrchr(chunk->text.data, self->ending, chunk->text.length);
     return last ? (size_t)(last + 1 - chunk->text.data) : 0;

@@ -266,6 +266,10 @@ void spf_kernel_marker(const spf_kernel_event *event, spf_text text)
             read_fields(&self, type, fields))
             return;
         spf_sink_report(event->sink, &marker_unreadable, SPF_NO_DETAIL, 1, event->place);
+        /* Its end will come all the same. */
+        if (type == 'B')
+            emit_on_thread(&(marker){.event = event, .sink = event->sink}, SPF_RECORD_BEGIN_LOST,
+                           SPF_TEXT(""));
     }
     fields = text;
     if (spf_take_prefix(&fields, SPF_TEXT("trace_event_clock_sync:")))

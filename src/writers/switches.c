@@ -4,6 +4,7 @@ static const spf_sched idle = {.priority = 120, .end_state = SPF_STATE_RUNNABLE}
 
 typedef struct spf_cpu_link {
     const spf_sched *running; /* NULL unless its end is known and still to be written */
+    const spf_sched *unended;
     bool is_in_gap;
 } cpu_link;
 
@@ -36,7 +37,10 @@ static bool add_slice(spf_switch_chain *chain, const spf_sched *slice, spf_switc
     /* Even with no gap, a slice of length 0 may have been left out. */
     if (cpu->running || cpu->is_in_gap)
         set_previous(&SPF_LAST(switches->slices), cpu->running ? cpu->running : &idle);
-    *cpu = (cpu_link){.running = slice->dur == SPF_OPEN ? NULL : slice};
+    /* Switches were lost between the two, so this one must not seem to end the last. */
+    if (cpu->unended && cpu->unended->thread == slice->prev_thread)
+        set_previous(&SPF_LAST(switches->slices), &idle);
+    *cpu = slice->dur == SPF_OPEN ? (cpu_link){.unended = slice} : (cpu_link){.running = slice};
     return true;
 }
 

@@ -27,8 +27,8 @@ spf_trace *load_file(const char *path);
 spf_trace *load_text(const char *contents);
 
 /*
- * Dull and stable dumps, a line a row, where "-" is unknown or open:
- *   spans     TS DUR SELF dDEPTH PID/TID[ <TRACK>] [CATEGORY:]NAME[ {KEY=VALUE, ...}]
+ * Dull and stable dumps, a line a row, where "-" is unknown or open, and "?" is uncertain:
+ *   spans     TS DUR SELF dDEPTH PID/TID[ <TRACK>] [CATEGORY:]NAME[?][ {KEY=VALUE, ...}]
  *   flows     NAME@TS -> NAME@TS
  *   counters  TS NAME=VALUE[ pid PID][ cpu CPU]
  *   sched     TS DUR cpu CPU TID END_STATE

@@ -124,6 +124,8 @@ const char *dump_spans(const spf_trace *trace)
         if (span->category)
             spf_buffer_printf(&out, "%s:", text_of(trace, span->category));
         spf_buffer_add(&out, spf_trace_text(trace, span->name));
+        if (span->flags & SPF_SPAN_UNCERTAIN)
+            spf_buffer_add_char(&out, '?');
         end_with_args(&out, trace, span->args);
     }
     return keep_text(&out);

@@ -56,6 +56,9 @@ spf_status annotate_inputs(job *self, spf_annotate_options options, spf_annotate
     options.paths = self->inputs;
     options.path_count = self->input_count;
     options.load = &self->load;
+    /* A Perfetto file is copied as it is read, so before its damage is known. */
+    if (self->is_strict)
+        TRY(spf_target_hold_back(self->target, &self->error));
     spf_status status = spf_annotate(&options, self->target, drawn, &self->error);
     self->trace = drawn->trace;
     return status == SPF_OK ? check_damage(self) : status;

@@ -113,6 +113,13 @@ static void note_analysis(const job *self)
         show_activity("analysing");
 }
 
+/* Once for each trace. */
+static spf_status note_damage(job *self)
+{
+    TRY(check_damage(self));
+    return self->target ? spf_target_note_damage(self->target, self->trace, &self->error) : SPF_OK;
+}
+
 spf_status load_whole_spans(job *self, unsigned needs)
 {
     TRY(check_readable(self));
@@ -121,7 +128,7 @@ spf_status load_whole_spans(job *self, unsigned needs)
     note_analysis(self);
     if (self->input_count > 1 && !self->is_quiet)
         report_alignment(self);
-    return check_damage(self);
+    return note_damage(self);
 }
 
 spf_status load_for_analysis(job *self, unsigned needs)
@@ -196,7 +203,7 @@ spf_status load_one_input(job *self, size_t input, unsigned needs)
     options.offsets_ns = options.offsets_ns ? options.offsets_ns + input : NULL;
     TRY(spf_trace_load(self->inputs + input, 1, &options, &self->trace, &self->error));
     note_analysis(self);
-    return check_damage(self);
+    return note_damage(self);
 }
 
 spf_status commit_output(job *self)

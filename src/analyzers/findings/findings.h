@@ -9,8 +9,10 @@
 /* Runs, layers and phases, and the slowest of each. The analysis must have kept its intervals. */
 void spf_draw_phases(spf_findings *findings, const spf_phases *phases, spf_annotated *drawn);
 
-/* The rate is for frames that the capture does not judge.
- */
+/* An instant for each kind of damage, so that whoever opens the output knows of it. */
+void spf_draw_damage(spf_findings *findings, int64_t earliest);
+
+/* The rate is for frames that the capture does not judge. */
 spf_status spf_draw_late_frames(spf_findings *findings, double target_fps, spf_annotated *drawn,
                                 spf_error *error);
 

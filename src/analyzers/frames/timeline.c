@@ -109,7 +109,7 @@ static bool is_do_frame(spf_text name)
 
 static bool visit(finder *self, const spf_span *span)
 {
-    if (span->dur == SPF_OPEN)
+    if (!spf_span_is_timed(span))
         return true;
     if (span->name == self->frame)
         return add_frame(self, span, SPF_FRAMES_VULKAN);

@@ -158,7 +158,7 @@ static bool add_node(builder *self, const spf_span *span, uint32_t thread_index,
                           .layer = layer,
                           .phase = known.mark.phase,
                           .role = known.mark.role,
-                          .is_open = span->dur == SPF_OPEN,
+                          .is_open = !spf_span_is_timed(span),
                           .on_calling_thread = (thread->traits & SPF_NN_API_CALL) != 0};
     if (spf_nn_begins_run(node) && !spf_nn_begin_run(&self->dealer, node))
         return false;
@@ -210,7 +210,7 @@ static void settle_nodes(spf_nnapi *nnapi)
         spf_nn_node *node = SPF_ROW(spf_nn_node, &nnapi->nodes, i);
         if (node->is_open) {
             int64_t end = SPF_MIN(nnapi->runs.items[node->run].over_at, nnapi->trace->end);
-            node->end = SPF_MAX(node->start, end);
+            node->end = SPF_MAX(node->start, SPF_MIN(end, node->end));
         }
         if (node->parent && node->is_moved)
             node->parent->excluded += node->end - node->start;

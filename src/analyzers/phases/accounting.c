@@ -156,7 +156,7 @@ static bool book_span(accounting *self, const spf_span *span)
     uint32_t section = spf_first_section(self->matcher, span, outer_section, part);
     if (section && phases->set->rules.items[section].ignores)
         return true;
-    if (span->dur == SPF_OPEN) {
+    if (!spf_span_is_timed(span)) {
         self->first_open = self->open_count++ ? self->first_open : span->ts;
         return true;
     }

@@ -66,8 +66,8 @@ static bool start_run(spf_phases *self, const spf_span *span)
     else if (span->ts < last->end)
         return true;
     if (self->set->runs_end_with_span) {
-        run.is_incomplete = span->dur == SPF_OPEN;
-        run.end = span->dur == SPF_OPEN ? run.end : spf_span_end(span);
+        run.is_incomplete = !spf_span_is_timed(span);
+        run.end = run.is_incomplete ? run.end : spf_span_end(span);
     }
     return add_run(self, run, span);
 }

@@ -109,6 +109,7 @@ void spf_resolve_binder(spf_resolver *resolver, const spf_record *record)
         intern_names(resolver);
     uint32_t thread = spf_thread_of(resolver, record->subject);
     uint32_t track = spf_thread_track(resolver, thread);
+    spf_heed_losses(resolver, track, record);
     spf_span_ref *last_sent = &resolver->threads.items[thread].last_binder_span;
     if (record->kind == SPF_RECORD_BINDER_SEND) {
         *last_sent = send(resolver, track, record);

@@ -1,5 +1,6 @@
 /* Makes spans of begins and ends. Their depth here is only the pairing's; nesting.c settles it. */
 #include "model/resolve/resolver.h"
+#include "model/uncertain.h"
 
 /* How many open spans a named end looks through, so that stray ends cannot cost without bound. */
 #define MAX_SEARCH ((size_t)512)
@@ -103,25 +104,35 @@ static uint32_t span_track(spf_resolver *resolver, const spf_record *record)
                : track;
 }
 
+static void add_complete(spf_resolver *resolver, uint32_t track, const spf_record *record)
+{
+    spf_span_ref span =
+        add_span(resolver, track, record, record->value, record->other ? record->other - 1 : 0,
+                 record->other ? SPF_SPAN_STATED_DEPTH : 0);
+    if (span && (record->flags & SPF_END_UNCERTAIN))
+        spf_mark_uncertain(resolver->trace, spf_span_at(resolver, span));
+}
+
 void spf_resolve_span(spf_resolver *resolver, const spf_record *record)
 {
     bool claims_pid = record->kind != SPF_RECORD_COMPLETE && record->value;
     uint32_t thread = claims_pid ? spf_thread_with_pid(resolver, record)
                                  : spf_thread_of(resolver, record->subject);
     uint32_t track = thread ? spf_thread_track(resolver, thread) : span_track(resolver, record);
+    if (record->kind == SPF_RECORD_COMPLETE) {
+        add_complete(resolver, track, record);
+        return;
+    }
+    spf_heed_losses(resolver, track, record);
     if (record->kind == SPF_RECORD_BEGIN)
         spf_begin_span(resolver, track, record);
     else if (record->kind == SPF_RECORD_END)
         spf_end_span(resolver, track, record);
-    else if (record->kind == SPF_RECORD_INSTANT && record->other)
+    else if (record->other)
         add_span(resolver, track, record, 0, record->other - 1,
                  SPF_SPAN_STATED_DEPTH | SPF_SPAN_INSTANT);
-    else if (record->kind == SPF_RECORD_INSTANT)
-        spf_add_instant(resolver, track, record);
-    else if (record->other)
-        add_span(resolver, track, record, record->value, record->other - 1, SPF_SPAN_STATED_DEPTH);
     else
-        add_span(resolver, track, record, record->value, 0, 0);
+        spf_add_instant(resolver, track, record);
 }
 
 /* The lowest free lane, so that the picture stays compact. */
@@ -147,10 +158,30 @@ static void free_lane(spf_resolver *resolver, uint32_t lane)
         spf_heap_push(group->free_lanes.items, group->free_lanes.count++, (spf_keyed){lane, 0});
 }
 
+static void release_id(spf_resolver *resolver, const spf_record *record, uint32_t lane)
+{
+    spf_map_remove(&resolver->async_lanes, record->other, (uint64_t)record->value);
+    free_lane(resolver, lane);
+}
+
+/* 0 if the id has no open span. */
+static uint32_t lane_of_id(spf_resolver *resolver, const spf_record *record)
+{
+    uint32_t lane =
+        (uint32_t)spf_map_get(&resolver->async_lanes, record->other, (uint64_t)record->value);
+    if (!lane)
+        return 0;
+    spf_heed_losses(resolver, lane, record);
+    if (resolver->tracks.items[lane].open.count)
+        return lane;
+    release_id(resolver, record, lane);
+    return 0;
+}
+
 void spf_resolve_async(spf_resolver *resolver, const spf_record *record)
 {
     uint64_t id = (uint64_t)record->value;
-    uint32_t held = (uint32_t)spf_map_get(&resolver->async_lanes, record->other, id);
+    uint32_t held = lane_of_id(resolver, record);
     if (!held && record->kind == SPF_RECORD_ASYNC_END) {
         report_stray_end(resolver, record);
         return;
@@ -172,9 +203,9 @@ void spf_resolve_async(spf_resolver *resolver, const spf_record *record)
     bool is_open =
         held ? resolver->tracks.items[lane].open.count > 0 : record->kind == SPF_RECORD_ASYNC_BEGIN;
     if (!is_open) {
-        spf_map_remove(&resolver->async_lanes, record->other, id);
-        free_lane(resolver, lane);
+        release_id(resolver, record, lane);
     } else if (!held && lane) {
+        resolver->tracks.items[lane].stretch = record->stretch;
         spf_check_memory(resolver, spf_map_set(&resolver->async_lanes, record->other, id, lane));
     }
 }

@@ -2,6 +2,7 @@
 
 #include "base/pipeline.h"
 #include "model/kernel_records.h"
+#include "model/uncertain.h"
 
 #define BATCH_SIZE ((size_t)2048)
 
@@ -11,7 +12,7 @@
 static const spf_diagnostic_kind before_all_cpus = {
     "before_all_cpus_recording", SPF_NOTE,
     "Kernel events from before every CPU had data give no spans, counters or scheduling, as in "
-    "Perfetto. A larger buffer avoids this."};
+    "Perfetto. A larger size_kb in the config's buffers avoids this."};
 
 typedef struct batch {
     size_t count;
@@ -153,6 +154,13 @@ static void resolve_record(spf_resolver *resolver, const spf_record *record)
     case SPF_RECORD_BINDER_LOCK:
         spf_resolve_binder(resolver, record);
         break;
+    case SPF_RECORD_BEGIN_LOST:
+        spf_resolve_lost_begin(resolver, record);
+        break;
+    case SPF_RECORD_GAP_OPENS:
+    case SPF_RECORD_GAP_CLOSES:
+        spf_resolve_gap(resolver, record);
+        break;
     }
 }
 
@@ -214,6 +222,7 @@ static void free_resolver(spf_resolver *resolver)
     free(resolver->threads.items);
     free(resolver->processes.items);
     free(resolver->cpus.items);
+    free(resolver->gaps.items);
     free(resolver->bindings);
     free(resolver->generations.items);
     spf_free_flows(&resolver->flows);
@@ -237,6 +246,7 @@ spf_status spf_resolve(spf_ingest *ingest, spf_error *error)
                     spf_merge_start(&self.merge, ingest->trace, &ingest->runs);
     spf_status status = is_ready ? spf_pipeline_run(&pipeline, error) : spf_fail_memory(error);
     if (status == SPF_OK) {
+        spf_read_uncertain_marks(ingest->trace);
         spf_nest_spans(&self.resolver);
         spf_finish_flows(&self.resolver);
         spf_finish_tasks(&self.resolver);

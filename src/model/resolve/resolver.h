@@ -47,11 +47,21 @@ typedef struct spf_thread_progress {
 typedef struct spf_track_progress {
     SPF_ARRAY(spf_span_ref) open;
     SPF_ARRAY(spf_keyed) free_lanes; /* of a first lane: a heap of the lanes with no async id */
+    uint16_t stretch;                /* the latest of its records */
     bool has_lanes;
     bool is_of_process; /* a counter that waits on a thread for its process to be known */
 } spf_track_progress;
 
+/* Where the kernel's events are missing, on one CPU or on any of a machine. */
+typedef struct spf_gaps {
+    int64_t until;          /* when the latest closes */
+    spf_span_ref last_span; /* of those that began before the last close */
+    bool has_any;
+    bool is_open;
+} spf_gaps;
+
 typedef struct spf_cpu_progress {
+    spf_gaps gaps;
     spf_sched *slice;
     int64_t switched_at;
     uint32_t thread; /* 0 until its first switch */
@@ -121,6 +131,9 @@ typedef struct spf_resolver {
     SPF_ARRAY(spf_thread_progress) threads;
     SPF_ARRAY(spf_track_progress) tracks;
     SPF_ARRAY(spf_cpu_progress) cpus;
+
+    SPF_ARRAY(spf_gaps) gaps; /* by machine */
+    bool has_losses;
 
     spf_span_ref last_span;
     spf_flow_joiner flows;
@@ -216,6 +229,22 @@ size_t spf_find_open(const spf_resolver *resolver, uint32_t track, spf_name cate
 void spf_resolve_span(spf_resolver *resolver, const spf_record *record);
 void spf_resolve_async(spf_resolver *resolver, const spf_record *record);
 
+/* losses.c */
+
+void spf_resolve_gap(spf_resolver *resolver, const spf_record *record);
+void spf_resolve_lost_begin(spf_resolver *resolver, const spf_record *record);
+void spf_apply_losses(spf_resolver *resolver, uint32_t track, const spf_record *record);
+
+/* Before a record meets the track's open spans: marks or ends those that lost events put in doubt.
+ */
+static inline void spf_heed_losses(spf_resolver *resolver, uint32_t track, const spf_record *record)
+{
+    if (record->flags & SPF_FROM_KERNEL ? resolver->has_losses : record->stretch != 0)
+        spf_apply_losses(resolver, track, record);
+}
+
+bool spf_may_have_lost_since(const spf_resolver *resolver, uint32_t thread, int64_t ts);
+
 /* flows.c */
 
 void spf_add_flow_point(spf_resolver *resolver, spf_flow_point point);
@@ -237,6 +266,9 @@ void spf_resolve_switch(spf_resolver *resolver, const spf_record *record, bool i
 void spf_resolve_wakeup(spf_resolver *resolver, const spf_record *record);
 void spf_resolve_blocked(spf_resolver *resolver, const spf_record *record);
 void spf_make_runnable(spf_resolver *resolver, uint32_t thread, uint32_t waker, int64_t ts);
+
+/* After a gap, nothing says what runs on the CPU, nor for how long the last thread did. */
+void spf_forget_cpu(spf_resolver *resolver, spf_cpu_progress *cpu);
 
 /* binder.c */
 

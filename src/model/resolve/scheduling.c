@@ -32,11 +32,18 @@ static bool keeps_states(const spf_resolver *resolver, uint32_t thread)
            !resolver->trace->threads.items[thread].is_idle;
 }
 
+/* A running thread can be changed only on its own CPU, whose gaps end its state at once. */
+static bool is_in_doubt(const spf_resolver *resolver, const spf_state *state)
+{
+    return resolver->has_losses && state->state != SPF_STATE_RUNNING &&
+           spf_may_have_lost_since(resolver, state->thread, state->ts);
+}
+
 /* `follows_on` is false where a change of state is missing, so the old one's length is unknown. */
 static void enter_state(spf_resolver *resolver, spf_state entered, bool follows_on)
 {
     spf_thread_progress *progress = &resolver->threads.items[entered.thread];
-    if (progress->state && follows_on)
+    if (progress->state && follows_on && !is_in_doubt(resolver, progress->state))
         progress->state->dur = entered.ts - progress->state->ts;
     entered.dur = SPF_OPEN;
     progress->state = SPF_APPEND(spf_state, &resolver->trace->states);
@@ -61,7 +68,8 @@ static void switch_states(spf_resolver *resolver, const spf_sched *slice)
                              .thread = slice->thread,
                              .state = SPF_STATE_RUNNING,
                              .cpu = slice->cpu & 0x7FFFU};
-        enter_state(resolver, running, true);
+        const spf_state *last = resolver->threads.items[slice->thread].state;
+        enter_state(resolver, running, !last || last->state != SPF_STATE_RUNNING);
     }
 }
 
@@ -127,6 +135,16 @@ void spf_resolve_switch(spf_resolver *resolver, const spf_record *record, bool i
     cpu->switched_at = record->ts;
     cpu->thread = slice.thread;
     cpu->priority = slice.priority;
+}
+
+void spf_forget_cpu(spf_resolver *resolver, spf_cpu_progress *cpu)
+{
+    spf_state **state = &resolver->threads.items[cpu->thread].state;
+    if (*state && (*state)->state == SPF_STATE_RUNNING &&
+        (*state)->cpu == cpu - resolver->cpus.items)
+        *state = NULL;
+    cpu->slice = NULL;
+    cpu->thread = 0;
 }
 
 void spf_make_runnable(spf_resolver *resolver, uint32_t thread, uint32_t waker, int64_t ts)

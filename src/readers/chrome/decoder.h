@@ -18,11 +18,13 @@ typedef struct spf_label_numbers {
 /* Where in the file's structure a decoder is. Nothing else passes from one event to the next. */
 typedef struct spf_chrome_position {
     int64_t time_shift;
+    uint16_t stretch; /* as in a record */
     bool is_trace;    /* an event or a data key has been met */
     bool has_begun;   /* so has one since the last document or array ended */
     bool in_document; /* an object that holds the events under a key */
     bool in_array;
-    bool is_lost; /* after damage, until something is recognised again */
+    bool is_lost;           /* after damage, until something is recognised again */
+    bool has_skipped_event; /* so it seems, since the last whole one */
 } spf_chrome_position;
 
 typedef struct spf_known_thread {

@@ -10,6 +10,7 @@
 typedef struct unescaper {
     spf_chrome_stream *stream;
     bool is_closed;
+    bool is_cut_short;
     bool had_stray_quote;
     spf_text ready; /* unescaped, and not yet given */
     char bytes[VIEW_SIZE + 16];
@@ -33,7 +34,7 @@ static void unescape_more(unescaper *self)
     const char *limit = view.length < VIEW_SIZE ? end : end - LOOK_AHEAD;
     const char *at = view.data;
     char *out = self->bytes;
-    self->is_closed = view.length == 0;
+    self->is_closed = self->is_cut_short = view.length == 0;
     while (at < limit && !self->is_closed) {
         uint32_t stops = spf_match16(at, '\\') | spf_match16(at, '"');
         size_t plain = SPF_MIN((size_t)__builtin_ctz(stops | 1U << 16), (size_t)(limit - at));
@@ -58,14 +59,13 @@ static void unescape_more(unescaper *self)
 static spf_status read_unescaped(void *context, char *out, size_t capacity, size_t *length,
                                  spf_error *error)
 {
-    (void)error;
     unescaper *self = context;
     while (self->ready.length == 0 && !self->is_closed)
         unescape_more(self);
     *length = SPF_MIN(self->ready.length, capacity);
     memcpy(out, self->ready.data, *length);
     self->ready = spf_text_after(self->ready, *length);
-    return SPF_OK;
+    return self->is_cut_short ? SPF_FAIL(error, SPF_ERR_FORMAT, "the string is cut short") : SPF_OK;
 }
 
 spf_status spf_chrome_read_kernel_text(const spf_reading *reading, spf_chrome_stream *stream,

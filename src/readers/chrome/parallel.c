@@ -129,7 +129,8 @@ static bool is_same_position(const spf_chrome_position *a, const spf_chrome_posi
 {
     return a->time_shift == b->time_shift && a->is_trace == b->is_trace &&
            a->has_begun == b->has_begun && a->in_document == b->in_document &&
-           a->in_array == b->in_array && a->is_lost == b->is_lost;
+           a->in_array == b->in_array && a->is_lost == b->is_lost && a->stretch == b->stretch &&
+           a->has_skipped_event == b->has_skipped_event;
 }
 
 static spf_status settle(void *context, spf_chunk *chunk, spf_error *error)

@@ -264,7 +264,7 @@ static void emit_raw(spf_chrome_decoder *decoder, int64_t ts)
 static void emit_timed(spf_chrome_decoder *decoder, char phase, spf_json_time time)
 {
     int64_t ts = time.ns;
-    spf_record span = {.ts = ts};
+    spf_record span = {.ts = ts, .stretch = decoder->position.stretch};
     switch (phase) {
     case 'X':
         emit_complete(decoder, &span, time.remainder);
@@ -332,6 +332,7 @@ void spf_chrome_emit_event(spf_chrome_decoder *decoder)
                __builtin_add_overflow(time.ns, decoder->position.time_shift, &time.ns) ||
                !is_within_limit(time.ns)) {
         drop(decoder, ts ? "bad ts" : "no ts");
+        decoder->position.has_skipped_event |= phase == 'B' || phase == 'E';
     } else if (!spf_chrome_field(decoder, SPF_FIELD_SKIP)) {
         spf_sink_note_time(decoder->sink, time.ns);
         emit_timed(decoder, phase, time);

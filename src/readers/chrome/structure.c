@@ -53,8 +53,10 @@ static const char *after_failed_scan(stretch *self, const char *at)
 static const char *enter_document(stretch *self, const char *at)
 {
     spf_chrome_position *position = &self->decoder->position;
-    *position = (spf_chrome_position){
-        .is_trace = position->is_trace, .has_begun = true, .in_document = true};
+    *position = (spf_chrome_position){.stretch = position->stretch,
+                                      .is_trace = position->is_trace,
+                                      .has_begun = true,
+                                      .in_document = true};
     return at + 1;
 }
 
@@ -99,6 +101,10 @@ static const char *read_object(stretch *self, const char *at)
         return after_object_without_phase(self, at, stop);
     decoder->position.is_trace = decoder->position.has_begun = true;
     decoder->position.is_lost = false;
+    if (decoder->position.has_skipped_event) {
+        decoder->position.has_skipped_event = false;
+        decoder->position.stretch = spf_next_stretch(decoder->position.stretch);
+    }
     if (decoder->parser.scanner.repairs)
         spf_chrome_report_repairs(decoder, decoder->parser.scanner.repairs);
     spf_chrome_emit_event(decoder);
@@ -173,6 +179,9 @@ static const char *try_known_key(stretch *self, const char *at)
 
 static const char *search(stretch *self, const char *at)
 {
+    /* Plain words between events, such as a program's other output, cost none. */
+    if (*at == '"' || *at == '}' || (uint8_t)*at < '\t')
+        self->decoder->position.has_skipped_event |= self->decoder->position.has_begun;
     if (*at == '"')
         return try_known_key(self, at);
     if (*at == '{')

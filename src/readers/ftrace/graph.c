@@ -7,6 +7,9 @@
 /* What a line is taken to last if nothing says. */
 #define MADE_UP_STEP 1000
 
+/* By how much printed times may differ from a duration, as they are taken apart from it. */
+#define TIME_SLACK 5000
+
 static const spf_diagnostic_kind times_made_up = {
     "times_made_up", SPF_WARNING,
     "The function graph has no time column, so calls were laid end to end from 0, and gaps between "
@@ -30,11 +33,15 @@ typedef struct spf_call {
     uint32_t caller;
     uint32_t first_callee;
     uint32_t sibling; /* the previous one until it has a caller, and then the next */
+    bool is_cut_off;  /* it was open at a gap */
+    bool is_odd;      /* its lines disagree, which a gap would explain */
 } call;
 
 /* The calls of one task. */
 typedef struct spf_call_stack {
     int64_t clock;
+    int64_t resumed; /* its clock at the last gap */
+    uint32_t gaps;
     uint32_t last; /* of the calls that have no caller yet, open ones among them */
     uint32_t open; /* the innermost; its `caller` is the next */
     spf_key task;
@@ -109,7 +116,8 @@ static int64_t pop(spf_graph *self, call_stack *stack)
 static void set_duration(spf_sink *sink, call *ended, int64_t dur, bool is_printed, uint64_t line)
 {
     ended->dur = SPF_MAX(dur, ended->callees);
-    if (!is_printed || ended->dur != dur)
+    ended->is_odd = !is_printed || ended->dur != dur;
+    if (ended->is_odd)
         spf_sink_report(sink, &duration_estimated, SPF_NO_DETAIL, 1, SPF_AT_LINE(line));
 }
 
@@ -117,6 +125,22 @@ static void end_unseen(spf_graph *self, spf_sink *sink, call_stack *stack, uint6
 {
     call *top = &self->calls.items[stack->open];
     set_duration(sink, top, pop(self, stack) - top->ts, false, line);
+}
+
+/* Any task may have run where events were lost, so its stack starts afresh. */
+static void heed_gaps(spf_graph *self, call_stack *stack)
+{
+    if (stack->gaps == self->gaps)
+        return;
+    while (stack->open) {
+        call *top = &self->calls.items[stack->open];
+        top->dur = SPF_MAX(pop(self, stack) - top->ts, top->callees);
+        top->is_cut_off = true;
+    }
+    /* No later exit is the caller of what came before. */
+    self->calls.items[stack->last].indent = 0;
+    stack->gaps = self->gaps;
+    stack->resumed = stack->last ? stack->clock : INT64_MIN;
 }
 
 /* If a task is preempted as it returns, the calls that follow are printed before that return. */
@@ -165,6 +189,9 @@ static bool follow_call(spf_graph *self, spf_sink *sink, call_stack *stack,
         pop(self, stack);
         if (step->args)
             subject->args = spf_args_join(&sink->args, subject->args, step->args);
+    } else if (step->kind == SPF_STEP_EXIT && stack->gaps && step->has_time &&
+               step->ts - step->dur < stack->resumed) {
+        return true; /* It began before the gap, so it is there already, if at all. */
     } else if (!(subject = add_call(self, sink, stack, step))) {
         return false;
     }
@@ -174,12 +201,18 @@ static bool follow_call(spf_graph *self, spf_sink *sink, call_stack *stack,
     elapsed = SPF_MIN(elapsed, SPF_TIME_LIMIT - 1);
     set_duration(sink, subject, step->has_duration ? step->dur : elapsed, step->has_duration,
                  step->line);
+    subject->is_odd |=
+        step->kind == SPF_STEP_EXIT && step->has_time && elapsed - TIME_SLACK > subject->dur;
     stack->clock = SPF_MAX(step->ts, add_times(subject->ts, subject->dur));
     return true;
 }
 
 bool spf_graph_follow(spf_graph *graph, spf_sink *sink, spf_graph_step *step)
 {
+    if (step->kind == SPF_STEP_GAP) {
+        graph->gaps++;
+        return true;
+    }
     if (!SPF_EXTEND(graph->cpus, step->cpu + 1U) || !SPF_EXTEND(graph->stacks, 1) ||
         !SPF_EXTEND(graph->calls, 1))
         return false;
@@ -188,6 +221,7 @@ bool spf_graph_follow(spf_graph *graph, spf_sink *sink, spf_graph_step *step)
         return index && stack_of(graph, sink, step->next_task, step->cpu);
     call_stack *stack = &graph->stacks.items[index];
     graph_cpu *cpu = &graph->cpus.items[step->cpu];
+    heed_gaps(graph, stack);
     step->task = stack->task;
     step->ts = step->has_time
                    ? SPF_MAX(SPF_MIN(step->ts, SPF_TIME_LIMIT - 1), 1 - SPF_TIME_LIMIT / 2)
@@ -236,10 +270,12 @@ static void emit_stack(spf_graph *self, spf_sink *sink, call_stack *stack)
                                   .ts = place(&calls[next->caller], next),
                                   .task = next->task ? next->task : stack->task,
                                   .cpu = stack->cpu};
+        bool is_uncertain = !is_open && (next->is_cut_off || (next->is_odd && self->gaps));
         event.names_task = event.task != 0;
         if (!spf_kernel_skips(&event, SPF_NEED_SPANS, 0))
             spf_kernel_emit(&event,
                             (spf_record){.kind = is_open ? SPF_RECORD_BEGIN : SPF_RECORD_COMPLETE,
+                                         .flags = is_uncertain ? SPF_END_UNCERTAIN : 0,
                                          .subject = spf_call_track(sink, event.task, event.cpu),
                                          .name = next->function,
                                          .value = is_open ? 0 : next->dur,

@@ -11,6 +11,7 @@ typedef enum spf_step_kind {
     SPF_STEP_EXIT,
     SPF_STEP_COMMENT,
     SPF_STEP_SWITCH, /* from `task` to `next_task` */
+    SPF_STEP_GAP,    /* events are missing: see gaps.h */
 } spf_step_kind;
 
 /* One line. It starts as all zero. */
@@ -48,6 +49,7 @@ typedef struct spf_graph {
     SPF_ARRAY(struct spf_call_stack) stacks;
     SPF_ARRAY(struct spf_graph_cpu) cpus;
     spf_map stacks_by_tid;
+    uint32_t gaps; /* so far */
 } spf_graph;
 
 /* Takes steps in file order, and fills in a missing time or task. False when memory runs out. */

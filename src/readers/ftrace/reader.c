@@ -4,7 +4,7 @@
 #include "base/number.h"
 #include "readers/chunks.h"
 #include "readers/ftrace/events.h"
-#include "readers/ftrace/graph.h"
+#include "readers/ftrace/gaps.h"
 #include "readers/ftrace/line.h"
 #include "readers/lines.h"
 
@@ -19,20 +19,28 @@ static const spf_diagnostic_kind text_before_events = {
 const spf_diagnostic_kind spf_kernel_events_overwritten = {
     "kernel_events_overwritten", SPF_NOTE,
     "The kernel's buffer wrapped, so the oldest events are missing, and CPUs start at different "
-    "times. Record with a larger buffer (atrace -b, trace-cmd -b, or buffer_size_kb)."};
+    "times. " SPF_ADVISE_KERNEL_BUFFER};
 
 static const spf_diagnostic_kind time_in_ticks = {
     "time_in_ticks", SPF_WARNING,
-    "Times have no unit, as with the counter and x86-tsc trace clocks. A tick is shown as 1 ns."};
+    "Times have no unit, as with the counter and x86-tsc trace clocks. A tick is shown as 1 ns. "
+    "Record with another trace_clock, as by trace-cmd record -C mono."};
+
+static const spf_diagnostic_kind last_line_unended = {
+    "last_line_unended", SPF_WARNING,
+    "The text ends with no line ending. Its last event was taken as whole, but if the file was cut "
+    "there, a name or number is short."};
 
 typedef struct dialect {
     int64_t time_shift;
     uint64_t start;
     const char *machine; /* NULL unless the text was made from a binary capture */
     char ending;
+    bool is_whole_file; /* so nothing around it shows whether it is cut */
     bool is_quoted;
     bool is_graph; /* it has the function_graph tracer's own columns */
     spf_graph graph;
+    spf_text_times times; /* of the chunks that are settled */
 } dialect;
 
 typedef struct decoder_state {
@@ -42,7 +50,34 @@ typedef struct decoder_state {
     spf_buffer unquoted;
     SPF_ARRAY(uint32_t) line_ends;
     SPF_ARRAY(spf_graph_step) steps; /* they make sense only in order, so wait for that */
+    spf_text_times times;
+    bool has_zeros;
 } decoder_state;
+
+static bool keep_step(const spf_lines *lines, const spf_graph_step *step)
+{
+    decoder_state *state = lines->state;
+    if (!SPF_PUSH(state->steps, *step))
+        spf_store_fail_memory(lines->sink->ingest->trace->store);
+    return true;
+}
+
+static void note_gap(const spf_lines *lines, uint16_t cpu)
+{
+    decoder_state *state = lines->state;
+    spf_graph_step step = spf_meet_gap(&state->times, lines->sink, cpu);
+    const spf_graph_step *last = state->steps.count ? &SPF_LAST(state->steps) : NULL;
+    /* Garbage comes in many lines. */
+    if (!last || last->kind != step.kind || last->cpu != cpu || last->ts != step.ts)
+        keep_step(lines, &step);
+}
+
+static void skip_line(const spf_lines *lines, bool has_lost_events)
+{
+    spf_sink_report(lines->sink, &line_unreadable, SPF_NO_DETAIL, 1, SPF_AT_LINE(lines->number));
+    if (has_lost_events)
+        note_gap(lines, SPF_NO_CPU);
+}
 
 static spf_key task_of(const spf_lines *lines, spf_task_memo *memo, spf_text columns)
 {
@@ -53,7 +88,7 @@ static spf_key task_of(const spf_lines *lines, spf_task_memo *memo, spf_text col
     spf_sink *sink = lines->sink;
     spf_key found = spf_task_key(sink, task.pid, task.tid, spf_sink_name(sink, task.comm));
     if (task.follows_cut_line)
-        spf_sink_report(sink, &line_unreadable, SPF_NO_DETAIL, 1, SPF_AT_LINE(lines->number));
+        skip_line(lines, true);
     else
         *key = found;
     return found;
@@ -74,14 +109,6 @@ static inline spf_text take_frames(spf_lines *lines, spf_text payload)
     for (spf_text line; spf_next_line(&ahead, &line) && is_frame(line); *lines = ahead)
         frames = spf_text_between(frames.length ? frames.data : line.data, spf_text_end(line));
     return frames;
-}
-
-static bool keep_step(const spf_lines *lines, const spf_graph_step *step)
-{
-    decoder_state *state = lines->state;
-    if (!SPF_PUSH(state->steps, *step))
-        spf_store_fail_memory(lines->sink->ingest->trace->store);
-    return true;
 }
 
 static bool read_graph_line(const dialect *form, spf_lines *lines, spf_text text)
@@ -114,6 +141,7 @@ static inline bool read_event(const dialect *form, spf_lines *lines, spf_text te
         !(event->kernel.task = task_of(lines, &state->line_tasks, line.task)) ||
         __builtin_add_overflow(line.ts, form->time_shift, &event->kernel.ts))
         return false;
+    spf_note_line_time(&state->times, line.cpu, event->kernel.ts);
     event->kernel.cpu = line.cpu;
     event->kernel.place.line = lines->number;
     event->name = line.event;
@@ -130,6 +158,11 @@ static void read_comment(const spf_lines *lines, spf_text text)
 {
     uint64_t kept;
     uint64_t written;
+    uint64_t cpu;
+    /* After a wrap, this comes just before a CPU's first event. */
+    if (spf_take_prefix(&text, SPF_TEXT("##### CPU ")) && spf_take_uint(&text, &cpu) &&
+        cpu < SPF_MAX_CPUS && spf_starts_with(text, SPF_TEXT(" buffer started")))
+        note_gap(lines, (uint16_t)cpu);
     if (spf_take_prefix(&text, SPF_TEXT("# entries-in-buffer/entries-written: ")) &&
         spf_take_uint(&text, &kept) && spf_take_prefix(&text, SPF_TEXT("/")) &&
         spf_take_uint(&text, &written) && written > kept)
@@ -148,6 +181,7 @@ static bool read_loss(const spf_lines *lines, spf_text text)
     spf_take_prefix(&text, SPF_TEXT("LOST "));
     spf_kernel_lost(lines->sink, (unsigned)cpu, spf_take_uint(&text, &count) ? count : 0,
                     SPF_AT_LINE(lines->number));
+    note_gap(lines, cpu < SPF_MAX_CPUS ? (uint16_t)cpu : SPF_NO_CPU);
     return true;
 }
 
@@ -162,7 +196,9 @@ static bool is_tool_output(spf_text text)
            (spf_starts_with(text, SPF_TEXT("CPU ")) && spf_ends_with(text, SPF_TEXT(" is empty")));
 }
 
-static void read_other_line(const spf_lines *lines, spf_text text, bool *is_above_capture)
+/* `has_columns` is for a line whose task and time were read, but not its fields. */
+static void read_other_line(const spf_lines *lines, spf_text text, bool has_columns,
+                            bool *is_above_capture)
 {
     text = spf_trim_start(text);
     spf_take_prefix(&text, SPF_TEXT("\xEF\xBB\xBF"));
@@ -170,9 +206,11 @@ static void read_other_line(const spf_lines *lines, spf_text text, bool *is_abov
         *is_above_capture &= !spf_starts_with(text, SPF_TEXT("# tracer:"));
         read_comment(lines, text);
     } else if (text.length && !is_tool_output(text) && !read_loss(lines, text)) {
-        const spf_diagnostic_kind *kind =
-            *is_above_capture ? &text_before_events : &line_unreadable;
-        spf_sink_report(lines->sink, kind, SPF_NO_DETAIL, 1, SPF_AT_LINE(lines->number));
+        if (*is_above_capture)
+            spf_sink_report(lines->sink, &text_before_events, SPF_NO_DETAIL, 1,
+                            SPF_AT_LINE(lines->number));
+        else
+            skip_line(lines, spf_may_hide_events(text, has_columns));
     }
 }
 
@@ -209,11 +247,24 @@ static spf_text_event blank_event(spf_sink *sink, decoder_state *state)
                             .tasks = &state->payload_tasks};
 }
 
+/* Zeros are what a crash leaves in a file. What precedes them is cut short; what follows may do. */
+static spf_text skip_zeros(const spf_lines *lines, spf_text text)
+{
+    const char *last = memrchr(text.data, '\0', text.length - 1);
+    if (!last)
+        return text;
+    skip_line(lines, true);
+    return spf_text_between(last + 1, spf_text_end(text));
+}
+
 static void read_lines(const dialect *form, spf_lines *lines)
 {
     spf_text_event event = blank_event(lines->sink, lines->state);
     bool is_above_capture = lines->is_first;
+    bool has_zeros = ((const decoder_state *)lines->state)->has_zeros;
     for (spf_text text; spf_next_line(lines, &text);) {
+        if (has_zeros && !is_above_capture)
+            text = skip_zeros(lines, text);
         if (form->is_quoted)
             text = unquote(lines, text);
         event.kernel.task = 0;
@@ -226,7 +277,7 @@ static void read_lines(const dialect *form, spf_lines *lines)
             !spf_starts_with(text, SPF_TEXT("# ")) && read_event(form, lines, text, &event);
         is_above_capture &= !event.kernel.task;
         if (!is_read)
-            read_other_line(lines, text, &is_above_capture);
+            read_other_line(lines, text, event.kernel.task != 0, &is_above_capture);
     }
 }
 
@@ -235,9 +286,11 @@ static size_t split(void *context, spf_chunk *chunk)
 {
     const dialect *form = context;
     spf_text text = chunk->text;
-    if (chunk->is_last)
+    if (chunk->is_last && !chunk->is_cut)
         return text.length;
     const char *end = memrchr(text.data, form->ending, text.length);
+    if (chunk->is_cut)
+        return end ? (size_t)(end + 1 - text.data) : 0;
     while (end && (end = memrchr(text.data, form->ending, (size_t)(end - text.data))))
         if (!is_frame(spf_text_between(end + 1, spf_text_end(text))))
             return (size_t)(end + 1 - text.data);
@@ -249,6 +302,7 @@ static void decode(void *context, spf_chunk *chunk)
     const dialect *form = context;
     decoder_state *state = chunk->state;
     state->steps.count = 0;
+    state->has_zeros = memchr(chunk->text.data, '\0', chunk->text.length) != NULL;
     state->syscalls.machine = form->machine;
     if (!SPF_RESERVE(state->line_ends, chunk->text.length + 1)) {
         spf_store_fail_memory(chunk->sink->ingest->trace->store);
@@ -263,6 +317,8 @@ static void decode(void *context, spf_chunk *chunk)
                                   .text = chunk->text.data,
                                   .ends = ends,
                                   .count = count + 1});
+    if (form->is_whole_file && chunk->is_last && spf_may_be_cut_line(chunk->text, form->ending))
+        spf_sink_report(chunk->sink, &last_line_unended, SPF_NO_DETAIL, 1, SPF_AT_LINE(count + 1));
 }
 
 /* In a function graph, an event is printed as a comment, and so is a marker's bare text. */
@@ -293,9 +349,14 @@ static spf_status settle(void *context, spf_chunk *chunk, spf_error *error)
         spf_graph_step *step = &state->steps.items[i];
         if (!spf_graph_follow(&form->graph, sink, step))
             return spf_fail_memory(error);
+        if (step->kind == SPF_STEP_GAP)
+            spf_settle_gap(&form->times, sink, step, form->is_graph);
+        else if (form->is_graph && step->kind != SPF_STEP_SWITCH)
+            spf_note_line_time(&form->times, step->cpu, step->ts);
         if (step->kind == SPF_STEP_COMMENT)
             read_graph_comment(chunk, step);
     }
+    spf_move_times(&form->times, &state->times);
     if (chunk->is_last)
         spf_graph_emit(&form->graph, sink);
     /* The lines of rendered text are in no file. */
@@ -368,7 +429,8 @@ spf_status spf_read_rendered_ftrace(const spf_reading *reading, const char *mach
 
 static spf_status read_plain(const spf_reading *reading, spf_error *error)
 {
-    return read_dialect(reading, (dialect){0}, error);
+    bool is_whole_file = reading->source->format == spf_ftrace_reader.name;
+    return read_dialect(reading, (dialect){.is_whole_file = is_whole_file}, error);
 }
 
 const spf_reader spf_ftrace_reader = {

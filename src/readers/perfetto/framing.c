@@ -22,7 +22,7 @@ void spf_block_clear(spf_block *block)
     block->bytes.length = 0;
     block->packets.count = 0;
     block->damage.count = 0;
-    block->has_wrappers = false;
+    block->has_wrappers = block->ends_in_skip = false;
 }
 
 void spf_block_free(spf_block *block)
@@ -252,13 +252,23 @@ static void salvage(spf_block *block, spf_packet *part, uint64_t offset)
         add_packet(block, part);
 }
 
+void spf_pass_on_skip(spf_block *block, size_t index, bool *has_skipped)
+{
+    if (*has_skipped && index < block->packets.count) {
+        block->packets.items[index].flags |= SPF_PACKET_FOLLOWS_SKIP;
+        *has_skipped = false;
+    }
+}
+
 size_t spf_frame_packets(spf_block *block, spf_text text, spf_framing *framing)
 {
     const char *end = spf_text_end(text);
     const char *at = framing->is_lost ? find_footing(text, framing) : text.data;
     while (!framing->is_lost) {
+        size_t first = block->packets.count;
         at = take_packets(block, spf_text_between(at, end),
                           framing->offset + (uint64_t)(at - text.data));
+        spf_pass_on_skip(block, first, &framing->has_skipped);
         spf_text rest = spf_text_between(at, end);
         uint64_t offset = framing->offset + (uint64_t)(at - text.data);
         spf_packet part;
@@ -270,7 +280,7 @@ size_t spf_frame_packets(spf_block *block, spf_text text, spf_framing *framing)
             return text.length;
         if ((at = skip_other_field(rest)))
             continue;
-        framing->is_lost = true;
+        framing->is_lost = framing->has_skipped = true;
         at = find_footing(spf_text_after(rest, 1), framing);
 
         if (is_long && framing->is_lost)

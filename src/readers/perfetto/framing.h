@@ -13,8 +13,9 @@ enum spf_packet_flag {
     SPF_PACKET_NEEDS_STATE = PB_SEQUENCE_NEEDS_STATE,
     SPF_PACKET_FOLLOWS_LOSS = 1 << 2,
     SPF_PACKET_HAS_TIME = 1 << 3,
-    SPF_PACKET_HAS_STATE = 1 << 4, /* interned data or defaults */
-    SPF_PACKET_IS_CUT = 1 << 5,    /* the payload is only its first part */
+    SPF_PACKET_HAS_STATE = 1 << 4,    /* interned data or defaults */
+    SPF_PACKET_IS_CUT = 1 << 5,       /* the payload is only its first part */
+    SPF_PACKET_FOLLOWS_SKIP = 1 << 6, /* of damaged bytes, which may have been any sequence's */
 };
 
 /* A TracePacket with its envelope decoded. */
@@ -36,6 +37,7 @@ typedef struct spf_block {
     SPF_ARRAY(spf_packet) packets;
     spf_tallies damage;
     bool has_wrappers;
+    bool ends_in_skip; /* of one that was unpacked */
 } spf_block;
 
 void spf_block_clear(spf_block *block);
@@ -57,10 +59,14 @@ static inline bool spf_is_wrapper(const spf_packet *packet)
 bool spf_decode_packet(spf_text bytes, spf_packet *packet);
 
 typedef struct spf_framing {
-    uint64_t offset; /* of the text in the stream */
-    bool is_last;    /* nothing follows the text */
-    bool is_lost;    /* it starts in garbage; updated for the text that follows */
+    uint64_t offset;  /* of the text in the stream */
+    bool is_last;     /* nothing follows the text */
+    bool is_lost;     /* it starts in garbage; updated for the text that follows */
+    bool has_skipped; /* since the last packet */
 } spf_framing;
+
+/* If bytes have been skipped and the block has this packet, it takes over that fact. */
+void spf_pass_on_skip(spf_block *block, size_t index, bool *has_skipped);
 
 /* Adds the packets of padded text to the block. Returns how many bytes it is done with. */
 size_t spf_frame_packets(spf_block *block, spf_text text, spf_framing *framing);

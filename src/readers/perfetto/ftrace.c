@@ -6,6 +6,9 @@
 typedef struct bundle_header {
     uint64_t values[PB_FTRACE_EVENT_BUNDLE_PREVIOUS_BUNDLE_END_TIMESTAMP + 1];
     uint64_t some_time; /* of an event, to pick a clock snapshot by */
+    spf_text first_event;
+    spf_text compact;
+    bool is_cut_off;
 } bundle_header;
 
 #define HEADER(header, field) ((header)->values[PB_FTRACE_EVENT_BUNDLE_##field])
@@ -36,18 +39,34 @@ static void learn_generic_event(spf_scan *scan, spf_text descriptor)
     }
 }
 
+static spf_fields switch_times(const bundle_header *header)
+{
+    return spf_fields_of(spf_find_bytes(header->compact, PB_COMPACT_SCHED_SWITCH_TIMESTAMP));
+}
+
+/* 0 if there is none. */
+static uint64_t first_switch_time(const bundle_header *header)
+{
+    spf_fields column = switch_times(header);
+    uint64_t ts = 0;
+    spf_next_packed(&column, &ts);
+    return ts;
+}
+
 static void read_header(spf_scan *scan, bundle_header *header)
 {
     spf_fields fields = spf_fields_of(scan->job.packet->payload);
     spf_field field;
     spf_field last_event = {.data = fields.at};
+    header->first_event = header->compact = (spf_text){fields.at, 0};
     while (spf_next_field(&fields, &field)) {
         if (field.tag == SPF_BYTES_TAG(PB_FTRACE_EVENT_BUNDLE_EVENT)) {
+            if (!last_event.value)
+                header->first_event = spf_field_text(&field);
             last_event = field;
         } else if (field.tag == SPF_BYTES_TAG(PB_FTRACE_EVENT_BUNDLE_COMPACT_SCHED)) {
-            spf_fields column = spf_fields_of(
-                spf_find_bytes(spf_field_text(&field), PB_COMPACT_SCHED_SWITCH_TIMESTAMP));
-            spf_next_packed(&column, &header->some_time);
+            header->compact = spf_field_text(&field);
+            header->some_time = first_switch_time(header);
         } else if (field.tag == SPF_BYTES_TAG(PB_FTRACE_EVENT_BUNDLE_GENERIC_EVENT_DESCRIPTORS)) {
             learn_generic_event(scan, spf_field_text(&field));
         } else if (spf_field_number(&field) < SPF_COUNT(header->values)) {
@@ -56,7 +75,8 @@ static void read_header(spf_scan *scan, bundle_header *header)
     }
     if (last_event.value)
         header->some_time = spf_find_number(spf_field_text(&last_event), PB_FTRACE_EVENT_TIMESTAMP);
-    if (!spf_fields_ended(&fields) && !(scan->job.packet->flags & SPF_PACKET_IS_CUT))
+    header->is_cut_off = !spf_fields_ended(&fields);
+    if (header->is_cut_off && !(scan->job.packet->flags & SPF_PACKET_IS_CUT))
         spf_worker_report(scan->job.worker, &spf_packet_garbled, "", scan->job.packet);
 }
 
@@ -77,6 +97,41 @@ static spf_clock_node *clock_of_bundle(spf_scan *scan, const bundle_header *head
     return own;
 }
 
+/* From the CPU's last known event to just before this bundle's first. */
+static void emit_gap(const spf_job *job, const bundle_header *header, int64_t from)
+{
+    uint64_t first = spf_find_number(header->first_event, PB_FTRACE_EVENT_TIMESTAMP);
+    uint64_t first_switch = first_switch_time(header);
+    if (!first || (first_switch && first_switch < first))
+        first = first_switch;
+    int64_t until = (int64_t)(first + (uint64_t)job->ts - 1);
+    if (from == SPF_TIMELESS || from < until)
+        spf_kernel_gap_opens(job->worker->sink, job->cpu, from + (from != SPF_TIMELESS), until);
+    spf_kernel_gap_closes(job->worker->sink, job->cpu, until);
+}
+
+/* `last_ts` is that of a late event of the bundle, and `valid_from` that of the one before it. */
+static void follow_feed(spf_scan *scan, const bundle_header *header, int64_t last_ts,
+                        int64_t valid_from)
+{
+    spf_cpu_feed *feed = &scan->machine->cpus.items[scan->job.cpu];
+    bool may_lack_bundle = spf_scan_new_loss(scan, &feed->losses_seen) && feed->has_bundle &&
+                           (valid_from == SPF_TIMELESS || valid_from > feed->last_ts);
+    bool follows_gap = feed->is_cut_off || may_lack_bundle || HEADER(header, LOST_EVENTS);
+    if (!header->some_time) {
+        feed->is_cut_off = follows_gap || header->is_cut_off;
+        return;
+    }
+    int64_t from = feed->has_bundle ? feed->last_ts : SPF_TIMELESS;
+    if (feed->has_bundle && !feed->is_cut_off && !may_lack_bundle)
+        from = SPF_MAX(from, valid_from);
+    if (follows_gap)
+        emit_gap(&scan->job, header, from);
+    feed->last_ts = last_ts;
+    feed->has_bundle = true;
+    feed->is_cut_off = header->is_cut_off;
+}
+
 spf_scan_result spf_scan_ftrace_bundle(spf_scan *scan)
 {
     spf_machine *machine = scan->machine;
@@ -86,8 +141,11 @@ spf_scan_result spf_scan_ftrace_bundle(spf_scan *scan)
     uint64_t cpu = HEADER(&header, CPU);
     if (cpu >= SPF_MAX_CPUS) {
         spf_worker_report(job->worker, &spf_packet_garbled, "", job->packet);
+        spf_scan_note_loss(scan);
         return SPF_SCAN_DONE;
     }
+    if (!spf_worker_check(job->worker, SPF_EXTEND(machine->cpus, cpu + 1)))
+        return SPF_SCAN_DONE;
     int64_t ts;
     if (!spf_scan_convert(scan, (spf_clock_value){clock_of_bundle(scan, &header), header.some_time},
                           &ts))
@@ -99,13 +157,13 @@ spf_scan_result spf_scan_ftrace_bundle(spf_scan *scan)
     job->architecture = machine->architecture;
     job->schemas = *scan->schemas;
 
-    uint8_t bit = (uint8_t)(1U << cpu % 8);
-    uint64_t valid_from = HEADER(&header, PREVIOUS_BUNDLE_END_TIMESTAMP);
-    valid_from = valid_from ? valid_from : HEADER(&header, LAST_READ_EVENT_TIMESTAMP);
-    if (!(machine->has_cpu[cpu / 8] & bit) && valid_from)
-        machine->all_cpus_valid =
-            SPF_MAX(machine->all_cpus_valid, (int64_t)(valid_from + (uint64_t)job->ts));
-    machine->has_cpu[cpu / 8] |= bit;
+    uint64_t stated = HEADER(&header, PREVIOUS_BUNDLE_END_TIMESTAMP);
+    stated = stated ? stated : HEADER(&header, LAST_READ_EVENT_TIMESTAMP);
+    int64_t valid_from = stated ? (int64_t)(stated + (uint64_t)job->ts) : SPF_TIMELESS;
+    if (!machine->cpus.items[cpu].is_seen)
+        machine->all_cpus_valid = SPF_MAX(machine->all_cpus_valid, valid_from);
+    machine->cpus.items[cpu].is_seen = true;
+    follow_feed(scan, &header, ts, valid_from);
     if (HEADER(&header, LOST_EVENTS))
         spf_kernel_lost(job->worker->sink, job->cpu, 0, SPF_AT_BYTE(job->packet->offset));
     return SPF_SCAN_JOB;
@@ -229,7 +287,10 @@ void spf_decode_ftrace_bundle(const spf_job *job)
             is_sound = decode_event(&event, spf_field_text(&field));
         else if (field.tag == SPF_BYTES_TAG(PB_FTRACE_EVENT_BUNDLE_COMPACT_SCHED))
             is_sound = decode_compact(job, &event.kernel, spf_field_text(&field));
-        if (!is_sound)
-            spf_worker_report(job->worker, &spf_packet_garbled, "", job->packet);
+        if (is_sound)
+            continue;
+        spf_worker_report(job->worker, &spf_packet_garbled, "", job->packet);
+        if (event.kernel.ts)
+            spf_kernel_gap_closes(job->worker->sink, job->cpu, event.kernel.ts);
     }
 }

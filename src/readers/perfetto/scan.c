@@ -7,11 +7,13 @@
 
 static const spf_diagnostic_kind packets_lost = {
     "packets_lost", SPF_DAMAGE,
-    "The recorder lost packets in the middle of a sequence. A larger buffer helps."};
+    "The recorder lost packets in the middle of a sequence. Raise size_kb in the config's buffers, "
+    "or set write_into_file with a short file_write_period_ms."};
 
 const spf_diagnostic_kind spf_packet_without_state = {
     "packet_without_state", SPF_WARNING,
-    "A packet was dropped, as the names or times that it builds on were lost or overwritten."};
+    "A packet was dropped, as the names or times that it builds on were lost or overwritten. "
+    "With a ring buffer, set clear_period_ms in the config's incremental_state_config."};
 
 static const spf_diagnostic_kind clock_unknown = {
     "clock_unknown", SPF_WARNING,
@@ -138,8 +140,10 @@ static void note_loss(spf_scan *scan)
 {
     spf_sequence *sequence = scan->sequence;
     /* The service marks the first packet of every sequence so. */
-    if (sequence->has_packets)
+    if (sequence->has_packets) {
         spf_worker_report(scan->job.worker, &packets_lost, "", scan->job.packet);
+        spf_scan_note_loss(scan);
+    }
     sequence->is_valid = false;
     sequence->has_bases = false;
 }
@@ -158,6 +162,8 @@ bool spf_scan_envelope(spf_scan *scan)
 {
     const spf_packet *packet = scan->job.packet;
     spf_sequence *sequence = scan->sequence;
+    if (packet->flags & SPF_PACKET_FOLLOWS_SKIP)
+        scan->machine->last_skip = ++scan->machine->loss_count;
     if (packet->flags & SPF_PACKET_FOLLOWS_LOSS)
         note_loss(scan);
     if (packet->flags & SPF_PACKET_CLEARS)
@@ -334,6 +340,7 @@ void spf_machine_free(spf_machine *machine)
     spf_interned_free_retired(&retired);
     free(machine->sequences.items);
     free(machine->gpu_counters.items);
+    free(machine->cpus.items);
     spf_map_free(&machine->sequences_by_id);
     spf_map_free(&machine->frames.expected);
     spf_map_free(&machine->frames.skipped);

@@ -14,6 +14,7 @@ typedef struct spf_sequence {
     bool carried_since_clear;
     bool carried_thread;
     spf_interned interned;
+    uint32_t last_loss; /* the number of the latest, as its machine counts them */
 
     /* From the defaults. */
     spf_clock_node *clock;
@@ -47,6 +48,15 @@ typedef struct spf_gpu_counter {
     int64_t last_ts;
 } spf_gpu_counter;
 
+/* Of the bundles of one CPU. */
+typedef struct spf_cpu_feed {
+    int64_t last_ts;
+    uint32_t losses_seen;
+    bool is_seen;
+    bool has_bundle; /* one with events */
+    bool is_cut_off; /* the rest of its last bundle was unreadable */
+} spf_cpu_feed;
+
 /* The host, or one of its guests. */
 typedef struct spf_machine {
     spf_source *source;
@@ -66,7 +76,10 @@ typedef struct spf_machine {
     const char *architecture;
     bool preserves_old_events;
     bool has_kernel_events;
-    uint8_t has_cpu[SPF_MAX_CPUS / 8];
+    SPF_ARRAY(spf_cpu_feed) cpus;
+
+    uint32_t loss_count;
+    uint32_t last_skip; /* the latest loss that may have been any sequence's */
 } spf_machine;
 
 /* One packet on its way through. */
@@ -87,6 +100,20 @@ typedef enum spf_scan_result {
 } spf_scan_result;
 
 extern const spf_diagnostic_kind spf_packet_without_state;
+
+static inline void spf_scan_note_loss(spf_scan *scan)
+{
+    scan->sequence->last_loss = ++scan->machine->loss_count;
+}
+
+/* The number of the latest loss that concerns the sequence, if it is newer than `*seen`; else 0. */
+static inline uint32_t spf_scan_new_loss(const spf_scan *scan, uint32_t *seen)
+{
+    uint32_t latest = SPF_MAX(scan->sequence->last_loss, scan->machine->last_skip);
+    bool is_new = latest > *seen;
+    *seen = scan->machine->loss_count;
+    return is_new ? latest : 0;
+}
 
 /* NULL on failure. */
 spf_sequence *spf_sequence_of(spf_machine *machine, uint32_t id);

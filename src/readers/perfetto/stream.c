@@ -98,6 +98,7 @@ spf_status spf_block_decompress(spf_block *block, spf_text packed, uint64_t offs
         status = drain(inner, &block->bytes, &damage, error);
         if (damage)
             spf_block_report(block, &compressed_packets_damaged, spf_text_of(damage), offset);
+        block->ends_in_skip = damage != NULL;
         spf_input_close(inner);
     }
     spf_input_close(outer);
@@ -108,13 +109,16 @@ spf_status spf_block_decompress(spf_block *block, spf_text packed, uint64_t offs
 typedef struct piece {
     size_t end;
     const spf_packet *origin;
+    bool is_damaged;
 } piece;
 
 static void frame_wrapped(spf_block *block, spf_text text, uint64_t offset)
 {
     size_t first = block->packets.count;
     size_t first_damage = block->damage.count;
-    spf_frame_packets(block, text, &(spf_framing){.is_last = true});
+    spf_framing framing = {.is_last = true, .has_skipped = block->ends_in_skip};
+    spf_frame_packets(block, text, &framing);
+    block->ends_in_skip = framing.has_skipped;
     for (size_t i = first_damage; i < block->damage.count; i++)
         block->damage.items[i].place.offset = offset;
     size_t kept = first;
@@ -137,13 +141,16 @@ static void frame_pieces(spf_block *block, const piece *pieces, size_t count)
         spf_packet packet = *pieces[i].origin;
         start = spf_text_end(text);
         if (spf_is_wrapper(&packet)) {
+            block->ends_in_skip |= (packet.flags & SPF_PACKET_FOLLOWS_SKIP) != 0;
             frame_wrapped(block, text, packet.offset);
+            block->ends_in_skip |= pieces[i].is_damaged;
             continue;
         }
         packet.payload.data = text.data + (packet.payload.data - packet.bytes.data);
         packet.bytes = text;
         if (!SPF_PUSH(block->packets, packet))
             block->bytes.failed = true;
+        spf_pass_on_skip(block, block->packets.count - 1, &block->ends_in_skip);
     }
 }
 
@@ -159,7 +166,8 @@ static spf_status unpack(spf_block *block, const spf_packet *packets, size_t cou
             status = spf_block_decompress(block, packets[i].payload, packets[i].offset, error);
         else
             spf_buffer_add(&block->bytes, packets[i].bytes);
-        pieces[i] = (piece){block->bytes.length, &packets[i]};
+        pieces[i] = (piece){block->bytes.length, &packets[i], block->ends_in_skip};
+        block->ends_in_skip = false;
     }
     if (status == SPF_OK && spf_block_pad(block))
         frame_pieces(block, pieces, count);
@@ -222,9 +230,12 @@ spf_status spf_stream_next(spf_packet_stream *stream, spf_block *block, spf_erro
         if (stream->next_in_batch == stream->batch_count)
             SPF_TRY(unpack_batch(stream, error));
         swap_blocks(block, &stream->batch[stream->next_in_batch++]);
+        spf_pass_on_skip(block, 0, &stream->has_skipped_packed);
+        stream->has_skipped_packed |= block->ends_in_skip;
         return SPF_OK;
     }
     SPF_TRY(read_block(stream, block, error));
+    spf_pass_on_skip(block, 0, &stream->has_skipped_packed);
     if (!block->has_wrappers)
         return SPF_OK;
     /* This block brings only the damage, and the next ones the packets. */

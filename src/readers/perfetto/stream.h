@@ -15,6 +15,7 @@ typedef struct spf_packet_stream {
     spf_text read; /* the bytes that the latest block's packets came from, packed or not */
     uint64_t read_offset;
     spf_buffer leftover;
+    bool has_skipped_packed; /* since the last packet that was handed out */
     bool has_seen_wrappers;
 
     /* A block with wrappers, and the batch of blocks that its next packets unpack to. */

@@ -395,7 +395,8 @@ static void emit_state(track_event *event)
     if (event->job->flags & SPF_JOB_ENDS_STATE)
         spf_emit(event->sink, (spf_record){.kind = SPF_RECORD_END,
                                            .ts = event->record.ts,
-                                           .subject = event->record.subject});
+                                           .subject = event->record.subject,
+                                           .stretch = event->record.stretch});
     if (event->record.name)
         emit_span(event, SPF_RECORD_BEGIN);
 }
@@ -405,7 +406,7 @@ void spf_decode_track_event(const spf_job *job)
     track_event event;
     event.job = job;
     event.sink = job->worker->sink;
-    event.record = (spf_record){.ts = job->ts, .subject = job->track};
+    event.record = (spf_record){.ts = job->ts, .subject = job->track, .stretch = job->stretch};
     event.type = event.present = 0;
     event.has_args = event.has_typed_args = event.has_flows = false;
     event.id_scope = SPF_TEXT("");

@@ -185,6 +185,16 @@ static void note_first_name(spf_scan *scan, spf_described_track *track, const su
                              : spf_sink_name(scan->job.worker->sink, name);
 }
 
+static void choose_stretch(spf_scan *scan, spf_described_track *track)
+{
+    if (!scan->machine->loss_count)
+        return;
+    uint32_t loss = spf_scan_new_loss(scan, &track->losses_seen);
+    if (loss)
+        track->stretch = (uint16_t)((loss - 1) % UINT16_MAX + 1);
+    scan->job.stretch = track->stretch;
+}
+
 static void choose_span_track(spf_scan *scan, uint32_t number, const summary *event)
 {
     spf_tracks *tracks = &scan->machine->tracks;
@@ -197,6 +207,7 @@ static void choose_span_track(spf_scan *scan, uint32_t number, const summary *ev
                               track->merging != PB_MERGE_NEVER &&
                               VALUE(event, TYPE) != PB_TYPE_STATE;
     track->has_events = true;
+    choose_stretch(scan, track);
     if (!track->name && !track->owner && !track->first_event)
         note_first_name(scan, track, event);
     scan->job.track = spf_track_alias(tracks, scan->job.worker, number, SPF_USE_SPANS);
@@ -237,6 +248,7 @@ spf_scan_result spf_scan_track_event(spf_scan *scan)
     summary event;
     if (!summarise(job->packet->payload, &event)) {
         spf_worker_report(job->worker, &spf_packet_garbled, "", job->packet);
+        spf_scan_note_loss(scan);
         return SPF_SCAN_DONE;
     }
     spf_scan_result result = settle_time(scan, &event);
@@ -251,7 +263,7 @@ spf_scan_result spf_scan_track_event(spf_scan *scan)
     bool is_counter = VALUE(&event, TYPE) == PB_TYPE_COUNTER;
     uint32_t thread = track || is_counter ? 0 : fallback_thread(scan, event.legacy);
     job->track = job->thread = job->process = 0;
-    job->flags = 0;
+    job->flags = job->stretch = 0;
     if (event.present & (THREAD_COUNTERS | BIT(LEGACY_EVENT)))
         find_owners(scan, thread ? thread : track);
     if (event.present & THREAD_COUNTERS)
@@ -271,10 +283,12 @@ spf_scan_result spf_scan_track_event(spf_scan *scan)
             spf_worker_report(job->worker, &counter_without_track, "", job->packet);
         return SPF_SCAN_DONE;
     }
-    if (thread)
+    if (thread) {
         job->track = spf_track_alias(tracks, job->worker, thread, SPF_USE_THREAD);
-    else if (uses_its_track(&event))
+        choose_stretch(scan, spf_track_at(tracks, thread));
+    } else if (uses_its_track(&event)) {
         choose_span_track(scan, track ? track : spf_track_number(tracks, job->worker, 0), &event);
+    }
     if (!scan->schemas->count)
         spf_learn_builtin_schemas(scan);
     job->schemas = *scan->schemas;

@@ -25,6 +25,8 @@ typedef struct spf_described_track {
     spf_name first_event; /* names a track that has no name */
     spf_name unit;
     int32_t order;
+    uint32_t losses_seen;
+    uint16_t stretch; /* as in a record */
     uint16_t cpu_plus_one;
     uint8_t role;
     uint8_t merging;

@@ -27,6 +27,7 @@ typedef struct spf_job {
     /* Of a track event. Only a legacy one has a thread and a process, and only if they are known.
      */
     uint16_t flags;
+    uint16_t stretch;
     spf_key track;
     uint32_t track_number;
     spf_key thread;

@@ -64,6 +64,13 @@ void spf_block_skip_rest(spf_block *block)
         spf_block_advance(block, peek_contents(block, WINDOW));
 }
 
+/* To its reader, a block that the page's end cuts off is damaged: the last line may be a part. */
+static spf_status end_contents(const spf_block *block, spf_error *error)
+{
+    SPF_TRY(spf_input_status(block->page, error));
+    return block->is_cut_short ? SPF_FAIL(error, SPF_ERR_FORMAT, "the page is cut short") : SPF_OK;
+}
+
 static spf_status read_text(void *context, char *out, size_t capacity, size_t *length,
                             spf_error *error)
 {
@@ -72,7 +79,7 @@ static spf_status read_text(void *context, char *out, size_t capacity, size_t *l
     memcpy(out, text.data, text.length);
     *length = text.length;
     spf_block_advance(block, text);
-    return text.length ? SPF_OK : spf_input_status(block->page, error);
+    return text.length ? SPF_OK : end_contents(block, error);
 }
 
 /* -1 for white space, padding and anything else. */
@@ -115,7 +122,7 @@ static spf_status read_base64(void *context, char *out, size_t capacity, size_t 
     block->base64_bits = bits;
     block->base64_bit_count = bit_count;
     *length = decoded;
-    return decoded ? SPF_OK : spf_input_status(block->page, error);
+    return decoded ? SPF_OK : end_contents(block, error);
 }
 
 spf_byte_source spf_block_text(spf_block *block)

@@ -56,7 +56,7 @@ Test(ftrace_lines, a_damaged_line_costs_only_itself)
         load_text(LINES("# tracer: nop\n", MARK(1, 10, "B|1|a"), "\n", "%$# garbage\n",
                         EVENT(1, 12, "sched_switch: prev_comm=t1 prev_pi"), "t1-1 [000] .... 0.00",
                         MARK(1, 14, "I|1|run together"), MARK(1, 20, "E|1")));
-    expect_text(dump_spans(trace), "10 10 10 d0 1/1 a\n14 0 0 d1 1/1 run together\n");
+    expect_text(dump_spans(trace), "10 4 4 d0 1/1 a?\n14 0 0 d0 1/1 run together\n");
     cr_expect_eq(diagnostic_count(trace, "line_unreadable"), 3);
     expect_contains(diagnostic_place(trace, "line_unreadable"), "capture:4");
 }

@@ -1,0 +1,81 @@
+#include "readers/ftrace/gaps.h"
+
+static int64_t time_of(uint64_t kept)
+{
+    return (int64_t)(kept ^ (uint64_t)SPF_TIMELESS);
+}
+
+void spf_move_times(spf_text_times *earlier, spf_text_times *chunk)
+{
+    for (unsigned cpu = 0; cpu < chunk->cpu_count; cpu++) {
+        if (chunk->by_cpu[cpu])
+            earlier->by_cpu[cpu] = chunk->by_cpu[cpu];
+        chunk->by_cpu[cpu] = 0;
+    }
+    if (chunk->of_any)
+        earlier->of_any = chunk->of_any;
+    chunk->of_any = 0;
+    chunk->cpu_count = 0;
+}
+
+/* The step's `ts` is when the gap closes and its `dur` when it opens, if the chunk has those. */
+spf_graph_step spf_meet_gap(const spf_text_times *chunk, spf_sink *sink, uint16_t cpu)
+{
+    if (chunk->of_any)
+        spf_kernel_gap_closes(sink, cpu, time_of(chunk->of_any));
+    return (spf_graph_step){.kind = SPF_STEP_GAP,
+                            .cpu = cpu,
+                            .ts = time_of(chunk->of_any),
+                            .dur = cpu == SPF_NO_CPU ? SPF_TIMELESS : time_of(chunk->by_cpu[cpu])};
+}
+
+/* Records of equal time keep the order of commits, so this one goes before the chunk's own. */
+static void close_before_chunk(spf_sink *sink, uint16_t cpu, int64_t ts)
+{
+    spf_sink *ahead = spf_sink_create(sink->ingest, sink->source);
+    if (!ahead) {
+        spf_store_fail_memory(sink->ingest->trace->store);
+        return;
+    }
+    spf_kernel_gap_closes(ahead, cpu, ts);
+    spf_sink_commit(ahead, 0);
+    spf_sink_destroy(ahead);
+}
+
+void spf_settle_gap(const spf_text_times *earlier, spf_sink *sink, const spf_graph_step *step,
+                    bool is_sink_in_order)
+{
+    int64_t until = step->ts == SPF_TIMELESS ? time_of(earlier->of_any) : step->ts;
+    if (until == SPF_TIMELESS)
+        return;
+    if (step->ts == SPF_TIMELESS)
+        (is_sink_in_order ? spf_kernel_gap_closes : close_before_chunk)(sink, step->cpu, until);
+    if (step->cpu != SPF_NO_CPU)
+        spf_kernel_gap_opens(
+            sink, step->cpu,
+            step->dur == SPF_TIMELESS ? time_of(earlier->by_cpu[step->cpu]) : step->dur, until);
+}
+
+bool spf_may_hide_events(spf_text line, bool has_columns)
+{
+    for (size_t i = 0; i < line.length; i++) {
+        char c = line.data[i];
+        if ((uint8_t)c < ' ' && !spf_is_space(c) && c != '\x1b')
+            return true;
+        /* The end of a time or of a CPU's number. */
+        if (!has_columns && (c == ':' || c == ']') && i >= 3 && spf_is_digit(line.data[i - 1]) &&
+            spf_is_digit(line.data[i - 2]) && spf_is_digit(line.data[i - 3]) &&
+            (c == ':' || (i > 3 && line.data[i - 4] == '[')))
+            return true;
+    }
+    return spf_contains(line, SPF_TEXT("mark_write"));
+}
+
+bool spf_may_be_cut_line(spf_text text, char ending)
+{
+    const char *last = memrchr(text.data, ending, text.length);
+    spf_text line = spf_trim_start(last ? spf_text_between(last + 1, spf_text_end(text)) : text);
+    return spf_contains(line, SPF_TEXT(": ")) && line.data[0] != '#' &&
+           !spf_ends_with(line, SPF_TEXT("\r")) && !spf_ends_with(line, SPF_TEXT(": E")) &&
+           !spf_contains(line, SPF_TEXT(": E|"));
+}
