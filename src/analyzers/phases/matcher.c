@@ -42,7 +42,7 @@ static void free_tester(tester *self)
     for (size_t key = 0; self && key < SPF_COUNT(self->trials); key++) {
         for (size_t i = 0; i < self->trials[key].count; i++)
             spf_pattern_free(self->trials[key].items[i].pattern);
-        free(self->trials[key].items);
+        SPF_FREE(self->trials[key]);
     }
     free(self);
 }
@@ -214,13 +214,15 @@ spf_status spf_matcher_start(spf_matcher *matcher, const spf_rule_set *set, cons
                              spf_error *error)
 {
     matching self = {.matcher = matcher, .trace = trace, .string_count = trace->strings->count};
-    *matcher = (spf_matcher){.set = set,
-                             .words = (set->rules.count + 63) / 64,
-                             .sets = spf_pool_create(trace->store, false),
-                             .by_name = calloc(self.string_count, sizeof(uint32_t)),
-                             .by_category = calloc(self.string_count, sizeof(uint32_t)),
-                             .by_track = calloc(trace->tracks.count, sizeof(uint32_t)),
-                             .by_outer = calloc(set->rules.count, sizeof(uint32_t))};
+    *matcher = (spf_matcher){
+        .set = set,
+        .store = trace->store,
+        .words = (set->rules.count + 63) / 64,
+        .sets = spf_pool_create(trace->store, false),
+        .by_name = spf_store_allocate(trace->store, self.string_count, sizeof(uint32_t)),
+        .by_category = spf_store_allocate(trace->store, self.string_count, sizeof(uint32_t)),
+        .by_track = spf_store_allocate(trace->store, trace->tracks.count, sizeof(uint32_t)),
+        .by_outer = calloc(set->rules.count, sizeof(uint32_t))};
     if (!matcher->sets || !matcher->by_name || !matcher->by_category || !matcher->by_track ||
         !matcher->by_outer)
         return spf_fail_memory(error);
@@ -238,8 +240,8 @@ void spf_matcher_free(spf_matcher *matcher)
 {
     if (matcher->sets)
         spf_pool_destroy(matcher->sets);
-    free(matcher->by_name);
-    free(matcher->by_category);
-    free(matcher->by_track);
+    spf_store_free(matcher->store, matcher->by_name);
+    spf_store_free(matcher->store, matcher->by_category);
+    spf_store_free(matcher->store, matcher->by_track);
     free(matcher->by_outer);
 }

@@ -17,6 +17,7 @@ enum {
 
 typedef struct spf_matcher {
     const spf_rule_set *set;
+    spf_store *store;
     size_t words;   /* in a set of rules */
     spf_pool *sets; /* few are distinct, so the arrays below hold their numbers */
     uint32_t *by_name;

@@ -3,6 +3,7 @@
  * decide, but for a span of length 0 at the very end of another: there the order of begins and
  * ends, or a stated depth, says whether it is inside.
  */
+#include "base/stored_sort.h"
 #include "model/resolve/resolver.h"
 
 #define MAX_DEPTH ((1U << 24) - 1)
@@ -78,6 +79,7 @@ static uint32_t overflow_lane(nester *self, const spf_span *span)
                              (spf_keyed){spf_span_end(span), home->last_overflow});
         return home->last_overflow;
     }
+    home->overflow.store = self->lanes.store;
     uint32_t added = spf_add_lane(resolver, span->track);
     if (!spf_check_memory(resolver, SPF_RESERVE(home->overflow, home->overflow.count + 1) &&
                                         SPF_EXTEND(self->lanes, (size_t)added + 1)))
@@ -113,7 +115,7 @@ static void place(nester *self, spf_span *span, spf_span_ref ref)
     span->self = span->dur;
     span->depth = SPF_MIN(home->stack.count, MAX_DEPTH) & MAX_DEPTH;
     span->flags &= ~SPF_SPAN_STATED_DEPTH & 0xFF;
-    spf_check_memory(self->resolver, SPF_PUSH(home->stack, entry));
+    spf_check_memory(self->resolver, SPF_PUSH_IN(self->lanes.store, home->stack, entry));
 }
 
 /*
@@ -146,11 +148,13 @@ static bool rank_ties(nester *self, spf_span_ref first, size_t count)
 static void order_ties(nester *self, spf_span_ref first, size_t count)
 {
     spf_resolver *resolver = self->resolver;
-    if (!spf_check_memory(resolver, SPF_RESERVE(self->order, 2 * count)) ||
+    if (!spf_check_memory(resolver, SPF_RESERVE(self->order, count)) ||
         !rank_ties(self, first, count) ||
-        !spf_check_memory(resolver, SPF_RESERVE(self->copies, count)))
+        !spf_check_memory(
+            resolver, SPF_RESERVE(self->copies, count) &&
+                          spf_sort_stored(self->order.store, self->order.items, count, SPF_BY_KEY)))
         return;
-    const spf_keyed *order = spf_sort_keyed(self->order.items, self->order.items + count, count);
+    const spf_keyed *order = self->order.items;
     for (size_t i = 0; i < count; i++)
         self->copies.items[i] = *spf_span_at(resolver, first + order[i].value);
     for (size_t i = 0; i < count; i++) {
@@ -212,6 +216,9 @@ void spf_nest_spans(spf_resolver *resolver)
 {
     nester self = {
         .resolver = resolver,
+        .lanes.store = resolver->trace->store,
+        .order.store = resolver->trace->store,
+        .copies.store = resolver->trace->store,
         .points.rows = &resolver->flows.points,
     };
     self.next_point = SPF_NEXT(spf_flow_point, &self.points);
@@ -219,10 +226,10 @@ void spf_nest_spans(spf_resolver *resolver)
                          SPF_EXTEND(self.lanes, resolver->trace->tracks.count) && self.lanes.items))
         walk(&self);
     for (size_t i = 0; i < self.lanes.count; i++) {
-        free(self.lanes.items[i].stack.items);
-        free(self.lanes.items[i].overflow.items);
+        SPF_FREE(SPF_AT(self.lanes, i)->stack);
+        SPF_FREE(self.lanes.items[i].overflow);
     }
-    free(self.lanes.items);
-    free(self.order.items);
-    free(self.copies.items);
+    SPF_FREE(self.lanes);
+    SPF_FREE(self.order);
+    SPF_FREE(self.copies);
 }
