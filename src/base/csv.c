@@ -1,7 +1,6 @@
 #include "base/csv.h"
 
 #include <inttypes.h>
-#include <strings.h>
 
 static bool is_line_end(char c)
 {
@@ -13,9 +12,9 @@ static bool is_at_cell_end(spf_text rest, char separator)
     return !rest.length || rest.data[0] == separator || is_line_end(rest.data[0]);
 }
 
-static spf_text without_spaces(spf_text text)
+static spf_text without_spaces(spf_text text, char separator)
 {
-    while (text.length && text.data[0] == ' ')
+    while (!is_at_cell_end(text, separator) && spf_is_space(text.data[0]))
         text = spf_text_after(text, 1);
     return text;
 }
@@ -31,7 +30,7 @@ static spf_csv_result take_quoted(spf_text *rest, char separator, spf_text *cell
         *cell = spf_text_between(start, quote);
         *rest = spf_text_between(quote + 1, spf_text_end(*rest));
     } while (spf_take_prefix(rest, SPF_TEXT("\"")));
-    *rest = without_spaces(*rest);
+    *rest = without_spaces(*rest, separator);
     return is_at_cell_end(*rest, separator) ? SPF_CSV_ROW : SPF_CSV_TEXT_AFTER_QUOTE;
 }
 
@@ -40,7 +39,7 @@ static spf_text take_bare(spf_text *rest, char separator)
     const char *start = rest->data;
     while (!is_at_cell_end(*rest, separator))
         *rest = spf_text_after(*rest, 1);
-    return spf_trim(spf_text_between(start, rest->data));
+    return spf_text_between(start, rest->data);
 }
 
 static void take_line_end(spf_text *rest)
@@ -75,7 +74,7 @@ static spf_csv_result take_any_row(spf_csv *csv)
     csv->line = csv->lines_taken + 1;
     do {
         spf_text cell;
-        rest = without_spaces(rest);
+        rest = csv->keeps_spaces ? rest : without_spaces(rest, csv->separator);
         if (spf_take_prefix(&rest, SPF_TEXT("\""))) {
             spf_csv_result result = take_quoted(&rest, csv->separator, &cell);
             if (result != SPF_CSV_ROW)
@@ -83,14 +82,15 @@ static spf_csv_result take_any_row(spf_csv *csv)
             has_quotes = true;
         } else {
             cell = take_bare(&rest, csv->separator);
+            cell = csv->keeps_spaces ? cell : spf_trim_end(cell);
         }
-        if (csv->cells.count == SPF_CSV_MAX_CELLS)
+        if (csv->cells.count == (csv->is_fixed ? csv->cells.capacity : SPF_CSV_MAX_CELLS))
             return SPF_CSV_TOO_WIDE;
         if (!SPF_PUSH(csv->cells, cell))
             return SPF_CSV_NO_MEMORY;
         csv->filled = cell.length ? csv->cells.count : csv->filled;
     } while (spf_take_prefix(&rest, (spf_text){&csv->separator, 1}));
-    if (has_quotes && !unquote(csv, spf_text_between(csv->rest.data, rest.data)))
+    if (has_quotes && !csv->is_fixed && !unquote(csv, spf_text_between(csv->rest.data, rest.data)))
         return SPF_CSV_NO_MEMORY;
     take_line_end(&rest);
     csv->rest = rest;
@@ -137,8 +137,8 @@ spf_csv_result spf_csv_take_header(spf_csv *csv, spf_csv_header_test *test, void
          csv->rest.length && result == SPF_CSV_END && above <= SPF_CSV_MAX_LINES_ABOVE;) {
         spf_text rest = csv->rest;
         spf_text line = take_bare(&rest, '\n');
-        above += line.length > 0;
-        result = try_header(csv, spf_text_between(csv->rest.data, rest.data), test, context);
+        above += spf_trim(line).length > 0;
+        result = try_header(csv, line, test, context);
         take_line_end(&rest);
         csv->rest = rest;
         csv->lines_taken++;
@@ -148,11 +148,9 @@ spf_csv_result spf_csv_take_header(spf_csv *csv, spf_csv_header_test *test, void
 
 size_t spf_csv_find_column(const spf_csv *csv, const char *heading, size_t from)
 {
-    for (size_t column = from; column < csv->filled; column++) {
-        spf_text cell = spf_trim(csv->cells.items[column]);
-        if (cell.length == strlen(heading) && strncasecmp(cell.data, heading, cell.length) == 0)
+    for (size_t column = from; column < csv->filled; column++)
+        if (spf_is_word(spf_trim(csv->cells.items[column]), heading))
             return column;
-    }
     return SPF_CSV_NO_COLUMN;
 }
 

@@ -13,6 +13,9 @@
 typedef struct spf_csv {
     spf_text rest;
     char separator;
+    bool keeps_spaces; /* at the ends of cells with no quotes */
+    /* The caller gave `cells` its room, so nothing is allocated, and doubled quotes stay. */
+    bool is_fixed;
     uint64_t lines_taken;
     uint64_t line; /* where the last row began, from 1 */
     /* The last row, without quotes or the spaces outside them. It lasts until the next is taken. */

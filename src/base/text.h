@@ -3,6 +3,7 @@
 #define SPF_BASE_TEXT_H
 
 #include <string.h>
+#include <strings.h>
 
 #include "spanfold/base.h"
 
@@ -49,6 +50,17 @@ static inline bool spf_ends_with(spf_text text, spf_text suffix)
 static inline bool spf_text_equals(spf_text a, spf_text b)
 {
     return a.length == b.length && spf_starts_with(a, b);
+}
+
+/* These two ignore letter case. */
+static inline bool spf_starts_like(spf_text text, const char *prefix)
+{
+    return text.length >= strlen(prefix) && strncasecmp(text.data, prefix, strlen(prefix)) == 0;
+}
+
+static inline bool spf_is_word(spf_text text, const char *word)
+{
+    return text.length == strlen(word) && spf_starts_like(text, word);
 }
 
 /* `count` if it is none of them. */

@@ -1,7 +1,5 @@
 #include "base/utf8.h"
 
-#include <stdint.h>
-
 /* 0 if the bytes start no character, by table 3-7 of the Unicode standard. */
 static size_t character_length(const uint8_t *bytes, size_t available)
 {
@@ -52,14 +50,30 @@ size_t spf_utf8_repair(spf_text text, char *out)
     }
 }
 
+size_t spf_wide_control_length(spf_text text)
+{
+    static const struct {
+        uint32_t first;
+        uint32_t last;
+    } controls[] = {
+        {0x80, 0x9F}, {0x61C, 0x61C}, {0x200E, 0x200F}, {0x2028, 0x202E}, {0x2066, 0x2069}};
+    const uint8_t *bytes = (const uint8_t *)text.data;
+    size_t length = bytes[0] <= 0xE2 ? character_length(bytes, text.length) : 0;
+    uint32_t code = bytes[0] & 0x1F;
+    for (size_t i = 1; i < length; i++)
+        code = code << 6 | (bytes[i] & 0x3F);
+    for (size_t i = 0; length && i < SPF_COUNT(controls); i++)
+        if (code >= controls[i].first && code <= controls[i].last)
+            return length;
+    return 0;
+}
+
 void spf_make_printable(char *string)
 {
-    uint8_t *at = (uint8_t *)string;
-    const uint8_t *end = at + strlen(string);
-    while (at < end) {
-        size_t length = character_length(at, (size_t)(end - at));
-        bool is_control = at[0] < 0x20 || at[0] == 0x7F || (at[0] == 0xC2 && at[1] < 0xA0);
-        if (length == 0 || is_control)
+    const char *end = string + strlen(string);
+    for (char *at = string; at < end;) {
+        size_t length = character_length((const uint8_t *)at, (size_t)(end - at));
+        if (length == 0 || spf_control_length(spf_text_between(at, end)))
             *at++ = '?';
         else
             at += length;

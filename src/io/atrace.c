@@ -24,11 +24,9 @@ typedef struct preamble {
 
 static bool is_console_text(spf_text text)
 {
-    for (size_t i = 0; i < text.length; i++) {
-        char c = text.data[i];
-        if ((unsigned char)c < ' ' && !spf_is_space(c) && c != '\a' && c != '\b' && c != '\033')
+    for (size_t i = 0; i < text.length; i++)
+        if (!spf_is_console_character(text.data[i]))
             return false;
-    }
     return true;
 }
 

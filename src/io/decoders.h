@@ -17,6 +17,12 @@ spf_status spf_decode_leading_zlib(spf_input *outer, spf_byte_source *source, sp
 bool spf_is_zstd(spf_text head);
 spf_status spf_decode_zstd(spf_input *outer, spf_byte_source *source, spf_error *error);
 
+/* Text, or a control character that programs print to a console. */
+static inline bool spf_is_console_character(char c)
+{
+    return (unsigned char)c >= ' ' || spf_is_space(c) || c == '\a' || c == '\b' || c == '\033';
+}
+
 /* What `atrace -z` prints. */
 bool spf_is_compressed_atrace(spf_text head);
 spf_status spf_decode_atrace(spf_input *outer, spf_byte_source *source, spf_error *error);

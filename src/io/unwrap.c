@@ -1,11 +1,10 @@
 #include "io/unwrap.h"
 
-#include <stdio.h>
-
 #include "base/buffer.h"
 #include "io/archive.h"
 #include "io/archive_signature.h"
 #include "io/decoders.h"
+#include "io/unreadable.h"
 
 enum {
     MAX_DEPTH = 16,
@@ -45,21 +44,6 @@ static const struct {
 };
 
 static spf_status unwrap_layer(const layer *outer, spf_input *input, spf_error *error);
-
-static const char *unsupported_wrapping(spf_text head)
-{
-    if (spf_starts_with(head, SPF_TEXT("\xfd\x37zXZ\0")))
-        return "xz";
-    if (spf_starts_with(head, SPF_TEXT("\x04\x22\x4d\x18")) ||
-        spf_starts_with(head, SPF_TEXT("\x02\x21\x4c\x18")))
-        return "lz4";
-    if (spf_starts_with(head, SPF_TEXT("7z\xbc\xaf\x27\x1c")))
-        return "7z";
-    if (spf_take_prefix(&head, SPF_TEXT("BZh")) && head.length > 0 &&
-        spf_starts_with(spf_text_after(head, 1), SPF_TEXT("1AY&SY")))
-        return "bzip2";
-    return NULL;
-}
 
 static spf_status read_within_limit(void *context, char *out, size_t capacity, size_t *length,
                                     spf_error *error)
@@ -135,12 +119,9 @@ static spf_status unwrap_archive(const layer *outer, spf_input *input, spf_error
 }
 
 /* One such member must not cost the rest of its archive. */
-static spf_status decline(const layer *outer, const char *name, const char *wrapping,
-                          spf_error *error)
+static spf_status decline(const layer *outer, const char *name, const char *cause, spf_error *error)
 {
     const spf_unwrap_visitor *visitor = outer->whole->visitor;
-    char cause[64];
-    snprintf(cause, sizeof cause, "%s compression is not read; decompress it first", wrapping);
     if (!outer->is_member)
         return SPF_FAIL(error, SPF_ERR_FORMAT, "%s: %s", name, cause);
     visitor->damage(visitor->context, name, cause);
@@ -162,6 +143,9 @@ static spf_status unwrap_layer(const layer *outer, spf_input *input, spf_error *
 
     if (spf_is_zip(head) || spf_is_tar(head))
         return unwrap_archive(outer, input, error);
+    const char *cause = spf_why_undecodable(head);
+    if (cause)
+        return decline(outer, name, cause, error);
     for (size_t i = 0; i < SPF_COUNT(decoders); i++) {
         if (decoders[i].matches(head)) {
             layer inner = *outer;
@@ -170,9 +154,10 @@ static spf_status unwrap_layer(const layer *outer, spf_input *input, spf_error *
             return descend(&inner, name, error);
         }
     }
-    const char *wrapping = unsupported_wrapping(head);
-    if (wrapping)
-        return decline(outer, name, wrapping, error);
+    /* In an archive, such a file is just one that is no capture. */
+    cause = outer->is_member ? NULL : spf_why_mistaken(head);
+    if (cause)
+        return decline(outer, name, cause, error);
 
     const spf_text byte_order_mark = SPF_TEXT("\xef\xbb\xbf");
     if (spf_starts_with(head, byte_order_mark))

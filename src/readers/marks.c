@@ -4,10 +4,12 @@
 #include <stdio.h>
 
 #include "base/csv.h"
-#include "io/unwrap.h"
+#include "base/utf8.h"
+#include "io/text_file.h"
 #include "model/record.h"
 
-#define READ_SIZE ((size_t)64 * 1024)
+#define WINDOW ((size_t)1 << 20)
+#define ROW_LIMIT ((size_t)64 << 20)
 #define SIZE_LIMIT ((size_t)1 << 30)
 
 /* How much of a cell a message quotes. */
@@ -36,7 +38,12 @@ static const spf_diagnostic_kind mark_outside = {
 static const spf_diagnostic_kind mark_negative = {
     "mark_left_out", SPF_WARNING, "Perfetto drops negative times, so a mark was left out."};
 
+static const spf_diagnostic_kind mark_not_utf8 = {
+    "mark_not_utf8", SPF_WARNING,
+    "A mark's text is not UTF-8, so some letters were lost. In Excel, save it as \"CSV UTF-8\"."};
+
 typedef struct parser {
+    spf_input *input;
     const char *path;
     spf_error *error;
     spf_csv csv;
@@ -69,6 +76,7 @@ static bool is_header(void *context, const spf_csv *csv)
 
 static spf_status read_header(parser *self)
 {
+    spf_text head = self->csv.rest = spf_input_peek(self->input, WINDOW);
     spf_csv_result result = spf_csv_take_header(&self->csv, is_header, self);
     SPF_TRY(spf_csv_status(&self->csv, result, self->path, self->error));
     if (result == SPF_CSV_END) {
@@ -82,6 +90,7 @@ static spf_status read_header(parser *self)
             spf_csv_find_column(&self->csv, column_names[column], self->places[column] + 1) !=
                 SPF_CSV_NO_COLUMN)
             return FAIL_AT_LINE(self, "two columns are named %s", column_names[column]);
+    spf_input_skip(self->input, head.length - self->csv.rest.length);
     return SPF_OK;
 }
 
@@ -115,13 +124,20 @@ static bool has_lost_digits(spf_text text)
     return spf_take_uint(&text, &exponent) && !text.length && exponent > decimals;
 }
 
-/* Such as 1.5, which is in another unit, or 1.000, which may be a thousand. 1000.0 is whole. */
+/* Such as 1.000. */
+static bool may_be_thousands(spf_text text)
+{
+    uint64_t fraction;
+    spf_take_until(&text, '.');
+    return text.length == 3 && spf_take_uint(&text, &fraction) && !text.length;
+}
+
+/* Such as 1.5, which is in another unit. 1000.0 is whole. */
 static bool has_fraction(spf_text text)
 {
     uint64_t fraction;
     spf_take_until(&text, '.');
-    size_t digits = text.length;
-    return spf_take_uint(&text, &fraction) && !text.length && (fraction || digits == 3);
+    return spf_take_uint(&text, &fraction) && !text.length && fraction;
 }
 
 /* An empty cell leaves the value as it is. */
@@ -137,6 +153,11 @@ static spf_status read_number(const parser *self, enum column column, int64_t *v
         return FAIL_AT_LINE(self,
                             "%s is %.*s, which has lost digits, as when a spreadsheet saves a long "
                             "number; format the column as text, and enter the numbers again",
+                            name, QUOTED(cell));
+    if (may_be_thousands(rest))
+        return FAIL_AT_LINE(self,
+                            "%s is '%.*s', which may have a fraction or thousands; write it "
+                            "with digits alone",
                             name, QUOTED(cell));
     if (has_fraction(rest) || !spf_take_scaled(&rest, 0, value) || rest.length)
         return FAIL_AT_LINE(self, "%s is '%.*s', not a plain whole number of at most 19 digits",
@@ -156,11 +177,12 @@ static spf_status check_width(const parser *self)
     return SPF_OK;
 }
 
+/* The names may yet move, so the text is only a length until point_at_names. */
 static spf_text keep_text(const parser *self, enum column column, spf_buffer *names)
 {
     spf_text text = spf_csv_without_guard(cell_of(self, column));
     spf_buffer_add(names, text);
-    return (spf_text){names->data + names->length - text.length, text.length};
+    return (spf_text){NULL, text.length};
 }
 
 static spf_status read_mark(const parser *self, spf_buffer *names, spf_user_mark *mark)
@@ -180,70 +202,74 @@ static spf_status read_mark(const parser *self, spf_buffer *names, spf_user_mark
     return SPF_OK;
 }
 
+/* A row that reaches the end of the text in view may go on, so it is taken again from more. */
+static spf_status take_row(parser *self, bool *has_row)
+{
+    spf_csv *csv = &self->csv;
+    uint64_t lines_before = csv->lines_taken;
+    for (size_t wanted = 1;;) {
+        spf_text view = csv->rest = spf_input_peek(self->input, wanted);
+        csv->lines_taken = lines_before;
+        spf_csv_result result = spf_csv_take_row(csv);
+        bool may_go_on =
+            view.length >= wanted && (result == SPF_CSV_OPEN_QUOTE || !csv->rest.length);
+        size_t length = view.length - (may_go_on ? 0 : csv->rest.length);
+        if (length > ROW_LIMIT)
+            return SPF_FAIL(self->error, SPF_ERR_LIMIT,
+                            "%s:%" PRIu64 ": a row is longer than the limit of %zu MB", self->path,
+                            csv->line, ROW_LIMIT >> 20);
+        if (!may_go_on) {
+            *has_row = result == SPF_CSV_ROW;
+            spf_input_skip(self->input, length);
+            return spf_csv_status(csv, result, self->path, self->error);
+        }
+        wanted = 2 * view.length;
+    }
+}
+
+static void point_at_names(spf_user_marks *marks)
+{
+    const char *next = spf_buffer_text(&marks->names).data;
+    for (size_t i = 0; i < marks->rows.count; i++) {
+        spf_user_mark *mark = &marks->rows.items[i];
+        mark->name.data = next;
+        mark->track.data = spf_text_end(mark->name);
+        next = spf_text_end(mark->track);
+    }
+}
+
 static spf_status read_rows(parser *self, spf_user_marks *marks)
 {
     SPF_TRY(read_header(self));
-    /* All the room at once, so that the names never move. */
-    if (!spf_buffer_reserve(&marks->names, self->csv.rest.length))
-        return spf_fail_memory(self->error);
     for (;;) {
-        spf_csv_result result = spf_csv_take_row(&self->csv);
-        if (result != SPF_CSV_ROW)
-            return spf_csv_status(&self->csv, result, self->path, self->error);
+        bool has_row;
+        SPF_TRY(take_row(self, &has_row));
+        if (spf_input_offset(self->input) > SIZE_LIMIT)
+            return SPF_FAIL(self->error, SPF_ERR_LIMIT, "%s: more than 1 GiB of marks", self->path);
+        if (!has_row)
+            break;
         if (is_header_again(self))
             continue;
         spf_user_mark mark;
         SPF_TRY(read_mark(self, &marks->names, &mark));
-        if (!SPF_PUSH(marks->rows, mark))
+        if (marks->names.failed || !SPF_PUSH(marks->rows, mark))
             return spf_fail_memory(self->error);
     }
+    point_at_names(marks);
+    return SPF_OK;
 }
 
-static spf_status keep_bytes(void *context, spf_input *input, bool is_member, spf_error *error)
+static spf_status read_marks(void *marks, spf_input *input, spf_error *error)
 {
-    spf_buffer *bytes = context;
-    const char *name = spf_input_name(input);
-    if (is_member)
-        return SPF_FAIL(error, SPF_ERR_FORMAT, "%s: marks must be CSV, not a workbook or archive",
-                        name);
-    for (size_t length = READ_SIZE; length == READ_SIZE;) {
-        if (bytes->length > SIZE_LIMIT)
-            return SPF_FAIL(error, SPF_ERR_LIMIT, "%s: more than 1 GiB of marks", name);
-        char *at = spf_buffer_reserve(bytes, READ_SIZE);
-        if (!at)
-            return spf_fail_memory(error);
-        length = spf_input_read(input, at, READ_SIZE);
-        spf_buffer_advance(bytes, at + length);
-    }
-    if (spf_input_damage(input))
-        return SPF_FAIL(error, SPF_ERR_FORMAT, "%s: %s", name, spf_input_damage(input));
-    return spf_input_status(input, error);
-}
-
-/* Only an archive has such damage, and one that gives no bytes fails for want of a header. */
-static void ignore_damage(void *context, const char *name, const char *cause)
-{
-    (void)context;
-    (void)name;
-    (void)cause;
+    parser self = {.input = input, .path = spf_input_name(input), .error = error};
+    spf_status status = read_rows(&self, marks);
+    spf_csv_free(&self.csv);
+    return status;
 }
 
 spf_status spf_user_marks_read(spf_user_marks *marks, const char *path, spf_error *error)
 {
-    spf_input *input;
-    SPF_TRY(spf_input_open(path, &input, error));
-    spf_buffer bytes = {0};
-    spf_unwrap_visitor visitor = {&bytes, keep_bytes, ignore_damage};
-    spf_status status = spf_unwrap(input, &visitor, error);
-    parser self = {.path = spf_input_name(input), .error = error};
-    self.csv.rest = spf_buffer_text(&bytes);
-    spf_take_prefix(&self.csv.rest, SPF_TEXT("\xEF\xBB\xBF"));
-    if (status == SPF_OK)
-        status = read_rows(&self, marks);
-    spf_csv_free(&self.csv);
-    spf_buffer_free(&bytes);
-    spf_input_close(input);
-    return status;
+    return spf_read_text_file(path, "marks as CSV", read_marks, marks, error);
 }
 
 void spf_user_marks_free(spf_user_marks *marks)
@@ -252,14 +278,28 @@ void spf_user_marks_free(spf_user_marks *marks)
     free(marks->rows.items);
 }
 
-static void report(spf_trace *trace, const spf_diagnostic_kind *kind, const spf_user_mark *mark,
-                   uint64_t count)
+typedef struct mark_count {
+    uint64_t count;
+    uint64_t first_line;
+} mark_count;
+
+static void count_mark(mark_count *marks, const spf_user_mark *mark)
 {
-    if (!count)
+    marks->first_line = marks->count++ ? marks->first_line : mark->line;
+}
+
+static void report(spf_trace *trace, const spf_diagnostic_kind *kind, mark_count marks)
+{
+    if (!marks.count)
         return;
     char detail[48];
-    snprintf(detail, sizeof detail, "the first is on line %" PRIu64, mark->line);
-    spf_trace_report(trace, kind, spf_text_of(detail), count, SPF_NOWHERE);
+    snprintf(detail, sizeof detail, "the first is on line %" PRIu64, marks.first_line);
+    spf_trace_report(trace, kind, spf_text_of(detail), marks.count, SPF_NOWHERE);
+}
+
+static bool is_utf8(spf_text text)
+{
+    return spf_utf8_valid_length(text) == text.length;
 }
 
 uint64_t spf_user_marks_draw(const spf_user_marks *marks, spf_findings *findings, int64_t earliest)
@@ -271,19 +311,20 @@ uint64_t spf_user_marks_draw(const spf_user_marks *marks, spf_findings *findings
             !spf_map_set(&processes, (uint64_t)trace->processes.items[i].pid, 0, i))
             spf_store_fail_memory(trace->store);
 
-    const spf_user_mark *first_early = NULL;
-    const spf_user_mark *first_outside = NULL;
-    uint64_t early = 0;
-    uint64_t outside = 0;
+    mark_count early = {0};
+    mark_count outside = {0};
+    mark_count garbled = {0};
     bool moves_start = false;
     for (size_t i = 0; i < marks->rows.count; i++) {
         const spf_user_mark *mark = &marks->rows.items[i];
         if (mark->ts < earliest) {
-            first_early = early++ ? first_early : mark;
+            count_mark(&early, mark);
             continue;
         }
         if (mark->ts > trace->end || mark->ts + mark->dur < trace->start)
-            first_outside = outside++ ? first_outside : mark;
+            count_mark(&outside, mark);
+        if (!is_utf8(mark->name) || !is_utf8(mark->track))
+            count_mark(&garbled, mark);
         moves_start |= mark->ts < trace->start;
         uint32_t process = (uint32_t)spf_map_get(&processes, (uint64_t)mark->pid, 0);
         uint32_t track = spf_findings_track(findings, process,
@@ -295,8 +336,9 @@ uint64_t spf_user_marks_draw(const spf_user_marks *marks, spf_findings *findings
         spf_findings_add(findings, spf_findings_track(findings, 0, SPF_TEXT(SPF_RANGE_TITLE)),
                          spf_intern(&trace->names, SPF_TEXT(SPF_RANGE_TITLE)), trace->start,
                          trace->end - trace->start);
-    report(trace, &mark_negative, first_early, early);
-    report(trace, &mark_outside, first_outside, outside);
+    report(trace, &mark_negative, early);
+    report(trace, &mark_outside, outside);
+    report(trace, &mark_not_utf8, garbled);
     spf_map_free(&processes);
-    return marks->rows.count - early;
+    return marks->rows.count - early.count;
 }

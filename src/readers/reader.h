@@ -36,6 +36,8 @@ static inline spf_text spf_peek_head(spf_input *input)
     return head;
 }
 
+extern const spf_diagnostic_kind spf_text_before_capture;
+
 /* The caller checks the input's status. */
 spf_status spf_run_reader(const spf_reader *reader, const spf_reading *reading, spf_error *error);
 

@@ -7,6 +7,10 @@
 static const spf_diagnostic_kind line_unread = {
     "line_unreadable", SPF_DAMAGE, "A line did not fit the file's format. It was skipped."};
 
+const spf_diagnostic_kind spf_text_before_capture = {
+    "text_before_capture", SPF_NOTE,
+    "Lines above the capture, such as a console's output, were skipped."};
+
 /* A copy, so that it can end with the NUL that sscanf and strtol need. */
 static bool terminate(spf_emitter *emitter, spf_text *line)
 {

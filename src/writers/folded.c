@@ -1,10 +1,15 @@
 /* Folded stacks for flame graphs: "process;thread;frame;frame SELF_NS", a line a distinct stack. */
 #include "base/map.h"
 #include "base/number.h"
+#include "base/utf8.h"
 #include "writers/losses.h"
 #include "writers/writer.h"
 
 #define BLOCK_BYTES ((size_t)256 * 1024)
+
+/* Each line repeats its callers, so the output grows with the square of the depth. */
+#define MEAN_LINE_LIMIT ((uint64_t)64 * 1024)
+#define ANY_LINES_BELOW ((uint64_t)1 << 30)
 
 static const spf_diagnostic_kind open_spans = {
     "folded_span_open", SPF_WARNING,
@@ -61,11 +66,13 @@ static spf_name frame_name(folder *f, spf_text text)
     char *start = spf_buffer_reserve(&f->label, text.length);
     if (!start)
         return 0;
-    for (size_t i = 0; i < text.length; i++) {
-        uint8_t c = (uint8_t)text.data[i];
-        start[i] = (char)(c == ';' ? ':' : c < ' ' || c == 0x7F ? ' ' : c);
+    char *end = start;
+    while (text.length) {
+        size_t control = spf_control_length(text);
+        *end++ = (char)(control ? ' ' : text.data[0] == ';' ? ':' : text.data[0]);
+        text = spf_text_after(text, SPF_MAX(control, 1));
     }
-    spf_text name = spf_trim_end((spf_text){start, text.length});
+    spf_text name = spf_trim_end(spf_text_between(start, end));
     join_last_number(start, name.length);
     return spf_intern(&f->trace->names, name.length ? name : SPF_TEXT("[unnamed]"));
 }
@@ -225,6 +232,22 @@ static void format_block(void *context, unsigned slot, spf_buffer *out)
             add_line(nodes, &nodes[i], out);
 }
 
+static spf_status check_size(const folder *f, spf_error *error)
+{
+    uint64_t bytes = 0;
+    uint64_t lines = 0;
+    for (const node *each = f->nodes.items; each < f->nodes.items + f->nodes.count; each++) {
+        bytes += each->self ? each->stack_length : 0;
+        lines += each->self != 0;
+    }
+    if (bytes <= ANY_LINES_BELOW || bytes <= lines * MEAN_LINE_LIMIT)
+        return SPF_OK;
+    return SPF_FAIL(error, SPF_ERR_LIMIT,
+                    "the stacks are too deep to fold: they would take %ju MB, and a line more than "
+                    "the limit of 64 KB on average; pick spans with --name",
+                    (uintmax_t)(bytes >> 20));
+}
+
 static spf_status fold(folder *f, spf_output *output, spf_error *error)
 {
     if (!f->stacks || !f->blocks || !SPF_EXTEND(f->nodes, 1))
@@ -234,6 +257,7 @@ static spf_status fold(folder *f, spf_output *output, spf_error *error)
     SPF_TRY(spf_store_status(f->trace->store, error));
     if (f->failed || f->label.failed || !link_by_name(f))
         return spf_fail_memory(error);
+    SPF_TRY(check_size(f, error));
     f->unplanned = f->nodes.items[0].first_child;
     return spf_output_write_blocks(output, &(spf_blocks){f, plan_block, format_block}, error);
 }

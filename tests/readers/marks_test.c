@@ -73,7 +73,7 @@ Test(marks, mistakes_have_their_line)
         {"ts_ns;dur_ns;name\n1,23E+15;1;a\n", "m.csv:2: ts_ns is 1,23E+15, which has lost digits"},
         {HEADER "1,5ms,a\n", "m.csv:2: dur_ns is '5ms', not a plain whole number"},
         {HEADER "1.5,1,a\n", "m.csv:2: ts_ns is '1.5', not a plain whole number"},
-        {HEADER "1,1.000,a\n", "m.csv:2: dur_ns is '1.000', not a plain whole number"},
+        {HEADER "1,1.000,a\n", "m.csv:2: dur_ns is '1.000', which may have a fraction"},
         {HEADER ",1,a\n", "m.csv:2: ts_ns is empty"},
         {HEADER "1,-1,a\n", "m.csv:2: dur_ns is negative"},
         {HEADER "1,1\n", "m.csv:2: the row ends before its name"},
@@ -84,4 +84,30 @@ Test(marks, mistakes_have_their_line)
     };
     for (size_t i = 0; i < SPF_COUNT(cases); i++)
         expect_contains(parsed(spf_text_of(cases[i][0])), cases[i][1]);
+}
+
+Test(marks, rows_may_cross_what_is_read_at_once)
+{
+    enum {
+        ROWS = 100000
+    };
+    spf_buffer file = {0};
+    spf_buffer_add(&file, SPF_TEXT(HEADER));
+    for (int i = 0; i < ROWS; i++)
+        spf_buffer_printf(&file, "%d,1,\"two\r\n\"\"lines\"\"\"\r\n", i);
+    spf_user_marks marks = {0};
+    spf_error error;
+    cr_assert_eq(
+        spf_user_marks_read(&marks, write_scratch("m.csv", spf_buffer_text(&file)), &error),
+        SPF_OK);
+    cr_assert_eq(marks.rows.count, ROWS);
+    size_t right = 0;
+    for (size_t i = 0; i < ROWS; i++) {
+        const spf_user_mark *mark = &marks.rows.items[i];
+        right += mark->ts == (int64_t)i && mark->line == 2 + 2 * i &&
+                 spf_text_equals(mark->name, SPF_TEXT("two\r\n\"lines\""));
+    }
+    cr_expect_eq(right, ROWS);
+    spf_user_marks_free(&marks);
+    spf_buffer_free(&file);
 }

@@ -132,8 +132,8 @@ static spf_status take_pattern(parser *self, const key_spec *spec, spf_text valu
 static spf_status take_either(parser *self, const key_spec *spec, spf_text value,
                               const char *const choices[2], bool *is_first)
 {
-    *is_first = spf_text_equals(value, spf_text_of(choices[0]));
-    if (!self->is_continued && (*is_first || spf_text_equals(value, spf_text_of(choices[1]))))
+    *is_first = spf_is_word(value, choices[0]);
+    if (!self->is_continued && (*is_first || spf_is_word(value, choices[1])))
         return SPF_OK;
     return fail(self, "'%s' takes either %s or %s, not '%.*s'", spec->name, choices[0], choices[1],
                 SPF_TEXT_ARGS(value));
@@ -212,9 +212,16 @@ static const key_spec section_keys[] = {
 
 static const key_spec *find_key(const key_spec *keys, spf_text name)
 {
-    while (keys->name && !spf_text_equals(name, spf_text_of(keys->name)))
+    while (keys->name && !spf_is_word(name, keys->name))
         keys++;
     return keys->name ? keys : NULL;
+}
+
+/* In another letter case, the word may as well be part of a title or a pattern. */
+static bool is_exact_key(const key_spec *keys, spf_text word)
+{
+    const key_spec *spec = find_key(keys, word);
+    return spec && spf_text_equals(word, spf_text_of(spec->name));
 }
 
 static spf_status fail_with_choices(parser *self, const char *kind, spf_text given,
@@ -249,7 +256,7 @@ static spf_text without_comment(spf_text text)
 static bool looks_like_key(const key_spec *keys, spf_text value)
 {
     return spf_contains(value, SPF_TEXT("=")) &&
-           find_key(keys, spf_trim(spf_take_until(&value, '=')));
+           is_exact_key(keys, spf_trim(spf_take_until(&value, '=')));
 }
 
 static spf_status take_entry(parser *self, spf_text name, const char *value_start)
@@ -268,7 +275,7 @@ static spf_status take_entry(parser *self, spf_text name, const char *value_star
         return fail(self, "'%s' is given twice; put a further value on an indented line",
                     spec->name);
     self->keys_seen |= bit;
-    if (spf_starts_with(name, SPF_TEXT("run_")))
+    if (spf_starts_with(spf_text_of(spec->name), SPF_TEXT("run_")))
         self->run_detail_line = self->line_number;
     if (!value.length)
         return fail(self, "'%s' has no value", spec->name);
@@ -341,6 +348,31 @@ static bool looks_like_heading(spf_text line)
            (spf_contains(name, SPF_TEXT("/")) || spf_text_equals(name, SPF_TEXT("ignore")));
 }
 
+/*
+ * A title, or a console's prompt, above the first key. A line that may be a mistyped key or heading
+ * is not one, as skipping it would change the results.
+ */
+static bool is_title(spf_text line)
+{
+    if (line.data[0] == '[') {
+        spf_text rest = without_comment(line);
+        bool has_slash = spf_contains(spf_take_until(&rest, ']'), SPF_TEXT("/"));
+        return rest.length &&
+               (!has_slash || rest.data[0] == '$' || spf_contains(line, SPF_TEXT("@")));
+    }
+    spf_text word = {line.data, 0};
+    while (word.length < line.length && !strchr(" \t=:", line.data[word.length]))
+        word.length++;
+    spf_text rest = spf_trim_start(spf_text_after(line, word.length));
+    bool is_key = is_exact_key(top_keys, word) || is_exact_key(section_keys, word);
+    bool is_lower_case = true;
+    for (size_t i = 0; i < word.length; i++)
+        is_lower_case &= word.data[i] == '_' || (word.data[i] >= 'a' && word.data[i] <= 'z');
+    bool is_assigned = spf_starts_with(rest, SPF_TEXT("=")) ||
+                       (is_lower_case && spf_starts_with(rest, SPF_TEXT(":")));
+    return !is_key && !(word.length && is_assigned);
+}
+
 /* Whether to go on. A line that inih is not to see is left empty. */
 static bool take_line(parser *self)
 {
@@ -349,7 +381,9 @@ static bool take_line(parser *self)
     size_t indent = (size_t)(line.data - whole.data);
     self->line_number++;
     self->is_continued = indent > self->key_indent && !looks_like_heading(without_comment(line));
-    if (!line.length || line.data[0] == ';' || line.data[0] == '#') {
+    bool is_above = !self->section_line && !self->keys_seen;
+    if (!line.length || line.data[0] == ';' || line.data[0] == '#' ||
+        (is_above && !memchr(line.data, '\0', line.length) && is_title(line))) {
         self->line.length = 0;
         return true;
     }

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "analyzers/phases/analysis.h"
-#include "io/unwrap.h"
+#include "io/text_file.h"
 
 #define LARGEST_FILE ((size_t)1 << 20)
 
@@ -56,20 +56,14 @@ static spf_status add_pack_names(spf_error *error)
     return error->code;
 }
 
-static spf_status parse_stream(void *context, spf_input *input, bool is_member, spf_error *error)
+static spf_status parse_stream(void *set, spf_input *input, spf_error *error)
 {
     const char *name = spf_input_name(input);
     spf_text text = spf_input_peek(input, LARGEST_FILE + 1);
-    if (is_member || text.length > LARGEST_FILE)
+    if (text.length > LARGEST_FILE)
         return SPF_FAIL(error, SPF_ERR_USAGE, "%s: not a rules file, which is text of up to 1 MB",
                         name);
-    SPF_TRY(spf_input_pass_on_ending(input, error));
-    return spf_rule_set_parse(context, name, text, SPF_WHOLE_FILE, error);
-}
-
-static void ignore_damage(void *context, const char *name, const char *cause)
-{
-    (void)context, (void)name, (void)cause;
+    return spf_rule_set_parse(set, name, text, SPF_WHOLE_FILE, error);
 }
 
 static spf_status read_file(spf_rule_set *set, const char *path, spf_error *error)
@@ -79,14 +73,7 @@ static spf_status read_file(spf_rule_set *set, const char *path, spf_error *erro
                       "%s: no such rules file or pack; the packs are", path);
         return add_pack_names(error);
     }
-    spf_input *input;
-    SPF_TRY(spf_input_open(path, &input, error));
-    spf_unwrap_visitor visitor = {set, parse_stream, ignore_damage};
-    spf_status status = spf_unwrap(input, &visitor, error);
-    spf_input_close(input);
-    if (status == SPF_OK && !set->name)
-        return SPF_FAIL(error, SPF_ERR_USAGE, "%s: not a rules file", path);
-    return status;
+    return spf_read_text_file(path, "a rules file", parse_stream, set, error);
 }
 
 static spf_status open_choice(spf_rule_set *set, const char *choice, spf_error *error)

@@ -1,7 +1,6 @@
 #include "readers/json/values.h"
 
 #include <math.h>
-#include <strings.h>
 
 #include "base/number.h"
 #include "readers/json/nested.h"
@@ -20,20 +19,15 @@ bool spf_json_parse_integer(spf_text text, spf_json_value *value)
     return true;
 }
 
-static bool is_word(spf_text text, const char *word)
-{
-    return text.length == strlen(word) && strncasecmp(text.data, word, text.length) == 0;
-}
-
 bool spf_json_parse_real(spf_text text, double *real)
 {
     if (spf_parse_real(text, real))
         return true;
     bool is_negative =
         !spf_take_prefix(&text, SPF_TEXT("+")) && spf_take_prefix(&text, SPF_TEXT("-"));
-    if (is_word(text, "inf") || is_word(text, "infinity"))
+    if (spf_is_word(text, "inf") || spf_is_word(text, "infinity"))
         *real = is_negative ? -INFINITY : INFINITY;
-    else if (is_word(text, "nan") || is_word(text, "nan(ind)"))
+    else if (spf_is_word(text, "nan") || spf_is_word(text, "nan(ind)"))
         *real = NAN;
     else
         return false;

@@ -1,6 +1,5 @@
 /* HTML reports from systrace.py and trace2html: a viewer, with captures in script elements. */
 #include <inttypes.h>
-#include <strings.h>
 
 #include "readers/ftrace/reader.h"
 #include "readers/lines.h"
@@ -185,18 +184,13 @@ static spf_status read_page_of_any_line_ending(const spf_reading *page, spf_erro
     return status;
 }
 
-static bool starts_with_tag(spf_text line, const char *tag)
-{
-    return line.length >= strlen(tag) && strncasecmp(line.data, tag, strlen(tag)) == 0;
-}
-
 static int probe(spf_text head)
 {
     head.length = SPF_MIN(head.length, (size_t)8192);
     char ending = spf_line_ending(head);
     while (head.length) {
         spf_text line = spf_trim_start(spf_take_until(&head, ending));
-        if (starts_with_tag(line, "<!doctype html") || starts_with_tag(line, "<html") ||
+        if (spf_starts_like(line, "<!doctype html") || spf_starts_like(line, "<html") ||
             take_opening(&line))
             return SPF_BID_CONTAINER;
     }

@@ -10,6 +10,7 @@
 
 typedef struct log_reader {
     int64_t least_ts;
+    size_t first_event_line;
     bool has_trace_attr;
     bool has_frames_without_state;
     _Atomic int64_t next_id;
@@ -212,9 +213,15 @@ static void decode(void *context, spf_lines *lines)
     spf_vk_emitter *emitter = lines->state;
     emitter->sink = lines->sink;
     int64_t id = atomic_fetch_add(&self->next_id, (int64_t)lines->count);
-    for (spf_text line; spf_next_line(lines, &line);)
-        if (!read_line(self, lines, line, id++))
+    for (spf_text line; spf_next_line(lines, &line);) {
+        if (read_line(self, lines, line, id++))
+            continue;
+        if (lines->is_first && lines->number < self->first_event_line)
+            spf_sink_report(lines->sink, &spf_text_before_capture, SPF_NO_DETAIL, 1,
+                            SPF_AT_LINE(lines->number));
+        else
             spf_vk_report_line(lines, line);
+    }
 }
 
 /* The first line that only the layers would write. Returns its number, or 0. */
@@ -258,7 +265,8 @@ static spf_status read_log(const spf_reading *reading, spf_error *error)
     log_reader self = {0};
     spf_text head = spf_input_peek(reading->input, SPF_PROBE_SIZE);
     learn_dialect(&self, head);
-    if (find_first_event(head, &first) && first.ts >= LEAST_UNIX_TIME) {
+    self.first_event_line = find_first_event(head, &first);
+    if (self.first_event_line && first.ts >= LEAST_UNIX_TIME) {
         self.least_ts = LEAST_UNIX_TIME;
         SPF_TRY(spf_vk_declare_clock(reading, first.ts, error));
     }

@@ -2,7 +2,10 @@
 #include "base/csv.h"
 #include "readers/vulkan/events.h"
 
-#define MEMORY_ROW_STEP 1000000
+enum {
+    MAX_CELLS = 256,
+    MEMORY_ROW_STEP = 1000000,
+};
 
 static const spf_diagnostic_kind times_not_recorded = {
     "vulkan_times_not_recorded", SPF_NOTE,
@@ -61,17 +64,16 @@ static bool is_header(void *found, const spf_csv *names)
     return false;
 }
 
-static bool succeeds(spf_csv_result result, const spf_lines *lines)
+/* A probe could not report a failed allocation. */
+static spf_csv fixed_csv(spf_text cells[MAX_CELLS])
 {
-    if (result == SPF_CSV_NO_MEMORY)
-        spf_store_fail_memory(lines->sink->ingest->trace->store);
-    return result == SPF_CSV_ROW;
+    return (spf_csv){.is_fixed = true, .cells = {.items = cells, .capacity = MAX_CELLS}};
 }
 
-static bool read_header(csv_reader *self, const spf_lines *lines, spf_text line)
+static bool read_header(csv_reader *self, spf_text text)
 {
-    self->csv.rest = line;
-    return succeeds(spf_csv_take_header(&self->csv, is_header, &self->header), lines);
+    self->csv.rest = text;
+    return spf_csv_take_header(&self->csv, is_header, &self->header) == SPF_CSV_ROW;
 }
 
 static bool parse_cell(spf_text cell, spf_vk_event *event, unsigned attribute)
@@ -132,8 +134,8 @@ static bool read_row(csv_reader *self, spf_lines *lines, spf_text line)
     if (result == SPF_CSV_END)
         return true;
     spf_vk_event event;
-    if (!succeeds(result, lines) || !parse_row(&self->header, &self->csv, &event))
-        return read_header(self, lines, line);
+    if (result != SPF_CSV_ROW || !parse_row(&self->header, &self->csv, &event))
+        return read_header(self, line);
     while (lines->text + lines->ends[lines->number - 1] + 1 < self->csv.rest.data)
         lines->number++;
     spf_text last = self->csv.cells.items[self->csv.filled - 1];
@@ -158,7 +160,7 @@ static void decode(void *context, spf_lines *lines)
     emitter->sink = lines->sink;
     for (spf_text line; spf_next_line(lines, &line);) {
         if (!self->has_header)
-            self->has_header = read_header(self, lines, line);
+            self->has_header = read_header(self, line);
         else if (!read_row(self, lines, line))
             spf_vk_report_line(lines, line);
     }
@@ -166,13 +168,11 @@ static void decode(void *context, spf_lines *lines)
 
 static int probe(spf_text head)
 {
-    spf_csv csv = {.rest = head};
-    header found;
-    bool has_header = spf_csv_take_header(&csv, is_header, &found) == SPF_CSV_ROW;
-    spf_csv_free(&csv);
-    if (!has_header)
+    spf_text cells[MAX_CELLS];
+    csv_reader self = {.csv = fixed_csv(cells)};
+    if (!read_header(&self, head))
         return SPF_BID_NONE;
-    return csv.line > 1 ? SPF_BID_PLAUSIBLE - 1 : SPF_BID_SIGNATURE;
+    return self.csv.line > 1 ? SPF_BID_PLAUSIBLE - 1 : SPF_BID_SIGNATURE;
 }
 
 static spf_status read_csv(const spf_reading *reading, spf_error *error)
@@ -180,11 +180,10 @@ static spf_status read_csv(const spf_reading *reading, spf_error *error)
     /* A row's time is the sum of all before it. */
     spf_reading in_order = *reading;
     in_order.threads = 1;
-    csv_reader self = {0};
+    spf_text cells[MAX_CELLS];
+    csv_reader self = {.csv = fixed_csv(cells)};
     spf_line_decoder decoder = {&self, sizeof(spf_vk_emitter), decode, spf_vk_emitter_free};
-    spf_status status = spf_read_lines(&in_order, &decoder, error);
-    spf_csv_free(&self.csv);
-    return status;
+    return spf_read_lines(&in_order, &decoder, error);
 }
 
 const spf_reader spf_vulkan_csv_reader = {

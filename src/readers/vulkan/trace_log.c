@@ -19,13 +19,22 @@ static bool find_value(spf_text event, spf_text quoted_key, spf_text *value)
     return has_colon;
 }
 
+/* Console output above the log may have braces too. */
+static const char *first_object(spf_text head)
+{
+    for (spf_text rest = head; spf_take_until(&rest, '{'), rest.length;)
+        if (spf_starts_with(spf_trim_start(rest), SPF_TEXT("\"")))
+            return rest.data - 1;
+    return NULL;
+}
+
 /*
  * A log that has been converted has the same names, in microseconds. Its events are inside a
  * document, or its Unix times are too large to be milliseconds.
  */
 static bool starts_with_layer_event(spf_text head, int64_t *ts)
 {
-    const char *start = memchr(head.data, '{', head.length);
+    const char *start = first_object(head);
     if (!start || memchr(head.data, '\0', (size_t)(start - head.data)))
         return false;
     spf_text rest = spf_text_between(start + 1, spf_text_end(head));

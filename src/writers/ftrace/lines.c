@@ -1,27 +1,23 @@
 #include "writers/ftrace/lines.h"
 
 #include <math.h>
-#include <strings.h>
+
+#include "base/utf8.h"
 
 /* The kernel's columns. */
 #define NAME_WIDTH 16
 #define ID_WIDTH 5
 
-static bool starts_like(spf_text text, spf_text prefix)
-{
-    return text.length >= prefix.length && strncasecmp(text.data, prefix.data, prefix.length) == 0;
-}
-
 /* Either would change where an HTML script ends, and Perfetto stops at the first in any text. */
 static bool is_markup(spf_text text)
 {
-    return starts_like(text, SPF_TEXT("</script")) || starts_like(text, SPF_TEXT("<!--"));
+    return spf_starts_like(text, "</script") || spf_starts_like(text, "<!--");
 }
 
 static int harmless(spf_text rest, spf_ftrace_place place, bool follows_id)
 {
     char c = rest.data[0];
-    if ((uint8_t)c <= ' ' || c == 0x7F)
+    if (c == ' ' || spf_control_length(rest))
         return place >= SPF_IN_WORD ? '_' : ' ';
     switch (c) {
     case '<':
@@ -43,11 +39,13 @@ char *spf_ftrace_put_risky(spf_ftrace_pen *pen, char *at, spf_text text, spf_ftr
     bool follows_id = false;
     for (size_t i = 0; i < text.length; i++) {
         follows_id |= i > 0 && text.data[i - 1] == '-' && spf_is_digit(text.data[i]);
-        char c = (char)harmless(spf_text_after(text, i), place, follows_id);
+        spf_text rest = spf_text_after(text, i);
+        char c = (char)harmless(rest, place, follows_id);
         changed |= c != text.data[i];
         if (pen->style->in_json && (c == '"' || c == '\\'))
             *at++ = '\\';
         *at++ = c;
+        i += SPF_MAX(spf_control_length(rest), 1) - 1;
     }
     pen->losses[SPF_LOST_CHARACTERS] += changed;
     return at;

@@ -67,7 +67,8 @@ char *spf_ftrace_put_risky(spf_ftrace_pen *pen, char *at, spf_text text, spf_ftr
 static inline char *spf_ftrace_put_text(spf_ftrace_pen *pen, char *at, spf_text text,
                                         unsigned traits, spf_ftrace_place place)
 {
-    unsigned risky = SPF_HAS_CONTROL | SPF_HAS_ANGLE | SPF_HAS_QUOTE | SPF_HAS_BACKSLASH;
+    unsigned risky =
+        SPF_HAS_CONTROL | SPF_HAS_NON_ASCII | SPF_HAS_ANGLE | SPF_HAS_QUOTE | SPF_HAS_BACKSLASH;
     if (place == SPF_IN_MARKER_FIELD)
         risky |= SPF_HAS_BAR;
     if (place > SPF_IN_MARKER_FIELD || traits & risky)

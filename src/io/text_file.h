@@ -1,0 +1,16 @@
+/* A file that a person wrote or a spreadsheet saved, such as rules or marks. */
+#ifndef SPF_IO_TEXT_FILE_H
+#define SPF_IO_TEXT_FILE_H
+
+#include "io/input.h"
+
+typedef spf_status spf_text_reader(void *context, spf_input *input, spf_error *error);
+
+/*
+ * Gives `read` the file as UTF-8, without compression. Damage is an error, and so is an archive,
+ * with a message that names `what` was expected.
+ */
+spf_status spf_read_text_file(const char *path, const char *what, spf_text_reader *read,
+                              void *context, spf_error *error);
+
+#endif

@@ -1,0 +1,148 @@
+/* Every text format, in every form that people save it in, gives what the clean file gives. */
+#include "support/support.h"
+
+#define AS_CAPTURE "spanfold convert -q --strict - --to chrome <"
+#define NAME "caf\xC3\xA9 \xF0\x9F\x8E\xA8"
+#define MARKER(time, text) "  app-7 (7) [000] .... " time ": tracing_mark_write: " text "\n"
+#define MARKERS MARKER("1.000001", "B|7|" NAME) MARKER("1.000009", "E|7")
+#define EVENT(ts) "{\"ph\":\"X\",\"pid\":1,\"tid\":1,\"name\":\"" NAME "\",\"dur\":2,\"ts\":" ts "}"
+
+static const struct text_format {
+    const char *name;
+    const char *command; /* the file's name follows it */
+    const char *text;    /* NULL if the name is a fixture's */
+    const char *result;  /* a part of it */
+} formats[] = {
+    {"ftrace", AS_CAPTURE, "# tracer: nop\n#\n" MARKERS, NAME},
+    {"trace_pipe", AS_CAPTURE, MARKERS, NAME},
+    {"atrace", AS_CAPTURE, "capturing trace... done\nTRACE:\n# tracer: nop\n" MARKERS, NAME},
+    {"trace-cmd report", AS_CAPTURE,
+     "cpus=1\n  app-7 [000] 1.000001: print: tracing_mark_write: C|7|heap|125\n", ":125"},
+    {"function graph", AS_CAPTURE,
+     "# tracer: function_graph\n 0)               |  outer() {\n 0)   0.500 us    |    inner();\n"
+     " 0)   2.250 us    |  }\n",
+     "2.25"},
+    {"nnapi-systrace.html", AS_CAPTURE, NULL, "com.example.nn.benchmark"},
+    {"old systrace", AS_CAPTURE,
+     "<!DOCTYPE html>\n<script>\n  var linuxPerfData = \"\\\n# tracer: nop\\n\\\n"
+     "  app-7 [000] 1.000001: tracing_mark_write: C|7|heap|125\\n\";\n</script>\n",
+     ":125"},
+    {"JSON object", AS_CAPTURE, "{\"traceEvents\":[\n" EVENT("1") ",\n" EVENT("5") "\n]}\n", NAME},
+    {"JSON array", AS_CAPTURE, "[\n" EVENT("1") ",\n" EVENT("5") "\n]\n", NAME},
+    {"open JSON array", AS_CAPTURE, "[\n" EVENT("1") ",\n" EVENT("5") ",\n", NAME},
+    {"JSON lines", AS_CAPTURE, EVENT("1") "\n" EVENT("5") "\n", NAME},
+    {"vulkan/events.log", AS_CAPTURE, NULL, "frame_time_layer_exit"},
+    {"Vulkan trace log", AS_CAPTURE,
+     "[\n{ \"name\" : \"frame_time_layer_init\", \"ph\" : \"i\", \"pid\" : 1, \"ts\" : 1 },\n"
+     "{ \"name\" : \"frame_present\", \"ph\" : \"X\", \"pid\" : 1, \"ts\" : 2, \"dur\" : 16 },\n",
+     "\"dur\":16000"},
+    {"Vulkan CSV", AS_CAPTURE, "Frame Time (ns),Benchmark State\n182171,0\n16369322,1\n",
+     "182.171"},
+    {"arm/dialects.log", "spanfold profile -q --to csv - <", NULL, "115697203"},
+    {"arm/recorder-version-1.log", "spanfold convert -q --clock-hz 1MHz - --to chrome <", NULL,
+     "\"ph\":\"X\""},
+    {"rules", "spanfold phases -q --to csv capture.txt --rules ",
+     "layers = App,\n  Other\n[App/" NAME "]\nname = ^x$\n  ^" NAME "$\n", "App," NAME ",1,8000"},
+    {"marks", "spanfold annotate -q --to chrome capture.txt --marks ",
+     "ts_ns,dur_ns,name\n1000002000,0,tap\n1000003000,1000,\"" NAME ", again\"\n", NAME ", again"},
+};
+
+#define CR_LF "sed 's/$/\\r/'"
+#define AFTER(text) "{ printf '" text "'; cat; }"
+#define UTF16(order, mark) "iconv -f UTF-8 -t UTF-16" order " | " AFTER(mark)
+#define BOM AFTER("\\357\\273\\277")
+#define PROMPT AFTER("PS C:\\\\Users\\\\me> adb shell cat \"trace {1}.txt\"\\n* daemon started\\n")
+
+/* Each is a filter for the shell. */
+static const char *const forms[] = {
+    CR_LF,
+    CR_LF " | " CR_LF,
+    "tr '\\n' '\\r'",
+    "sed '1~2s/$/\\r/'",
+    BOM,
+    CR_LF " | " UTF16("LE", "\\377\\376"),
+    UTF16("BE", "\\376\\377"),
+    BOM " | " UTF16("LE", "\\377\\376"),
+    "sed 's/$/\\n/' | " AFTER("\\n \\n"),
+    "sed 's/$/ \\t/'",
+    "head -c -1",
+    CR_LF " | head -c -2",
+    AFTER("Run 3, \"after\" the fix; 5%% slower [sic]\\n=====\\n\\n"),
+    AFTER("[me@desk ~/logs]$ cat run\\n\\033[32mready\\033[0m\\n 10%%\\r100%%\\n"),
+    PROMPT,
+    PROMPT " | " CR_LF " | " UTF16("LE", "\\377\\376") " | gzip",
+};
+
+static void expect_every_form_to_match(const struct text_format *tried)
+{
+    write_scratch("clean",
+                  tried->text ? spf_text_of(tried->text) : read_file(fixture_path(tried->name)));
+    shell_result clean = run_shell("%s clean", tried->command);
+    cr_assert_eq(clean.status, 0, "%s: %s", tried->name, clean.err);
+    expect_contains(clean.out, tried->result);
+    for (size_t i = 0; i < SPF_COUNT(forms); i++) {
+        shell_result saved = run_shell("cat clean | %s >saved && ! cmp -s clean saved && %s saved",
+                                       forms[i], tried->command);
+        cr_expect(saved.status == 0 && strcmp(saved.out, clean.out) == 0, "%s after %s: %s\n%.300s",
+                  tried->name, forms[i], saved.err, saved.out);
+    }
+}
+
+Test(saved_files, give_the_clean_files_result)
+{
+    write_scratch("capture.txt", SPF_TEXT(MARKERS));
+    for (size_t i = 0; i < SPF_COUNT(formats); i++)
+        expect_every_form_to_match(&formats[i]);
+}
+
+/* PowerShell decodes a program's output in the console's code page, and writes it line by line. */
+#define POWERSHELL_7 "iconv -f CP437 -t UTF-8 | " CR_LF
+#define POWERSHELL_5 POWERSHELL_7 " | " UTF16("LE", "\\377\\376")
+
+Test(saved_files, mangled_binary_data_is_refused_by_cause)
+{
+    const char *page = fixture_path("nnapi-systrace.html");
+    const char *const makers[] = {
+        format("spanfold convert -q %s --to perfetto", page),
+        format("gzip <%s", page),
+        format("zstd <%s", page),
+        format("cat %s", fixture_path("tracedat/version-7.dat")),
+    };
+    const char *const manglers[][2] = {
+        {CR_LF, "saved: binary data with a CR put before every LF, as by `adb shell`"},
+        {CR_LF " | " CR_LF, "saved: binary data with a CR put before every LF"},
+        {POWERSHELL_5, "saved: binary data that was saved as text, as by `>` in PowerShell"},
+        {POWERSHELL_7, "saved: binary data that was saved as text, as by `>` in PowerShell"},
+    };
+    for (size_t i = 0; i < SPF_COUNT(makers); i++) {
+        for (size_t j = 0; j < SPF_COUNT(manglers); j++) {
+            shell_result result =
+                run_shell("%s | %s >saved; spanfold info saved", makers[i], manglers[j][0]);
+            cr_expect(result.status == 1 && strstr(result.err, manglers[j][1]), "%s | %s: %s",
+                      makers[i], manglers[j][0], result.err);
+        }
+    }
+}
+
+Test(saved_files, other_mistakes_are_named)
+{
+    write_scratch("capture.txt", SPF_TEXT(MARKERS));
+    const char *const cases[][2] = {
+        {"iconv -f UTF-8 -t UTF-16LE capture.txt | spanfold info -", "UTF-16 with no byte-order"},
+        {"iconv -f UTF-8 -t UTF-16LE capture.txt | " AFTER("Title\\n") " | spanfold info -",
+         "UTF-16 with no byte-order mark"},
+        {"iconv -f UTF-8 -t UTF-32 capture.txt | spanfold info -", "UTF-32 is not read"},
+        {"echo version https://git-lfs.github.com/spec/v1 | spanfold info -", "a Git LFS pointer"},
+        {"printf '{\\\\rtf1' | spanfold phases capture.txt --rules -", "a rich text document"},
+        {"printf 'ts_ns,dur_ns,name\\n1000002000,0,caf\\351\\n' | "
+         "spanfold annotate capture.txt --marks - -o out.json",
+         "mark_not_utf8"},
+        {"printf 'ts_ns;dur_ns;name\\n5;4.100;a\\n' | "
+         "spanfold annotate capture.txt --marks - -o out.json",
+         ":2: dur_ns is '4.100', which may have a fraction or thousands"},
+        {"printf 'layer = App\\n' | spanfold phases capture.txt --rules -", ":1: unknown key"},
+        {"printf 'layers App\\n' | spanfold phases capture.txt --rules -", ":1: expected KEY"},
+    };
+    for (size_t i = 0; i < SPF_COUNT(cases); i++)
+        expect_contains(run_shell("%s", cases[i][0]).err, cases[i][1]);
+}
