@@ -130,7 +130,7 @@ static spf_status read_stream(void *context, spf_input *input, bool is_member, s
 
 static spf_status visit_streams(visit *self, spf_input *input, spf_error *error)
 {
-    spf_unwrap_visitor visitor = {self, read_stream, report_damage};
+    spf_unwrap_visitor visitor = {self, read_stream, report_damage, self->ingest->options->memory};
     self->wrapped = input;
     return spf_unwrap(input, &visitor, error);
 }

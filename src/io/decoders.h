@@ -17,6 +17,9 @@ spf_status spf_decode_leading_zlib(spf_input *outer, spf_byte_source *source, sp
 bool spf_is_zstd(spf_text head);
 spf_status spf_decode_zstd(spf_input *outer, spf_byte_source *source, spf_error *error);
 
+/* Makes a zstd source refuse a window that is over both `memory` and zstd's usual limit. */
+void spf_zstd_limit_window(spf_byte_source source, uint64_t memory);
+
 /* Text, or a control character that programs print to a console. */
 static inline bool spf_is_console_character(char c)
 {

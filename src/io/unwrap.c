@@ -151,6 +151,8 @@ static spf_status unwrap_layer(const layer *outer, spf_input *input, spf_error *
             layer inner = *outer;
             inner.depth++;
             SPF_TRY(decoders[i].open(input, &inner.bytes, error));
+            if (decoders[i].open == spf_decode_zstd && visitor->memory)
+                spf_zstd_limit_window(inner.bytes, visitor->memory);
             return descend(&inner, name, error);
         }
     }

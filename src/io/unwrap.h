@@ -13,6 +13,7 @@ typedef struct spf_unwrap_visitor {
     spf_status (*stream)(void *context, spf_input *input, bool is_member, spf_error *error);
     /* Called for damage that belongs to no stream, such as an archive cut between members. */
     void (*damage)(void *context, const char *name, const char *cause);
+    uint64_t memory; /* the user's own budget, or 0 */
 } spf_unwrap_visitor;
 
 spf_status spf_unwrap(spf_input *input, const spf_unwrap_visitor *visitor, spf_error *error);

@@ -9,6 +9,7 @@
 enum {
     MAGIC_SIZE = 4,
     BLOCK_HEADER_SIZE = 3,
+    USUAL_WINDOW_LOG = 27,   /* the most that zstd itself reads without being told */
     LARGEST_WINDOW_LOG = 31, /* as `zstd --long=31` writes */
 };
 
@@ -17,6 +18,7 @@ typedef struct unzstd {
     ZSTD_DCtx *decoder;
     size_t expected; /* the bytes that the decoder wants next; 0 between frames */
     bool may_hold_output;
+    int window_log;
 } unzstd;
 
 bool spf_is_zstd(spf_text head)
@@ -56,7 +58,14 @@ static spf_status read_unzstd(void *context, char *out, size_t capacity, size_t 
         ZSTD_inBuffer from = {ahead.data, ahead.length, 0};
         size_t result = ZSTD_decompressStream(self->decoder, &to, &from);
         if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
-            return spf_fail_memory(error);
+            return SPF_FAIL(error, SPF_ERR_MEMORY, "%s: out of memory for its zstd window",
+                            spf_input_name(self->frames.outer));
+        if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge &&
+            self->window_log < LARGEST_WINDOW_LOG)
+            return SPF_FAIL(error, SPF_ERR_LIMIT,
+                            "%s: its zstd window is over %d MB, and so over --memory; raise that, "
+                            "or decompress it into a pipe",
+                            spf_input_name(self->frames.outer), 1 << (self->window_log - 20));
         if (ZSTD_isError(result)) {
             spf_frames_note_corrupt(&self->frames, ZSTD_getErrorName(result));
             ZSTD_DCtx_reset(self->decoder, ZSTD_reset_session_only);
@@ -77,6 +86,15 @@ static void close_unzstd(void *context)
     free(self);
 }
 
+void spf_zstd_limit_window(spf_byte_source source, uint64_t memory)
+{
+    unzstd *self = source.context;
+    self->window_log = USUAL_WINDOW_LOG;
+    while (self->window_log < LARGEST_WINDOW_LOG && memory >> (self->window_log + 1))
+        self->window_log++;
+    ZSTD_DCtx_setParameter(self->decoder, ZSTD_d_windowLogMax, self->window_log);
+}
+
 spf_status spf_decode_zstd(spf_input *outer, spf_byte_source *source, spf_error *error)
 {
     unzstd *self = calloc(1, sizeof *self);
@@ -90,7 +108,7 @@ spf_status spf_decode_zstd(spf_input *outer, spf_byte_source *source, spf_error 
         free(self);
         return spf_fail_memory(error);
     }
-    ZSTD_DCtx_setParameter(self->decoder, ZSTD_d_windowLogMax, LARGEST_WINDOW_LOG);
     *source = (spf_byte_source){self, read_unzstd, close_unzstd};
+    spf_zstd_limit_window(*source, UINT64_MAX);
     return SPF_OK;
 }

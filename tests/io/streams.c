@@ -158,7 +158,7 @@ unwrapped unwrap_in_pieces(spf_text bytes, size_t piece)
     found.bytes.length = found.names.length = found.damage.length = 0;
     unwrapped result = {0};
     spf_input *input = open_memory(bytes, piece);
-    spf_unwrap_visitor visitor = {NULL, note_stream, note_damage};
+    spf_unwrap_visitor visitor = {.stream = note_stream, .damage = note_damage};
     result.status = spf_unwrap(input, &visitor, &result.error);
     spf_input_close(input);
     spf_buffer_add_char(&found.names, '\0');
