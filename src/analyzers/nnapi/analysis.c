@@ -61,6 +61,11 @@ static void book_span(spf_nnapi *nnapi, const spf_nn_node *node)
         spf_nn_book(nnapi, node, node->phase, stretch);
     if (node->adds_to_execution && node->layer != SPF_NN_RUNTIME && node->layer != SPF_NN_DRIVER)
         spf_nn_book(nnapi, node, SPF_NN_EXECUTION, stretch);
+    if (node->implies_application) {
+        spf_nn_node implied = *node;
+        implied.layer = SPF_NN_APPLICATION;
+        spf_nn_book(nnapi, &implied, SPF_NN_INITIALIZATION, stretch);
+    }
 }
 
 static bool book_spans(spf_nnapi *nnapi)

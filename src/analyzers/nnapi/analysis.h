@@ -57,13 +57,16 @@ typedef struct spf_nn_node {
     uint8_t role;
     uint8_t host_layer; /* its own, or for utility code that of its caller */
     /* Sets of layers, a bit each, as they are for this span's children. */
-    uint8_t in_execution;        /* those with an Execution span open */
-    uint8_t in_any_execution;    /* those with that or a subphase open */
-    uint8_t lands_in_execution;  /* those in which a span that moves out is still inside one */
-    bool is_detail : 1;          /* its parent has its time already */
-    bool is_moved : 1;           /* it leaves its parent's time */
-    bool adds_to_execution : 1;  /* as the nesting rules have it */
-    bool is_outer_execution : 1; /* no span of its layer and thread has its Execution time */
+    uint8_t in_execution;       /* those with an Execution span open */
+    uint8_t in_any_execution;   /* those with that or a subphase open */
+    uint8_t lands_in_execution; /* those in which a span that moves out is still inside one */
+    uint8_t
+        lands_in_application; /* those in which it is right under one phase of the application */
+    bool implies_application : 1; /* its time counts for the application's Initialization too */
+    bool is_detail : 1;           /* its parent has its time already */
+    bool is_moved : 1;            /* it leaves its parent's time */
+    bool adds_to_execution : 1;   /* as the nesting rules have it */
+    bool is_outer_execution : 1;  /* no span of its layer and thread has its Execution time */
     bool is_open : 1;
     bool is_answered : 1; /* a call that a driver's span has been matched with */
     bool on_calling_thread : 1;

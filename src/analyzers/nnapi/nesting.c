@@ -79,11 +79,33 @@ static void track_execution(spf_nn_node *node)
         node->in_execution |= own;
 }
 
+/*
+ * A [SUB] span becomes a sibling of the nearest one that counts for its layer. If that puts
+ * Initialization under another phase of the application, AOSP's script supplies the span that the
+ * application lacks.
+ */
+static void track_application(spf_nn_node *node, const spf_nn_node *parent, bool is_marked_sub)
+{
+    uint8_t own = (uint8_t)(1U << node->layer);
+    node->implies_application = is_marked_sub && node->phase == SPF_NN_INITIALIZATION &&
+                                (node->layer == SPF_NN_RUNTIME || node->layer == SPF_NN_IPC) &&
+                                (parent->lands_in_application & own);
+    node->lands_in_application = parent->lands_in_application;
+    if (node->is_detail)
+        return;
+    bool is_under_other_phase = parent->layer == SPF_NN_APPLICATION &&
+                                parent->phase != SPF_NN_OVERALL &&
+                                parent->phase != SPF_NN_INITIALIZATION;
+    node->lands_in_application =
+        (uint8_t)((node->lands_in_application & ~own) | (is_under_other_phase ? own : 0));
+}
+
 bool spf_nn_nest(spf_nn_node *node, bool is_marked_sub)
 {
     bool is_sound = true;
     if (node->parent) {
         is_sound = place_under(node, node->parent, is_marked_sub);
+        track_application(node, node->parent, is_marked_sub);
     } else {
         node->host_layer = node->layer;
         node->is_moved = is_marked_sub || node->phase == SPF_NN_INITIALIZATION;

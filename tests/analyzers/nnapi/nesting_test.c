@@ -30,6 +30,16 @@ Test(nnapi_nesting, utility_code_and_other_spans_are_seen_through)
     expect_text(found.diagnostics, "");
 }
 
+Test(nnapi_nesting, subtracted_initialization_counts_for_the_application_that_lacks_it)
+{
+    results found =
+        analyze_marks("1/1: 0 [NN_LA_PC]a, 1 [NN_LR_PC]b, 2 [NN_LI_PC]c, 3 [SUB][NN_LR_PI]d, 7, 8,"
+                      "  9 [NN_LR_PI]unmarked, 11, 12, 13");
+    expect_ms(found, "0.times.PI.LR", 6);
+    expect_ms(found, "0.times.PI.LA", 4);
+    expect_ms(found, "0.times.PC.LA", 13);
+}
+
 Test(nnapi_nesting, known_mislabels_are_corrected)
 {
     results found = analyze_marks(
