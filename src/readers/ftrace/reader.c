@@ -8,6 +8,8 @@
 #include "readers/ftrace/line.h"
 #include "readers/lines.h"
 
+#define LATENCY_NAME_LENGTH 8
+
 static const spf_diagnostic_kind line_unreadable = {
     "line_unreadable", SPF_DAMAGE,
     "A line fits no known layout, or lacks a field that its event must have. It was skipped."};
@@ -87,6 +89,13 @@ static spf_key task_of(const spf_lines *lines, spf_task_memo *memo, spf_text col
         return *key;
     spf_sink *sink = lines->sink;
     spf_key found = spf_task_key(sink, task.pid, task.tid, spf_sink_name(sink, task.comm));
+    /* The latency layout, which has no space here, prints only the start of a name. */
+    if (found && task.comm.length == LATENCY_NAME_LENGTH &&
+        !spf_ends_with(columns, SPF_TEXT(" "))) {
+        spf_key_spec cut_short = *spf_key_spec_of(sink->ingest, found);
+        cut_short.rank = SPF_RANK_LISTING;
+        found = spf_sink_key(sink, cut_short);
+    }
     if (task.follows_cut_line)
         skip_line(lines, true);
     else

@@ -43,6 +43,14 @@ Test(ftrace_lines, an_unknown_name_does_not_replace_a_known_one)
                 "-/7 -/real\n");
 }
 
+Test(ftrace_lines, a_name_that_the_latency_layout_cut_does_not_replace_a_whole_one)
+{
+    expect_text(dump_threads(load_text(
+                    "migratio-7  0d..3. 1.0: sched_waking: comm=kworker/u8:0 pid=9 prio=1\n"
+                    "kworker/-9  0d..3. 2.0: e: x\n")),
+                "-/7 -/migratio\n-/9 -/kworker/u8:0\n");
+}
+
 Test(ftrace_lines, lines_are_ordered_by_time_and_then_by_place)
 {
     expect_text(
