@@ -58,7 +58,7 @@ spf_status spf_unwrap_perfetto(const char *path, const spf_registry *registry, s
     *form = SPF_NOT_PERFETTO;
     unwrapping self = {registry, input, target->output, form};
     spf_status status =
-        spf_unwrap(input, &(spf_unwrap_visitor){&self, examine, ignore_damage}, error);
+        spf_unwrap(input, &(spf_unwrap_visitor){&self, examine, ignore_damage, 0}, error);
     spf_input_close(input);
     return status == SPF_ERR_CLOSED ? SPF_OK : status;
 }
