@@ -84,16 +84,21 @@ void spf_args_add_value(spf_args_builder *builder, spf_name key, spf_value value
         spf_args_add_natural(builder, key, SPF_ARG_NULL, 0);
 }
 
+static spf_args keep(spf_args_builder *builder, spf_text packed)
+{
+    char *list = packed.length ? spf_arena_take(&builder->arena, packed.length + 1) : NULL;
+    if (list)
+        *spf_put_text(list, packed) = '\0';
+    return (spf_args)list;
+}
+
 spf_args spf_args_finish(spf_args_builder *builder)
 {
     spf_text packed = spf_buffer_text(&builder->pending);
     spf_args_discard(builder);
     if (builder->pending.failed)
         spf_store_fail_memory(builder->arena.store);
-    char *list = packed.length ? spf_arena_take(&builder->arena, packed.length + 1) : NULL;
-    if (list)
-        *spf_put_text(list, packed) = '\0';
-    return (spf_args)list;
+    return keep(builder, packed);
 }
 
 /* Leaves the value as it is packed. */
@@ -137,6 +142,14 @@ bool spf_args_find(spf_args list, const spf_pool *strings, spf_name key, spf_arg
         if (arg->key == key)
             return true;
     return false;
+}
+
+spf_args spf_args_copy(spf_args_builder *builder, spf_args list)
+{
+    const char *end = (const char *)list;
+    for (spf_arg arg; take_packed(&end, &arg);)
+        continue;
+    return list ? keep(builder, spf_text_between((const char *)list, end)) : NULL;
 }
 
 spf_args spf_args_join(spf_args_builder *builder, spf_args earlier, spf_args later)

@@ -68,6 +68,9 @@ static inline void spf_args_discard(spf_args_builder *builder)
     builder->pending.length = 0;
 }
 
+/* The same list, in the builder's arena. */
+spf_args spf_args_copy(spf_args_builder *builder, spf_args list);
+
 /* Both lists in one. Where both have a key, the later value wins. Nothing may be pending. */
 spf_args spf_args_join(spf_args_builder *builder, spf_args earlier, spf_args later);
 

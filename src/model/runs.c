@@ -88,11 +88,13 @@ static void pack_draft(spf_run_packer *packer, spf_draft *draft, uint32_t source
     const spf_keyed *last = entry + draft->order.count - 1;
     while (entry <= last && make_room(packer) &&
            SPF_RESERVE(packer->runs, packer->runs.count + 1)) {
-        spf_run run = {packer->segment, packer->next, NULL, entry->key, source};
+        spf_run run = {
+            .segment = packer->segment, .next = packer->next, .ts = entry->key, .source = source};
         char *at = packer->next;
         for (const char *limit = last_start(packer); entry <= last && at <= limit; entry++)
             at = copy_record(at, drafted, *entry, entry[entry < last].key);
         run.end = packer->next = at;
+        run.last_ts = entry[-1].key;
         run.segment->users++;
         packer->runs.items[packer->runs.count++] = run;
     }
@@ -211,7 +213,8 @@ static spf_record *unpack(const spf_merge *merge, spf_run *run, int64_t until, s
 size_t spf_merge_take(spf_merge *merge, spf_record *records, size_t capacity)
 {
     size_t count = 0;
-    while (count < capacity) {
+    for (size_t turn = 0; count < capacity; turn++) {
+        spf_store_touch(merge->store, turn);
         admit_due_runs(merge);
         if (!merge->heap_count)
             break;
@@ -229,7 +232,6 @@ size_t spf_merge_take(spf_merge *merge, spf_record *records, size_t capacity)
             leave_segment(merge->store, run->segment);
         }
     }
-    spf_store_relieve(merge->store);
     return count;
 }
 

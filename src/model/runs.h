@@ -9,6 +9,7 @@ typedef struct spf_run {
     const char *next;
     const char *end;
     int64_t ts; /* of the record at `next`; a run is timeless throughout or not at all */
+    int64_t last_ts;
     uint32_t source;
 } spf_run;
 

@@ -88,7 +88,7 @@ static int64_t adopt(spf_graph *self, call_stack *stack, uint32_t index, int64_t
     int64_t end = caller->ts;
     for (uint32_t *link = &stack->last; *link && *link != index;) {
         uint32_t adopted = *link;
-        call *callee = &calls[adopted];
+        call *callee = SPF_AT(self->calls, adopted);
         if (callee->indent <= indent && adopted < index)
             break;
         if (callee->indent <= indent) {
@@ -168,7 +168,7 @@ static call *add_call(spf_graph *self, spf_sink *sink, call_stack *stack,
     if (self->calls.count == UINT32_MAX || !SPF_PUSH(self->calls, added))
         return NULL;
     uint32_t index = (uint32_t)self->calls.count - 1;
-    call *made = &self->calls.items[index];
+    call *made = SPF_AT(self->calls, index);
     if (step->kind == SPF_STEP_EXIT) {
         adopt(self, stack, index, step->indent);
         made->ts = step->ts - SPF_MAX(step->dur, made->callees);
@@ -209,6 +209,7 @@ static bool follow_call(spf_graph *self, spf_sink *sink, call_stack *stack,
 
 bool spf_graph_follow(spf_graph *graph, spf_sink *sink, spf_graph_step *step)
 {
+    graph->calls.store = sink->ingest->trace->store;
     if (step->kind == SPF_STEP_GAP) {
         graph->gaps++;
         return true;
@@ -264,7 +265,7 @@ static void emit_stack(spf_graph *self, spf_sink *sink, call_stack *stack)
     adopt(self, stack, 0, -1);
     uint32_t depth = 0;
     for (uint32_t index = calls[0].first_callee; index;) {
-        call *next = &calls[index];
+        call *next = SPF_AT(self->calls, index);
         bool is_open = next->dur == SPF_OPEN;
         spf_kernel_event event = {.sink = sink,
                                   .ts = place(&calls[next->caller], next),
@@ -301,8 +302,8 @@ void spf_graph_emit(spf_graph *graph, spf_sink *sink)
 
 void spf_graph_free(spf_graph *graph)
 {
-    free(graph->calls.items);
-    free(graph->stacks.items);
-    free(graph->cpus.items);
+    SPF_FREE(graph->calls);
+    SPF_FREE(graph->stacks);
+    SPF_FREE(graph->cpus);
     spf_map_free(&graph->stacks_by_tid);
 }
