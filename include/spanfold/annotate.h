@@ -2,7 +2,7 @@
 #ifndef SPANFOLD_ANNOTATE_H
 #define SPANFOLD_ANNOTATE_H
 
-#include "spanfold/output.h"
+#include "spanfold/phases.h"
 #include "spanfold/plugin.h"
 
 SPF_BEGIN_PUBLIC
@@ -17,6 +17,7 @@ typedef struct spf_annotate_options {
     double target_fps; /* for frames that the capture does not judge itself; 0 is the default */
     const spf_analyzer *const *analyzers; /* from spf_analyzer_at, to draw their spans */
     size_t analyzer_count;
+    spf_rules *opened_rules; /* NULL, or `rules` opened once for many calls; needs `size` */
 } spf_annotate_options;
 
 /* What was drawn. */

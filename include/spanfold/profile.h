@@ -46,6 +46,9 @@ const spf_profile_row *spf_profile_row_at(const spf_profile *profile, size_t ind
 /* The table holds its own copy of the rows. */
 spf_status spf_profile_table(const spf_profile *profile, spf_table **table, spf_error *error);
 
+/* The same, with the columns of times even if there is no clock rate, so that tables can join. */
+spf_status spf_profile_full_table(const spf_profile *profile, spf_table **table, spf_error *error);
+
 SPF_END_PUBLIC
 
 #endif

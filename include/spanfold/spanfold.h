@@ -4,7 +4,9 @@
 
 #include "spanfold/annotate.h"
 #include "spanfold/diff.h"
+#include "spanfold/each.h"
 #include "spanfold/error.h"
+#include "spanfold/files.h"
 #include "spanfold/frames.h"
 #include "spanfold/nnapi.h"
 #include "spanfold/output.h"
@@ -14,6 +16,7 @@
 #include "spanfold/registry.h"
 #include "spanfold/serve.h"
 #include "spanfold/stats.h"
+#include "spanfold/summary.h"
 #include "spanfold/table.h"
 #include "spanfold/text.h"
 #include "spanfold/trace.h"

@@ -45,6 +45,10 @@ const spf_view_info *spf_view_at(size_t index);
 spf_status spf_trace_view(spf_trace *trace, const spf_view_info *info, bool with_args,
                           spf_table **table, spf_error *error);
 
+/* The same, with the columns that only some traces need, so that tables can join. */
+spf_status spf_trace_full_view(spf_trace *trace, const spf_view_info *info, bool with_args,
+                               spf_table **table, spf_error *error);
+
 typedef enum spf_value_type {
     SPF_VALUE_EMPTY, /* unknown, such as the duration of a span that never ends */
     SPF_VALUE_INTEGER,

@@ -1,6 +1,7 @@
 #include "analyzers/info.h"
 
 #include "model/trace.h"
+#include "spanfold/each.h"
 #include "spanfold/text.h"
 
 #define BUILDER(array)                                       \
@@ -208,4 +209,48 @@ spf_status spf_describe_trace(const spf_trace *trace, spf_report *report, spf_er
     SPF_TRY(add_processes(trace, report, error));
     SPF_TRY(add_metadata(trace, report, error));
     return add_diagnostics(trace, report, error);
+}
+
+static const char *first_format(const spf_trace *trace)
+{
+    for (size_t i = 0; i < spf_trace_source_count(trace); i++)
+        if (strcmp(spf_trace_source(trace, i).format, "skipped") != 0)
+            return spf_trace_source(trace, i).format;
+    return NULL;
+}
+
+/* The records' one row each, side by side, between the format and the faults. */
+static spf_status join_records(const spf_trace *trace, const spf_report *records, spf_table **table,
+                               spf_error *error)
+{
+    spf_table joined = {.columns = {{"format", SPF_COLUMN_TEXT}}, .column_count = 1};
+    spf_cell cells[SPF_MAX_COLUMNS] = {spf_string_cell(first_format(trace))};
+    for (size_t i = 0; i < records->count; i++) {
+        const spf_table *record = records->items[i].table;
+        record->read_row(record, 0, cells + joined.column_count);
+        spf_table_add_columns(&joined, record->columns, record->column_count);
+    }
+    uint64_t faults[SPF_DAMAGE + 1] = {0};
+    for (size_t i = 0; i < spf_trace_diagnostic_count(trace); i++)
+        faults[spf_trace_diagnostic(trace, i).severity] += spf_trace_diagnostic(trace, i).count;
+    cells[joined.column_count] = count_cell(faults[SPF_WARNING]);
+    cells[joined.column_count + 1] = count_cell(faults[SPF_DAMAGE]);
+    static const spf_column last[] = {{"warnings", SPF_COLUMN_INTEGER},
+                                      {"damage", SPF_COLUMN_INTEGER}};
+    spf_table_add_columns(&joined, last, SPF_COUNT(last));
+    spf_table_builder builder = {.columns = joined.columns, .column_count = joined.column_count};
+    spf_table_add_row(&builder, cells);
+    return spf_table_finish(&builder, table, error);
+}
+
+spf_status spf_info_table(const spf_trace *trace, spf_table **table, spf_error *error)
+{
+    spf_report records = {0};
+    spf_status status = add_time(trace, &records, error);
+    if (status == SPF_OK)
+        status = add_counts(trace, &records, error);
+    if (status == SPF_OK)
+        status = join_records(trace, &records, table, error);
+    spf_report_free(&records);
+    return status;
 }

@@ -239,7 +239,8 @@ static void add_row(spf_table_builder *builder, const spf_profile_row *row, uint
     spf_table_add_row(builder, cells);
 }
 
-spf_status spf_profile_table(const spf_profile *profile, spf_table **table, spf_error *error)
+static spf_status make_table(const spf_profile *profile, bool has_times, spf_table **table,
+                             spf_error *error)
 {
     enum {
         TIME_COLUMNS = 4
@@ -262,9 +263,19 @@ spf_status spf_profile_table(const spf_profile *profile, spf_table **table, spf_
     };
     spf_table_builder builder = {
         .columns = columns,
-        .column_count = SPF_COUNT(columns) - (profile->clock_hz ? 0 : TIME_COLUMNS),
+        .column_count = SPF_COUNT(columns) - (has_times ? 0 : TIME_COLUMNS),
     };
     for (size_t i = 0; i < profile->series.count; i++)
         add_row(&builder, &profile->series.items[i].row, profile->clock_hz);
     return spf_table_finish(&builder, table, error);
+}
+
+spf_status spf_profile_table(const spf_profile *profile, spf_table **table, spf_error *error)
+{
+    return make_table(profile, profile->clock_hz != 0, table, error);
+}
+
+spf_status spf_profile_full_table(const spf_profile *profile, spf_table **table, spf_error *error)
+{
+    return make_table(profile, true, table, error);
 }

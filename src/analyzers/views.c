@@ -1,6 +1,4 @@
 /* The trace's own tables, as result tables that copy nothing. */
-#include "analyzers/views.h"
-
 #include "analyzers/cells.h"
 
 /* Every combination of a state's bits, and then the unknown state. */
@@ -490,8 +488,8 @@ spf_status spf_trace_view(spf_trace *trace, const spf_view_info *info, bool with
     return make_view(trace, info, with_args, trace->has_uncertain_spans, table, error);
 }
 
-spf_status spf_trace_whole_view(spf_trace *trace, const spf_view_info *info, spf_table **table,
-                                spf_error *error)
+spf_status spf_trace_full_view(spf_trace *trace, const spf_view_info *info, bool with_args,
+                               spf_table **table, spf_error *error)
 {
-    return make_view(trace, info, true, true, table, error);
+    return make_view(trace, info, with_args, true, table, error);
 }

@@ -119,7 +119,9 @@ static spf_status convert(const annotating *self, spf_findings *findings, spf_er
 
 static spf_status run(annotating *self, spf_error *error)
 {
-    SPF_TRY(spf_rules_open(self->options->rules, &self->rules, error));
+    self->rules = self->options->opened_rules;
+    if (!self->rules)
+        SPF_TRY(spf_rules_open(self->options->rules, &self->rules, error));
     SPF_TRY(read_marks(self, error));
     SPF_TRY(load(self, error));
     spf_findings findings = spf_findings_start(self->result->trace);
@@ -135,13 +137,14 @@ spf_status spf_annotate(const spf_annotate_options *options, spf_target *target,
 {
     *result = (spf_annotated){0};
     spf_annotate_options own;
-    SPF_TRY(SPF_ADOPT(&own, options, error));
+    SPF_TRY(SPF_ADOPT_GROWN(&own, options, opened_rules, error));
     options = &own;
     annotating self = {.options = options, .target = target, .result = result};
     SPF_TRY(SPF_ADOPT_LOAD(&self.load, options->load, error));
     spf_status status = run(&self, error);
     spf_copier_free(&self.copier);
     spf_user_marks_free(&self.marks);
-    spf_rules_free(self.rules);
+    if (!options->opened_rules)
+        spf_rules_free(self.rules);
     return status;
 }

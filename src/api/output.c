@@ -9,6 +9,7 @@
 #include "api/registry.h"
 #include "base/pipeline.h"
 #include "base/sized.h"
+#include "model/labelled_table.h"
 #include "model/tables.h"
 #include "model/uncertain.h"
 #include "writers/table/report.h"
@@ -83,24 +84,52 @@ static spf_status fail_no_writer(const spf_target_options *options, spf_error *e
     return SPF_ERR_USAGE;
 }
 
-static bool is_regular_file(const char *path, int standard_stream, struct stat *file)
+bool spf_is_regular_file(const char *path, int standard_stream, struct stat *file)
 {
     int result = strcmp(path, "-") == 0 ? fstat(standard_stream, file) : stat(path, file);
     return result == 0 && S_ISREG(file->st_mode);
 }
 
+spf_status spf_refuse_input(const char *path, spf_error *error)
+{
+    return SPF_FAIL(error, SPF_ERR_USAGE, "refusing to write over the input '%s'", path);
+}
+
 static spf_status protect_inputs(const spf_target_options *options, spf_error *error)
 {
     struct stat output;
-    if (!is_regular_file(options->path, STDOUT_FILENO, &output))
+    if (!spf_is_regular_file(options->path, STDOUT_FILENO, &output))
         return SPF_OK;
     for (size_t i = 0; i < options->input_count; i++) {
         struct stat input;
-        if (is_regular_file(options->inputs[i], STDIN_FILENO, &input) &&
+        if (spf_is_regular_file(options->inputs[i], STDIN_FILENO, &input) &&
             input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-            return SPF_FAIL(error, SPF_ERR_USAGE, "refusing to write over the input '%s'",
-                            options->inputs[i]);
+            return spf_refuse_input(options->inputs[i], error);
     }
+    return SPF_OK;
+}
+
+spf_status spf_target_choose(const spf_target_options *options, const spf_writer **writer,
+                             spf_error *error)
+{
+    spf_text name = spf_text_of(basename(options->path));
+    take_compression(&name);
+    *writer = find_writer(options, name);
+    return *writer ? SPF_OK : fail_no_writer(options, error);
+}
+
+spf_status spf_target_gather(spf_spool *rows, spf_target **target, spf_error *error)
+{
+    static const spf_writer gatherer = {.name = "rows"};
+    spf_target made = {.writer = &gatherer, .rows = rows};
+    SPF_TRY(spf_output_open_refusing("an output that inputs share takes only tables", &made.output,
+                                     error));
+    *target = malloc(sizeof made);
+    if (!*target) {
+        spf_output_abandon(made.output);
+        return spf_fail_memory(error);
+    }
+    **target = made;
     return SPF_OK;
 }
 
@@ -112,9 +141,8 @@ spf_status spf_target_open(const spf_target_options *options, spf_target **targe
     spf_text name = spf_text_of(basename(options->path));
     spf_compression compression = take_compression(&name);
     SPF_TRY(protect_inputs(options, error));
-    const spf_writer *writer = find_writer(options, name);
-    if (!writer)
-        return fail_no_writer(options, error);
+    const spf_writer *writer;
+    SPF_TRY(spf_target_choose(options, &writer, error));
 
     spf_target *opened = calloc(1, sizeof *opened);
     if (!opened)
@@ -187,6 +215,13 @@ spf_status spf_write_trace(spf_target *target, spf_trace *trace, spf_error *erro
 
 spf_status spf_write_table(spf_target *target, const spf_table *table, spf_error *error)
 {
+    if (target->rows)
+        return spf_spool_add_table(target->rows, table, error);
+    spf_labelled_table labelled;
+    if (target->label) {
+        SPF_TRY(spf_label_table(&labelled, table, target->label, error));
+        table = &labelled.table;
+    }
     SPF_TRY(spf_target_require(target, SPF_CONTENT_TABLE, error));
     expect_failure(target, error);
     return settle(target, target->writer->write_table(table, target->output, error), error);

@@ -1,5 +1,5 @@
 /* A table's rows, one at a time, as public values. */
-#include "analyzers/views.h"
+#include "model/table.h"
 
 struct spf_walk {
     const spf_table *table;
@@ -66,7 +66,7 @@ spf_status spf_trace_walk(spf_trace *trace, const char *view, const char *column
     if (!info)
         return SPF_FAIL(error, SPF_ERR_USAGE, "a trace has no table '%s'", view);
     spf_table *table;
-    SPF_TRY(spf_trace_whole_view(trace, info, &table, error));
+    SPF_TRY(spf_trace_full_view(trace, info, true, &table, error));
     spf_status status = spf_table_walk(table, columns, walk, error);
     if (status == SPF_OK)
         (*walk)->own_table = table;

@@ -32,18 +32,34 @@ struct spf_output {
     block blocks[];         /* by slot; between bodies, the first gathers small writes */
 };
 
+static spf_output *create(spf_compression compression, unsigned threads)
+{
+    size_t size = sizeof(spf_output) + spf_pipeline_slots(threads) * sizeof(block);
+    spf_output *self = aligned_alloc(CACHE_LINE, size);
+    if (self) {
+        memset(self, 0, size);
+        self->compression = compression;
+        self->threads = threads;
+    }
+    return self;
+}
+
+spf_status spf_output_open_refusing(const char *reason, spf_output **output, spf_error *error)
+{
+    *output = create(SPF_COMPRESS_NONE, 1);
+    if (!*output)
+        return spf_fail_memory(error);
+    spf_set_error(&(*output)->failure, SPF_ERR_USAGE, "%s", reason);
+    return SPF_OK;
+}
+
 spf_status spf_output_open(const char *path, spf_compression compression, unsigned threads,
                            spf_output **output, spf_error *error)
 {
     *output = NULL;
-    threads = spf_thread_count(threads);
-    size_t size = sizeof(spf_output) + spf_pipeline_slots(threads) * sizeof(block);
-    spf_output *self = aligned_alloc(CACHE_LINE, size);
+    spf_output *self = create(compression, spf_thread_count(threads));
     if (!self)
         return spf_fail_memory(error);
-    memset(self, 0, size);
-    self->compression = compression;
-    self->threads = threads;
     spf_status status = spf_destination_open(path, &self->destination, error);
     if (status != SPF_OK) {
         free(self);

@@ -15,6 +15,9 @@ typedef enum spf_compression {
 spf_status spf_output_open(const char *path, spf_compression compression, unsigned threads,
                            spf_output **output, spf_error *error);
 
+/* One that leads nowhere: every write is SPF_ERR_USAGE, for this reason. */
+spf_status spf_output_open_refusing(const char *reason, spf_output **output, spf_error *error);
+
 /* A terminal gets '?' for each control character but tab and newline, so text cannot drive it. */
 bool spf_output_is_terminal(const spf_output *output);
 

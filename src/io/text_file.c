@@ -1,6 +1,10 @@
 #include "io/text_file.h"
 
+#include <inttypes.h>
+
 #include "io/unwrap.h"
+
+#define ROW_LIMIT ((size_t)64 << 20)
 
 typedef struct visit {
     spf_text_reader *read;
@@ -36,16 +40,47 @@ static void ignore_damage(void *context, const char *name, const char *cause)
     (void)context, (void)name, (void)cause;
 }
 
-spf_status spf_read_text_file(const char *path, const char *what, spf_text_reader *read,
-                              void *context, spf_error *error)
+spf_status spf_read_text(spf_input *input, const char *what, spf_text_reader *read, void *context,
+                         spf_error *error)
 {
-    spf_input *input;
-    SPF_TRY(spf_input_open(path, &input, error));
     visit self = {.read = read, .context = context, .what = what};
     spf_unwrap_visitor visitor = {.context = &self, .stream = read_stream, .damage = ignore_damage};
     spf_status status = spf_unwrap(input, &visitor, error);
     if (status == SPF_OK && !self.was_read)
         status = refuse_archive(&self, input, error);
+    return status;
+}
+
+spf_status spf_read_text_file(const char *path, const char *what, spf_text_reader *read,
+                              void *context, spf_error *error)
+{
+    spf_input *input;
+    SPF_TRY(spf_input_open(path, &input, error));
+    spf_status status = spf_read_text(input, what, read, context, error);
     spf_input_close(input);
     return status;
+}
+
+/* A row that reaches the end of the text in view may go on, so it is taken again from more. */
+spf_status spf_read_csv_row(spf_input *input, spf_csv *csv, bool *has_row, spf_error *error)
+{
+    uint64_t lines_before = csv->lines_taken;
+    for (size_t wanted = 1;;) {
+        spf_text view = csv->rest = spf_input_peek(input, wanted);
+        csv->lines_taken = lines_before;
+        spf_csv_result result = spf_csv_take_row(csv);
+        bool may_go_on =
+            view.length >= wanted && (result == SPF_CSV_OPEN_QUOTE || !csv->rest.length);
+        size_t length = view.length - (may_go_on ? 0 : csv->rest.length);
+        if (length > ROW_LIMIT)
+            return SPF_FAIL(error, SPF_ERR_LIMIT,
+                            "%s:%" PRIu64 ": a row is longer than the limit of %zu MB",
+                            spf_input_name(input), csv->line, ROW_LIMIT >> 20);
+        if (!may_go_on) {
+            *has_row = result == SPF_CSV_ROW;
+            spf_input_skip(input, length);
+            return spf_csv_status(csv, result, spf_input_name(input), error);
+        }
+        wanted = 2 * view.length;
+    }
 }

@@ -2,6 +2,7 @@
 #ifndef SPF_IO_TEXT_FILE_H
 #define SPF_IO_TEXT_FILE_H
 
+#include "base/csv.h"
 #include "io/input.h"
 
 typedef spf_status spf_text_reader(void *context, spf_input *input, spf_error *error);
@@ -12,5 +13,10 @@ typedef spf_status spf_text_reader(void *context, spf_input *input, spf_error *e
  */
 spf_status spf_read_text_file(const char *path, const char *what, spf_text_reader *read,
                               void *context, spf_error *error);
+spf_status spf_read_text(spf_input *input, const char *what, spf_text_reader *read, void *context,
+                         spf_error *error);
+
+/* Consumes the next row, which lasts until the input is next used. */
+spf_status spf_read_csv_row(spf_input *input, spf_csv *csv, bool *has_row, spf_error *error);
 
 #endif

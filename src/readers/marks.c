@@ -9,7 +9,6 @@
 #include "model/record.h"
 
 #define WINDOW ((size_t)1 << 20)
-#define ROW_LIMIT ((size_t)64 << 20)
 #define SIZE_LIMIT ((size_t)1 << 30)
 
 /* How much of a cell a message quotes. */
@@ -202,31 +201,6 @@ static spf_status read_mark(const parser *self, spf_buffer *names, spf_user_mark
     return SPF_OK;
 }
 
-/* A row that reaches the end of the text in view may go on, so it is taken again from more. */
-static spf_status take_row(parser *self, bool *has_row)
-{
-    spf_csv *csv = &self->csv;
-    uint64_t lines_before = csv->lines_taken;
-    for (size_t wanted = 1;;) {
-        spf_text view = csv->rest = spf_input_peek(self->input, wanted);
-        csv->lines_taken = lines_before;
-        spf_csv_result result = spf_csv_take_row(csv);
-        bool may_go_on =
-            view.length >= wanted && (result == SPF_CSV_OPEN_QUOTE || !csv->rest.length);
-        size_t length = view.length - (may_go_on ? 0 : csv->rest.length);
-        if (length > ROW_LIMIT)
-            return SPF_FAIL(self->error, SPF_ERR_LIMIT,
-                            "%s:%" PRIu64 ": a row is longer than the limit of %zu MB", self->path,
-                            csv->line, ROW_LIMIT >> 20);
-        if (!may_go_on) {
-            *has_row = result == SPF_CSV_ROW;
-            spf_input_skip(self->input, length);
-            return spf_csv_status(csv, result, self->path, self->error);
-        }
-        wanted = 2 * view.length;
-    }
-}
-
 static void point_at_names(spf_user_marks *marks)
 {
     const char *next = spf_buffer_text(&marks->names).data;
@@ -243,7 +217,7 @@ static spf_status read_rows(parser *self, spf_user_marks *marks)
     SPF_TRY(read_header(self));
     for (;;) {
         bool has_row;
-        SPF_TRY(take_row(self, &has_row));
+        SPF_TRY(spf_read_csv_row(self->input, &self->csv, &has_row, self->error));
         if (spf_input_offset(self->input) > SIZE_LIMIT)
             return SPF_FAIL(self->error, SPF_ERR_LIMIT, "%s: more than 1 GiB of marks", self->path);
         if (!has_row)

@@ -19,16 +19,21 @@ spf_status choose_analyzer(job *self, const char *name, const spf_analyzer **ana
     return SPF_OK;
 }
 
+static spf_status analyze(job *self, const void *plan)
+{
+    const spf_analyzer *analyzer = plan;
+    TRY(load_for_analysis(self, analyzer->needs));
+    spf_table *table;
+    TRY(spf_analyze(self->trace, analyzer, &table, &self->error));
+    return write_table(self, table);
+}
+
 static spf_status run(job *self, const void *settings)
 {
     (void)settings;
     const spf_analyzer *analyzer;
     TRY(choose_analyzer(self, self->subject, &analyzer));
-    TRY(open_output(self, SPF_CONTENT_TABLE));
-    TRY(load_for_analysis(self, analyzer->needs));
-    spf_table *table;
-    TRY(spf_analyze(self->trace, analyzer, &table, &self->error));
-    return write_table(self, table);
+    return run_step(self, SPF_CONTENT_TABLE, analyze, analyzer);
 }
 
 static const example examples[] = {
@@ -45,6 +50,7 @@ const command analyze_command = {
                    "them, and `spanfold annotate --analyzer NAME` draws one's tracks.",
     .examples = examples,
     .max_inputs = ANY_NUMBER,
+    .takes_each = true,
     .takes_subject = true,
     .run = run,
 };

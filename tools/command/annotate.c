@@ -64,6 +64,14 @@ spf_status annotate_inputs(job *self, spf_annotate_options options, spf_annotate
     return status == SPF_OK ? check_damage(self) : status;
 }
 
+static spf_status annotate(job *self, const void *options)
+{
+    spf_annotated drawn;
+    TRY(annotate_inputs(self, *(const spf_annotate_options *)options, &drawn));
+    report_findings(self, &drawn);
+    return SPF_OK;
+}
+
 static spf_status run(job *self, const void *given)
 {
     const settings *chosen = given;
@@ -77,11 +85,12 @@ static spf_status run(job *self, const void *given)
     options.analyzer_count = chosen->analyzers.count;
     add_side_input(self, options.rules);
     add_side_input(self, options.marks);
-    TRY(open_output(self, SPF_CONTENT_TRACE));
-    spf_annotated drawn;
-    TRY(annotate_inputs(self, options, &drawn));
-    report_findings(self, &drawn);
-    return SPF_OK;
+    if (self->is_each && options.marks && strcmp(options.marks, "-") == 0)
+        return fail(self, SPF_ERR_USAGE, "under --each, the marks must be in a file");
+    TRY(spf_rules_open(options.rules, &options.opened_rules, &self->error));
+    spf_status status = run_step(self, SPF_CONTENT_TRACE, annotate, &options);
+    spf_rules_free(options.opened_rules);
+    return status;
 }
 
 static const option_spec options[] = {
@@ -117,6 +126,7 @@ const command annotate_command = {
     .options = options,
     .examples = examples,
     .max_inputs = 1,
+    .takes_each = true,
     .settings_size = sizeof(settings),
     .run = run,
 };

@@ -87,6 +87,14 @@ typedef struct job {
     size_t plugin_count;
     spf_pair *pairs;
 
+    bool is_each;
+    bool wants_summary;
+    const char *file_list;
+    const char *label_list;
+    spf_summary_options summary;
+
+    const spf_turn *turn; /* under --each, in the job of one input */
+    spf_files *files;     /* from list_inputs */
     spf_registry *registry;
     spf_target *target;
     spf_trace *trace;
@@ -105,6 +113,8 @@ typedef struct command {
     size_t max_inputs;   /* 0 if it reads no capture; ANY_NUMBER for no limit */
     bool takes_datasets; /* -d NAME names the inputs that follow it */
     bool takes_subject;
+    bool takes_each;      /* it works through run_step */
+    bool reads_tables;    /* and no captures */
     bool has_no_output;   /* it takes neither -o nor --to */
     size_t settings_size; /* of the struct that its options fill, which starts as all zero */
     /* On failure it fills self->error. On success the frame commits the output. */
@@ -119,6 +129,7 @@ extern const command stats_command;
 extern const command nnapi_command;
 extern const command phases_command;
 extern const command diff_command;
+extern const command summary_command;
 extern const command frames_command;
 extern const command plot_command;
 extern const command profile_command;
@@ -134,6 +145,21 @@ spf_target_options target_options_of(const job *self, unsigned contents);
 
 /* Sets self->target. Call it first, so that a bad output is found before a long read. */
 spf_status open_output(job *self, unsigned contents);
+
+/* Loads, analyses and writes to self->target. Threads share the plan. */
+typedef spf_status job_step(job *self, const void *plan);
+
+/* Opens the output and takes the step: once, or under --each with a job for every input. */
+spf_status run_step(job *self, unsigned contents, job_step *step, const void *plan);
+
+/* Whether the step must write a table, as all inputs share the output. */
+static inline bool shares_output(const job *self)
+{
+    return self->turn && !self->turn->output;
+}
+
+/* Replaces folders among the inputs by their files, and sets self->files. Add side inputs later. */
+spf_status list_inputs(job *self, bool is_shallow);
 
 /* Sets self->trace. For an analysis, spans are cut at the edges of the time window. */
 spf_status load_whole_spans(job *self, unsigned needs);

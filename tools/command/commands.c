@@ -4,9 +4,9 @@
 const command *command_at(size_t index)
 {
     static const command *const commands[] = {
-        &info_command, &convert_command, &stats_command,   &nnapi_command,   &phases_command,
-        &diff_command, &frames_command,  &plot_command,    &profile_command, &annotate_command,
-        &open_command, &analyze_command, &formats_command,
+        &info_command,     &convert_command, &stats_command,   &nnapi_command,   &phases_command,
+        &diff_command,     &summary_command, &frames_command,  &plot_command,    &profile_command,
+        &annotate_command, &open_command,    &analyze_command, &formats_command,
     };
     return index < COUNT(commands) ? commands[index] : NULL;
 }

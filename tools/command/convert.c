@@ -16,8 +16,23 @@ static spf_status write_view(job *self, const spf_view_info *view, bool with_arg
     TRY(load_whole_spans(self, SPF_NEED_FINDINGS | view->needs |
                                    (with_args && view->has_args ? SPF_NEED_ARGS : 0)));
     spf_table *table;
-    TRY(spf_trace_view(self->trace, view, with_args, &table, &self->error));
+    TRY((self->turn ? spf_trace_full_view : spf_trace_view)(self->trace, view, with_args, &table,
+                                                            &self->error));
     return write_table(self, table);
+}
+
+typedef struct plan {
+    const settings *chosen;
+    const spf_view_info *view;
+} plan;
+
+static spf_status convert(job *self, const void *given)
+{
+    const plan *wanted = given;
+    if (!spf_target_takes_trace(self->target))
+        return write_view(self, wanted->view, wanted->chosen->with_args);
+    TRY(load_whole_spans(self, SPF_NEED_FINDINGS | spf_target_needs(self->target)));
+    return spf_write_trace(self->target, self->trace, &self->error);
 }
 
 static spf_status run(job *self, const void *given)
@@ -29,11 +44,8 @@ static spf_status run(job *self, const void *given)
     else if (!self->output_path && !self->format)
         return fail(self, SPF_ERR_USAGE, "no output given; use -o FILE, or --to FORMAT");
 
-    TRY(open_output(self, SPF_CONTENT_TABLE | (chosen->table ? 0 : SPF_CONTENT_TRACE)));
-    if (!spf_target_takes_trace(self->target))
-        return write_view(self, spf_view_at(view), chosen->with_args);
-    TRY(load_whole_spans(self, SPF_NEED_FINDINGS | spf_target_needs(self->target)));
-    return spf_write_trace(self->target, self->trace, &self->error);
+    return run_step(self, SPF_CONTENT_TABLE | (chosen->table ? 0 : SPF_CONTENT_TRACE), convert,
+                    &(plan){chosen, spf_view_at(view)});
 }
 
 static const option_spec options[] = {
@@ -52,6 +64,7 @@ static const example examples[] = {
     {"convert trace.txt --table sched --to jsonl", "Print the scheduling, a row a line"},
     {"convert big.json.gz --start 2s --end 2.5s -o part.json.gz", "Cut out half a second"},
     {"convert rank0.json rank1.json -o both.pftrace", "Merge captures into one timeline"},
+    {"convert --each runs/ -o 'out/{}.pftrace'", "Convert every capture in a folder"},
     {0},
 };
 
@@ -69,6 +82,7 @@ const command convert_command = {
     .choices = (const option_choices[]){{"table", view_name_at}, {0}},
     .examples = examples,
     .max_inputs = ANY_NUMBER,
+    .takes_each = true,
     .settings_size = sizeof(settings),
     .run = run,
 };

@@ -1,10 +1,7 @@
-#include <dirent.h>
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "command.h"
 
@@ -27,10 +24,6 @@ typedef struct comparison {
     bool min_change_is_time;
     size_t top;
     const char *given[SPF_DIFF_SIDES];
-    bool is_folder[SPF_DIFF_SIDES];
-    size_t ends[SPF_DIFF_SIDES]; /* of each side's files */
-    char **files;
-    size_t file_count;
     spf_diff *diff;
     spf_diff_summary summary;
 } comparison;
@@ -50,84 +43,6 @@ static const char *order_name_at(const void *context, size_t index)
     return index < COUNT(names) ? names[index] : NULL;
 }
 
-/* `folder` is NULL if the name is a whole path. The list keeps room for a side input. */
-static spf_status add_file(job *self, comparison *work, const char *folder, const char *name)
-{
-    char **files = reallocarray(work->files, work->file_count + 2, sizeof *files);
-    work->files = files ? files : work->files;
-    const char *slash = folder && folder[strlen(folder) - 1] != '/' ? "/" : "";
-    if (!files ||
-        asprintf(&files[work->file_count], "%s%s%s", folder ? folder : "", slash, name) < 0)
-        return fail(self, SPF_ERR_MEMORY, "out of memory");
-    work->file_count++;
-    return SPF_OK;
-}
-
-static bool is_folder(const char *path)
-{
-    struct stat facts;
-    return strcmp(path, "-") != 0 && stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
-}
-
-static int is_visible(const struct dirent *entry)
-{
-    return entry->d_name[0] != '.';
-}
-
-static spf_status add_entry(job *self, comparison *work, const char *folder, const char *name)
-{
-    TRY(add_file(self, work, folder, name));
-    char *path = work->files[work->file_count - 1];
-    struct stat facts;
-    if (stat(path, &facts) != 0 || S_ISREG(facts.st_mode))
-        return SPF_OK;
-    if (!self->is_quiet)
-        say("warning: %s is not a plain file; it is left out", path);
-    free(path);
-    work->file_count--;
-    return SPF_OK;
-}
-
-static spf_status add_folder(job *self, comparison *work, const char *folder)
-{
-    struct dirent **entries;
-    int count = scandir(folder, &entries, is_visible, versionsort);
-    if (count < 0)
-        return fail(self, SPF_ERR_IO, "%s: %s", folder, strerror(errno));
-    spf_status status = SPF_OK;
-    for (int i = 0; i < count; i++) {
-        if (status == SPF_OK)
-            status = add_entry(self, work, folder, entries[i]->d_name);
-        free(entries[i]);
-    }
-    free(entries);
-    return status;
-}
-
-static spf_status fail_no_capture(job *self, const char *folder)
-{
-    return fail(self, SPF_ERR_FORMAT, "%s: the folder holds no capture", folder);
-}
-
-/* The files become the job's inputs, so that the frame loads them and guards them from -o. */
-static spf_status list_files(job *self, comparison *work)
-{
-    for (size_t side = 0; side < SPF_DIFF_SIDES; side++) {
-        const char *path = work->given[side] = self->inputs[side];
-        size_t first = work->file_count;
-        work->is_folder[side] = is_folder(path);
-        TRY(work->is_folder[side] ? add_folder(self, work, path)
-                                  : add_file(self, work, NULL, path));
-        work->ends[side] = work->file_count;
-        if (work->file_count == first)
-            return fail_no_capture(self, path);
-    }
-    self->inputs = (const char **)work->files;
-    self->input_count = work->file_count;
-    add_side_input(self, work->options.rules);
-    return SPF_OK;
-}
-
 static spf_status add_capture(job *self, comparison *work, spf_diff_side side, const char *path)
 {
     spf_status status = spf_diff_add(work->diff, side, self->trace, &self->load, &self->error);
@@ -140,9 +55,12 @@ static spf_status add_capture(job *self, comparison *work, spf_diff_side side, c
 static spf_status read_side(job *self, comparison *work, spf_diff_side side)
 {
     size_t captures = 0;
-    for (size_t i = side ? work->ends[SPF_DIFF_BASE] : 0; i < work->ends[side]; i++) {
+    for (size_t i = 0; i < self->input_count; i++) {
+        spf_file file = spf_files_at(self->files, i);
+        if (file.argument != side)
+            continue;
         spf_status status = load_one_input(self, i, spf_diff_needs(work->diff));
-        if (status == SPF_ERR_FORMAT && work->is_folder[side] && !self->is_strict) {
+        if (status == SPF_ERR_FORMAT && file.is_from_folder && !self->is_strict) {
             if (!self->is_quiet)
                 say("warning: %s; it is left out", self->error.message);
             continue;
@@ -151,7 +69,9 @@ static spf_status read_side(job *self, comparison *work, spf_diff_side side)
         TRY(add_capture(self, work, side, self->inputs[i]));
         captures++;
     }
-    return captures ? SPF_OK : fail_no_capture(self, work->given[side]);
+    return captures
+               ? SPF_OK
+               : fail(self, SPF_ERR_FORMAT, "%s: the folder holds no capture", work->given[side]);
 }
 
 static bool has_several_runs(const spf_diff_summary *summary)
@@ -260,7 +180,9 @@ static void name_failures(const comparison *work)
 static spf_status compare(job *self, comparison *work)
 {
     TRY(spf_diff_start(&work->options, &work->diff, &self->error));
-    TRY(list_files(self, work));
+    memcpy(work->given, self->inputs, sizeof work->given);
+    TRY(list_inputs(self, true));
+    add_side_input(self, work->options.rules);
     TRY(open_output(self, SPF_CONTENT_TABLE));
     self->load.filter.clip = true;
     self->load.offsets_ns = NULL;
@@ -309,14 +231,8 @@ static spf_status run(job *self, const void *given)
                        .top = chosen->top};
     work.options.size = sizeof work.options;
     TRY(settle_options(self, chosen, &work.options));
-    const char **inputs = self->inputs;
     spf_status status = compare(self, &work);
-    self->inputs = inputs;
-    self->input_count = SPF_DIFF_SIDES;
     spf_diff_free(work.diff);
-    for (size_t i = 0; i < work.file_count; i++)
-        free(work.files[i]);
-    free(work.files);
     return status;
 }
 

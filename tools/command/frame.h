@@ -10,7 +10,7 @@ typedef struct option_group {
     bool is_common; /* its fields are the job's, not the subcommand's settings */
 } option_group;
 
-#define MAX_OPTION_GROUPS 6
+#define MAX_OPTION_GROUPS 8
 
 /* All that the subcommand takes. Returns how many groups that is. */
 size_t option_groups_of(const command *subject, option_group groups[MAX_OPTION_GROUPS]);
@@ -32,6 +32,9 @@ void print_help(const command *subject);
 
 /* The name that `given` is most likely a slip for, or NULL. */
 const char *nearest_name(const char *given, name_lister *names, const void *context);
+
+/* False unless this thread is taking a step under --each, whose lines are said later, in order. */
+bool hold_for_turn(const char *line);
 
 /* Commits the output if all went well, reports, frees the job, and returns the exit status. */
 int finish_job(job *self, spf_status status);

@@ -69,7 +69,8 @@ static spf_status analyse(job *self, spf_frames *frames, bool as_report, spf_fra
 {
     for (size_t i = 0; i < self->input_count; i++) {
         TRY(load_one_input(self, i, SPF_FRAMES_NEEDS));
-        TRY(spf_frames_add(frames, self->trace, self->datasets[i], self->inputs[i], &self->error));
+        const char *label = self->turn ? self->turn->file.label : self->inputs[i];
+        TRY(spf_frames_add(frames, self->trace, self->datasets[i], label, &self->error));
     }
     if (as_report)
         return spf_write_frames(self->target, frames, &self->error);
@@ -78,23 +79,37 @@ static spf_status analyse(job *self, spf_frames *frames, bool as_report, spf_fra
     return write_table(self, table);
 }
 
-static spf_status run(job *self, const void *given)
+typedef struct plan {
+    const settings *chosen;
+    spf_frames_view view;
+} plan;
+
+static spf_status measure(job *self, const void *given)
 {
-    const settings *chosen = given;
-    size_t view = SPF_FRAMES_RUNS;
-    if (chosen->table)
-        TRY(choose_name(self, "table", chosen->table, view_name_at, NULL, &view));
-    TRY(choose_format(self, chosen));
-    TRY(open_output(self, SPF_CONTENT_TABLE));
+    const settings *chosen = ((const plan *)given)->chosen;
+    spf_frames_view view = ((const plan *)given)->view;
     bool as_report = !chosen->table && strcmp(spf_target_format(self->target), "text") == 0;
 
     spf_frames_options wanted = chosen->frames;
     wanted.keeps_frames = view == SPF_FRAMES_SECONDS || view == SPF_FRAMES_FPS;
     spf_frames *frames;
     TRY(spf_frames_create(&wanted, &frames, &self->error));
-    spf_status status = analyse(self, frames, as_report, (spf_frames_view)view);
+    spf_status status = analyse(self, frames, as_report, view);
     spf_frames_free(frames);
     return status;
+}
+
+static spf_status run(job *self, const void *given)
+{
+    const settings *chosen = given;
+    size_t view = SPF_FRAMES_RUNS;
+    if (chosen->table)
+        TRY(choose_name(self, "table", chosen->table, view_name_at, NULL, &view));
+    if (self->is_each && (view == SPF_FRAMES_SPREAD || view == SPF_FRAMES_SECONDS))
+        return fail(self, SPF_ERR_USAGE, "the table '%s' compares logs, which --each keeps apart",
+                    chosen->table);
+    TRY(choose_format(self, chosen));
+    return run_step(self, SPF_CONTENT_TABLE, measure, &(plan){chosen, (spf_frames_view)view});
 }
 
 static const option_spec options[] = {
@@ -142,6 +157,7 @@ const command frames_command = {
     .choices = (const option_choices[]){{"table", view_name_at}, {0}},
     .examples = examples,
     .max_inputs = ANY_NUMBER,
+    .takes_each = true,
     .takes_datasets = true,
     .settings_size = sizeof(settings),
     .run = run,

@@ -33,7 +33,8 @@ void say(const char *format, ...)
     (void)vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
     spf_disarm_text(line);
-    print_above_progress(line);
+    if (!hold_for_turn(line))
+        print_above_progress(line);
 }
 
 spf_status choose_json(job *self)
@@ -249,6 +250,7 @@ int finish_job(job *self, spf_status status)
     int exit_status = report_outcome(self, status);
     spf_trace_free(self->trace);
     spf_registry_free(self->registry);
+    spf_files_free(self->files);
     free(self->plugins);
     free(self->inputs);
     free(self->datasets);

@@ -6,6 +6,11 @@
 static spf_status choose_form(job *self, const spf_nnapi_style *style, bool *as_rows)
 {
     const char *format = spf_target_format(self->target);
+    if (shares_output(self) && (style->json || style->per_execution || style->print_detail))
+        return fail(self, SPF_ERR_USAGE,
+                    "that option shapes a report, so --each needs an output for each input, as "
+                    "-o 'out/{}.%s' gives",
+                    style->json ? "json" : "txt");
     *as_rows = strcmp(format, "text") != 0 && !style->json;
     if (style->json && strcmp(format, "text") != 0 && strcmp(format, "json") != 0)
         return fail(self, SPF_ERR_USAGE, "--json writes JSON, but the output is to be %s", format);
@@ -26,13 +31,10 @@ static spf_status write_results(job *self, const spf_nnapi *nnapi, const spf_nna
     return write_table(self, table);
 }
 
-static spf_status run(job *self, const void *given)
+static spf_status analyze(job *self, const void *given)
 {
     const spf_nnapi_style *style = given;
-    bool as_rows;
-    if (style->json && self->format)
-        TRY(choose_json(self));
-    TRY(open_output(self, SPF_CONTENT_TABLE));
+    bool as_rows = false;
     TRY(choose_form(self, style, &as_rows));
     TRY(load_for_analysis(self, SPF_NEED_SPANS));
     spf_nnapi *nnapi;
@@ -40,6 +42,14 @@ static spf_status run(job *self, const void *given)
     spf_status status = write_results(self, nnapi, style, as_rows);
     spf_nnapi_free(nnapi);
     return status;
+}
+
+static spf_status run(job *self, const void *given)
+{
+    const spf_nnapi_style *style = given;
+    if (style->json && self->format)
+        TRY(choose_json(self));
+    return run_step(self, SPF_CONTENT_TABLE, analyze, style);
 }
 
 static const option_spec options[] = {
@@ -73,6 +83,7 @@ const command nnapi_command = {
     .options = options,
     .examples = examples,
     .max_inputs = ANY_NUMBER,
+    .takes_each = true,
     .settings_size = sizeof(spf_nnapi_style),
     .run = run,
 };

@@ -211,6 +211,43 @@ static const option_spec reading_options[] = {
     {0},
 };
 
+#define LIST_OPTION                                                                                \
+    {                                                                                              \
+        "files-from", "FILE", "Also take the inputs in this list, or -: one a line, or NUL-ended", \
+            parse_text, FIELD(file_list), 0                                                        \
+    }
+
+static const option_spec each_options[] = {
+    {"each", NULL,
+     "Keep the inputs apart, and take folders too. It writes one table with a file column, or with "
+     "-o 'out/{}.json' or -o out/ an output for each",
+     parse_flag, FIELD(is_each), 0},
+    LIST_OPTION,
+    {"labels-from", "FILE", "What the file column calls each input, as such a list", parse_text,
+     FIELD(label_list), 0},
+    {"summary", NULL, "With --each, give each figure's distribution across the files", parse_flag,
+     FIELD(wants_summary), 0},
+    {0},
+};
+
+static const option_spec summary_options[] = {
+    {"outliers", NULL, "List the files that stand out, a row for each figure", parse_flag,
+     FIELD(summary.lists_outliers), 0},
+    {"metric", "COLUMNS", "Summarise only these, such as total,p99", parse_text,
+     FIELD(summary.metrics), 0},
+    {"match", "COLUMNS", "Match the files' rows by these, such as layer,phase", parse_text,
+     FIELD(summary.keys), 0},
+    {0},
+};
+
+static const option_spec table_options[] = {
+    LIST_OPTION,
+    {"memory", "SIZE", "Past this, such as 512M, rows go to a temporary file", parse_memory,
+     FIELD(load.memory), 0},
+    {"quiet", NULL, "Print only errors on standard error", parse_flag, FIELD(is_quiet), 'q'},
+    {0},
+};
+
 static const option_spec dataset_options[] = {
     {"dataset", "NAME", "Give this name to the logs that follow, up to the next -d", parse_dataset,
      WHOLE_JOB, 'd'},
@@ -234,7 +271,13 @@ size_t option_groups_of(const command *subject, option_group groups[MAX_OPTION_G
         groups[count++] = (option_group){"Options", subject->options, false};
     groups[count++] = subject->has_no_output ? (option_group){"General", help_options, true}
                                              : (option_group){"Output", general_options, true};
-    if (subject->max_inputs) {
+    if (subject->takes_each)
+        groups[count++] = (option_group){"Many captures", each_options, true};
+    if (subject->takes_each || subject->reads_tables)
+        groups[count++] = (option_group){"Summary", summary_options, true};
+    if (subject->reads_tables) {
+        groups[count++] = (option_group){"Reading", table_options, true};
+    } else if (subject->max_inputs) {
         groups[count++] = (option_group){"Filters", filter_options, true};
         groups[count++] = (option_group){"Reading", reading_options, true};
     }
@@ -242,23 +285,43 @@ size_t option_groups_of(const command *subject, option_group groups[MAX_OPTION_G
     return count;
 }
 
+static spf_status settle_each(job *self)
+{
+    if (!self->command->takes_each)
+        return SPF_OK;
+    self->wants_summary |= self->summary.lists_outliers;
+    if (!self->wants_summary && (self->summary.keys || self->summary.metrics))
+        return fail(self, SPF_ERR_USAGE, "--match and --metric need --summary or --outliers");
+    if (!self->is_each && (self->wants_summary || self->file_list || self->label_list))
+        return fail(self, SPF_ERR_USAGE, "%s needs --each",
+                    self->wants_summary ? "a summary" : "a list");
+    return SPF_OK;
+}
+
+static bool is_standard_input(const char *path)
+{
+    return path && strcmp(path, "-") == 0;
+}
+
 static spf_status check_inputs(job *self)
 {
-    size_t most = self->command->max_inputs;
+    size_t most = self->is_each ? ANY_NUMBER : self->command->max_inputs;
+    bool has_input = self->input_count || self->file_list;
     if (has_empty_dataset(self))
         return fail(self, SPF_ERR_USAGE, "the dataset '%s' has no log; usage: -d NAME LOG...",
                     self->dataset);
-    if (self->command->takes_subject && !self->input_count)
+    if (self->command->takes_subject && !(self->subject && has_input))
         return fail(self, SPF_ERR_USAGE, "too few arguments; usage: spanfold %s %s",
                     self->command->name, self->command->arguments);
-    if (most && !self->input_count)
+    if (most && !has_input)
         return fail(self, SPF_ERR_USAGE, "no input given; name a capture, or - for standard input");
     if (self->input_count > most)
         return fail(self, SPF_ERR_USAGE, "unexpected argument '%s'; usage: spanfold %s %s",
                     self->inputs[most], self->command->name, self->command->arguments);
-    size_t from_standard_input = 0;
+    size_t from_standard_input =
+        (size_t)is_standard_input(self->file_list) + is_standard_input(self->label_list);
     for (size_t i = 0; i < self->input_count; i++)
-        from_standard_input += strcmp(self->inputs[i], "-") == 0;
+        from_standard_input += is_standard_input(self->inputs[i]);
     if (from_standard_input > 1)
         return fail(self, SPF_ERR_USAGE, "standard input can be read only once");
     return SPF_OK;
@@ -268,7 +331,7 @@ static spf_status check_inputs(job *self)
 static size_t input_of_offset(const job *self, const input_offset *offset)
 {
     size_t count = self->input_count;
-    if (!offset->name_length)
+    if (!offset->name_length && count)
         return offset->inputs_before < count ? offset->inputs_before : count - 1;
     for (size_t i = 0; i < count; i++)
         if (strlen(self->inputs[i]) == offset->name_length &&
@@ -315,6 +378,7 @@ static spf_status load_plugins(job *self)
 
 spf_status settle_common_options(job *self)
 {
+    TRY(settle_each(self));
     TRY(check_inputs(self));
     const spf_filter *filter = &self->load.filter;
     if (filter->has_end && filter->end_ns <= filter->start_ns)

@@ -9,6 +9,12 @@ typedef struct settings {
     bool as_json;
 } settings;
 
+typedef struct plan {
+    const settings *chosen;
+    spf_phases_view view;
+    spf_rules *rules;
+} plan;
+
 static const char *view_name_at(const void *context, size_t index)
 {
     static const char *const names[] = {
@@ -45,16 +51,16 @@ static spf_status write_results(job *self, const settings *chosen, spf_phases_vi
     return write_table(self, table);
 }
 
-static spf_status analyze(job *self, const settings *chosen, spf_phases_view view, spf_rules *rules)
+static spf_status analyze(job *self, const void *given)
 {
-    add_side_input(self, chosen->rules);
-    TRY(open_output(self, SPF_CONTENT_TABLE));
+    const plan *wanted = given;
+    spf_rules *rules = wanted->rules;
     TRY(load_for_analysis(self, spf_rules_needs(rules) | SPF_NEED_STATES));
     spf_phases *phases;
     TRY(spf_phases_analyze(self->trace, rules, NULL, &phases, &self->error));
     spf_status status = check_damage(self);
     if (status == SPF_OK)
-        status = write_results(self, chosen, view, phases);
+        status = write_results(self, wanted->chosen, wanted->view, phases);
     spf_phases_free(phases);
     return status;
 }
@@ -69,7 +75,9 @@ static spf_status run(job *self, const void *given)
         TRY(choose_json(self));
     spf_rules *rules;
     TRY(spf_rules_open(chosen->rules, &rules, &self->error));
-    spf_status status = analyze(self, chosen, (spf_phases_view)view, rules);
+    add_side_input(self, chosen->rules);
+    spf_status status =
+        run_step(self, SPF_CONTENT_TABLE, analyze, &(plan){chosen, (spf_phases_view)view, rules});
     spf_rules_free(rules);
     return status;
 }
@@ -91,6 +99,7 @@ static const example examples[] = {
     {"phases launch.pftrace", "See where the time went, by the pack that fits"},
     {"formats --pack pytorch > mine.ini", "Start rules of your own from a pack"},
     {"phases train.json --rules mine.ini -o phases.csv", "Get a row for each run, layer and phase"},
+    {"phases --each runs/ --rules mine.ini -o all.csv", "The same for every capture in a folder"},
     {0},
 };
 
@@ -108,6 +117,7 @@ const command phases_command = {
     .choices = (const option_choices[]){{"table", view_name_at}, {0}},
     .examples = examples,
     .max_inputs = ANY_NUMBER,
+    .takes_each = true,
     .settings_size = sizeof(settings),
     .run = run,
 };

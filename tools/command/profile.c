@@ -1,16 +1,21 @@
 #include "command.h"
 
-static spf_status run(job *self, const void *settings)
+static spf_status measure(job *self, const void *plan)
 {
-    (void)settings;
-    TRY(open_output(self, SPF_CONTENT_TABLE));
+    (void)plan;
     TRY(load_for_analysis(self, SPF_PROFILE_NEEDS));
     spf_profile *profile;
     TRY(spf_profile_analyze(self->trace, &self->load, &profile, &self->error));
     spf_table *table;
-    spf_status status = spf_profile_table(profile, &table, &self->error);
+    spf_status status =
+        (self->turn ? spf_profile_full_table : spf_profile_table)(profile, &table, &self->error);
     spf_profile_free(profile);
     return status == SPF_OK ? write_table(self, table) : status;
+}
+
+static spf_status run(job *self, const void *settings)
+{
+    return run_step(self, SPF_CONTENT_TABLE, measure, settings);
 }
 
 static const example examples[] = {
@@ -31,5 +36,6 @@ const command profile_command = {
                    "value is the mean of an unstated number of samples. Each counts as one.",
     .examples = examples,
     .max_inputs = ANY_NUMBER,
+    .takes_each = true,
     .run = run,
 };

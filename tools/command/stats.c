@@ -18,6 +18,20 @@ static const char *subject_name_at(const void *context, size_t index)
     return index < COUNT(names) ? names[index] : NULL;
 }
 
+typedef struct plan {
+    spf_stats_options options;
+    unsigned needs;
+} plan;
+
+static spf_status measure(job *self, const void *given)
+{
+    const plan *wanted = given;
+    TRY(load_for_analysis(self, wanted->needs));
+    spf_table *table;
+    TRY(spf_stats(self->trace, &wanted->options, &table, &self->error));
+    return write_table(self, table);
+}
+
 static spf_status run(job *self, const void *given)
 {
     const settings *chosen = given;
@@ -26,17 +40,11 @@ static spf_status run(job *self, const void *given)
         TRY(choose_name(self, "table", chosen->table, subject_name_at, NULL, &subject));
     if (chosen->as_json)
         TRY(choose_json(self));
-    spf_stats_options wanted = chosen->stats;
-    wanted.subject = (spf_stats_subject)subject;
-    wanted.top = chosen->top;
-
-    unsigned needs;
-    TRY(spf_stats_needs(&wanted, &needs, &self->error));
-    TRY(open_output(self, SPF_CONTENT_TABLE));
-    TRY(load_for_analysis(self, needs));
-    spf_table *table;
-    TRY(spf_stats(self->trace, &wanted, &table, &self->error));
-    return write_table(self, table);
+    plan wanted = {.options = chosen->stats};
+    wanted.options.subject = (spf_stats_subject)subject;
+    wanted.options.top = chosen->top;
+    TRY(spf_stats_needs(&wanted.options, &wanted.needs, &self->error));
+    return run_step(self, SPF_CONTENT_TABLE, measure, &wanted);
 }
 
 static const option_spec options[] = {
@@ -62,6 +70,7 @@ static const example examples[] = {
     {"stats trace.html --name '^DrawFrame' --cpu-time", "Tell work from waiting"},
     {"stats trace.pftrace --table sched --by process", "See which processes used the CPUs"},
     {"stats trace.txt --table counters --name cpufreq", "Get each CPU's mean frequency"},
+    {"stats --each runs/ --outliers --metric total", "Find the captures that stand out"},
     {0},
 };
 
@@ -78,6 +87,7 @@ const command stats_command = {
     .choices = (const option_choices[]){{"table", subject_name_at}, {0}},
     .examples = examples,
     .max_inputs = ANY_NUMBER,
+    .takes_each = true,
     .settings_size = sizeof(settings),
     .run = run,
 };
