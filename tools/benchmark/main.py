@@ -7,13 +7,14 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from . import goals, sweep
+from . import goals, many, sweep
 from .measure import Runner
 from .places import CACHE, ROOT
 from .suite import names_from, positive
 
 SUITES = {suite.name: suite for suite in (
     goals.SUITE,
+    many.SUITE,
     sweep.SUITE,
 )}
 
