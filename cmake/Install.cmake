@@ -8,6 +8,7 @@ set(recorder_dir ${data_dir}/src/recorder)
 set(installed ${PROJECT_BINARY_DIR}/installed)
 
 install(TARGETS spanfold)
+install(PROGRAMS tools/spanfold-cluster TYPE BIN)
 install(TARGETS spanfold_shared spanfold_headers EXPORT spanfoldTargets
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS spanfold_static EXPORT spanfoldStaticTargets)
