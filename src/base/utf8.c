@@ -70,8 +70,12 @@ size_t spf_wide_control_length(spf_text text)
 
 void spf_make_printable(char *string)
 {
-    const char *end = string + strlen(string);
-    for (char *at = string; at < end;) {
+    spf_make_printable_up_to(string, string + strlen(string));
+}
+
+void spf_make_printable_up_to(char *at, const char *end)
+{
+    while (at < end) {
         size_t length = character_length((const uint8_t *)at, (size_t)(end - at));
         if (length == 0 || spf_control_length(spf_text_between(at, end)))
             *at++ = '?';

@@ -25,5 +25,6 @@ static inline size_t spf_control_length(spf_text text)
 
 /* Overwrites bad bytes and control characters, which could drive a terminal, with '?'. */
 void spf_make_printable(char *string);
+void spf_make_printable_up_to(char *at, const char *end);
 
 #endif

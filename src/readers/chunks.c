@@ -63,7 +63,8 @@ static spf_status take_chunk(void *context, unsigned index, bool *is_last, spf_e
                             "%s, byte %" PRIu64 ": a %s is longer than the limit of %zu MB",
                             spf_input_name(self->reading->input), self->offset, decoder->unit,
                             decoder->unit_limit >> 20);
-        if (!read_more(self, into, SPF_MAX(into->bytes.length, SPF_CHUNK_SIZE)))
+        size_t more = SPF_MIN(into->bytes.length, decoder->unit_limit - into->bytes.length);
+        if (!read_more(self, into, SPF_MAX(more, SPF_CHUNK_SIZE)))
             return spf_fail_memory(error);
         whole = decoder->split(decoder->context, chunk);
     } while (whole == 0 && !chunk->is_last);

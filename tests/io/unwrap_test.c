@@ -270,7 +270,7 @@ Test(unwrap, a_bomb_is_stopped_at_the_allowance)
     spf_input *input = open_memory(gzipped(frames), SIZE_MAX);
     uint64_t seen = 0;
     spf_error error;
-    cr_expect_eq(spf_unwrap(input, &(spf_unwrap_visitor){&seen, drain, NULL}, &error),
+    cr_expect_eq(spf_unwrap(input, &(spf_unwrap_visitor){&seen, drain, NULL, 0}, &error),
                  SPF_ERR_LIMIT);
     expect_contains(error.message, "in: expands to over 4096 times");
     cr_expect(seen > 1000 * sizeof zeros && seen < 1025 * sizeof zeros);

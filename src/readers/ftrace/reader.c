@@ -14,10 +14,6 @@ static const spf_diagnostic_kind line_unreadable = {
     "line_unreadable", SPF_DAMAGE,
     "A line fits no known layout, or lacks a field that its event must have. It was skipped."};
 
-static const spf_diagnostic_kind text_before_events = {
-    "text_before_capture", SPF_NOTE,
-    "Lines above the capture, such as a console's output, were skipped."};
-
 const spf_diagnostic_kind spf_kernel_events_overwritten = {
     "kernel_events_overwritten", SPF_NOTE,
     "The kernel's buffer wrapped, so the oldest events are missing, and CPUs start at different "
@@ -216,7 +212,7 @@ static void read_other_line(const spf_lines *lines, spf_text text, bool has_colu
         read_comment(lines, text);
     } else if (text.length && !is_tool_output(text) && !read_loss(lines, text)) {
         if (*is_above_capture)
-            spf_sink_report(lines->sink, &text_before_events, SPF_NO_DETAIL, 1,
+            spf_sink_report(lines->sink, &spf_text_before_capture, SPF_NO_DETAIL, 1,
                             SPF_AT_LINE(lines->number));
         else
             skip_line(lines, spf_may_hide_events(text, has_columns));

@@ -74,13 +74,10 @@ static block_kind find_block(spf_block *position)
 
 static spf_status read_process_dump(const spf_reading *block, spf_error *error)
 {
-    spf_text dump = spf_input_peek(block->input, 1);
-    for (size_t wanted = 1; dump.length >= wanted; dump = spf_input_peek(block->input, wanted)) {
-        if (dump.length > MAX_PROCESS_DUMP)
-            return SPF_FAIL(error, SPF_ERR_LIMIT, "%s: the process dump is longer than %zu MB",
-                            spf_input_name(block->input), MAX_PROCESS_DUMP >> 20);
-        wanted = 2 * dump.length;
-    }
+    spf_text dump = spf_input_peek(block->input, MAX_PROCESS_DUMP + 1);
+    if (dump.length > MAX_PROCESS_DUMP)
+        return SPF_FAIL(error, SPF_ERR_LIMIT, "%s: the process dump is longer than %zu MB",
+                        spf_input_name(block->input), MAX_PROCESS_DUMP >> 20);
     spf_sink *sink = spf_sink_create(block->ingest, block->source);
     if (!sink)
         return spf_fail_memory(error);

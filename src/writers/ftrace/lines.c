@@ -14,7 +14,14 @@ static bool is_markup(spf_text text)
     return spf_starts_like(text, "</script") || spf_starts_like(text, "<!--");
 }
 
-static int harmless(spf_text rest, spf_ftrace_place place, bool follows_id)
+/* Readers allow a bracket before a digit only in such a name as the kernel could have printed. */
+static bool may_pass_for_cpu(spf_text rest, spf_text name)
+{
+    return rest.length > 1 && spf_is_digit(rest.data[1]) &&
+           (name.length >= NAME_WIDTH || memchr(name.data, ':', name.length));
+}
+
+static int harmless(spf_text rest, spf_text whole, spf_ftrace_place place, bool follows_id)
 {
     char c = rest.data[0];
     if (c == ' ' || spf_control_length(rest))
@@ -27,7 +34,7 @@ static int harmless(spf_text rest, spf_ftrace_place place, bool follows_id)
     case '=':
         return place == SPF_IN_TASK_NAME || place == SPF_IN_WORD ? '_' : c;
     case '[':
-        return place == SPF_IN_TASK_NAME && follows_id ? '{' : c;
+        return place == SPF_IN_TASK_NAME && (follows_id || may_pass_for_cpu(rest, whole)) ? '{' : c;
     default:
         return c;
     }
@@ -40,7 +47,7 @@ char *spf_ftrace_put_risky(spf_ftrace_pen *pen, char *at, spf_text text, spf_ftr
     for (size_t i = 0; i < text.length; i++) {
         follows_id |= i > 0 && text.data[i - 1] == '-' && spf_is_digit(text.data[i]);
         spf_text rest = spf_text_after(text, i);
-        char c = (char)harmless(rest, place, follows_id);
+        char c = (char)harmless(rest, text, place, follows_id);
         changed |= c != text.data[i];
         if (pen->style->in_json && (c == '"' || c == '\\'))
             *at++ = '\\';

@@ -50,7 +50,9 @@ static void add_time(spf_buffer *out, int64_t time)
 
 static void add_span(spf_buffer *out, const spf_nnapi *nnapi, const spf_nn_node *node)
 {
+    size_t start = out->length;
     spf_nn_add_mark(out, nnapi->trace, spf_nn_process_of(nnapi, node->thread), node->name);
+    spf_nn_disarm(out, start);
     add_time(out, time_of(node));
 }
 

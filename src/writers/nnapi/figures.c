@@ -1,4 +1,5 @@
 #include "base/number.h"
+#include "base/utf8.h"
 #include "writers/nnapi/report.h"
 
 typedef int64_t column_figures[SPF_NN_ROWS];
@@ -110,4 +111,10 @@ void spf_nn_add_heading(spf_buffer *out, const spf_nn_report *report, size_t run
     if (mark || report->has_several_clients)
         spf_nn_add_mark(out, nnapi->trace, nnapi->ledger.runs.items[run].process,
                         mark ? mark->name : 0);
+}
+
+void spf_nn_disarm(spf_buffer *out, size_t start)
+{
+    if (out->length > start)
+        spf_make_printable_up_to(out->data + start, out->data + out->length);
 }

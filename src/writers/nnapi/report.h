@@ -46,6 +46,9 @@ void spf_nn_add_mark(spf_buffer *out, const spf_trace *trace, uint32_t process, 
 /* What a run goes by: its Overall mark. */
 void spf_nn_add_heading(spf_buffer *out, const spf_nn_report *report, size_t run);
 
+/* For the reports in text: disarms what was added from `start` on. */
+void spf_nn_disarm(spf_buffer *out, size_t start);
+
 /* With a decimal point, and at most six decimals. It needs SPF_NUMBER_ROOM. */
 char *spf_nn_put_figure(char *at, int64_t millionths);
 

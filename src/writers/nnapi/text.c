@@ -159,7 +159,9 @@ void spf_nn_add_text(spf_buffer *out, const spf_nn_report *report, size_t run)
 {
     spf_nn_figures figures;
     spf_nn_gather_figures(report, run, &figures);
+    size_t start = out->length;
     spf_nn_add_heading(out, report, run);
+    spf_nn_disarm(out, start);
     char *at = spf_buffer_reserve(out, TABLE_ROOM);
     if (at)
         spf_buffer_advance(out, put_table(spf_put_text(at, SPF_TEXT("\n\n")), report, &figures));

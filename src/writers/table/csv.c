@@ -17,10 +17,14 @@ static char *put_doubling_quotes(char *at, spf_text text)
     return at;
 }
 
-/* A semicolon is quoted too: many spreadsheets split on it, and would run what follows. */
+/*
+ * A semicolon is quoted too: many spreadsheets split on it, and would run what follows.
+ * So is a leading space, which some trim.
+ */
 static inline char *put_field(char *at, spf_text text, unsigned traits)
 {
-    bool is_quoted = traits & (NEEDS_QUOTES | SPF_HAS_SEMICOLON);
+    bool is_quoted =
+        traits & (NEEDS_QUOTES | SPF_HAS_SEMICOLON) || (text.length && text.data[0] == ' ');
     *at = '"';
     at += is_quoted;
     *at = '\'';
