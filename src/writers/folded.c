@@ -1,6 +1,7 @@
 /* Folded stacks for flame graphs: "process;thread;frame;frame SELF_NS", a line a distinct stack. */
 #include "base/map.h"
 #include "base/number.h"
+#include "base/stored_sort.h"
 #include "base/utf8.h"
 #include "writers/losses.h"
 #include "writers/writer.h"
@@ -137,7 +138,7 @@ static void add_span(folder *f, const spf_span *span)
     uint32_t index = child(f, parent, span->name);
     if (span->self > 0)
         f->nodes.items[index].self += (uint64_t)span->self;
-    if (!SPF_PUSH(stack->frames, (frame){span, index}))
+    if (!SPF_PUSH_IN(f->trace->store, stack->frames, (frame){span, index}))
         f->failed = true;
 }
 
@@ -153,43 +154,41 @@ static void add_spans(folder *f)
     spf_report_loss(f->trace, &open_spans, open_count);
 }
 
-typedef struct sibling {
-    const spf_string *name;
-    uint32_t parent;
-    uint32_t index;
-} sibling;
-
-static int compare_siblings(const void *left, const void *right)
+/* Each key is a parent, and each value a node. */
+static int compare_siblings(const void *left, const void *right, void *context)
 {
-    const sibling *a = left;
-    const sibling *b = right;
-    if (a->parent != b->parent)
-        return a->parent < b->parent ? -1 : 1;
-    return spf_text_compare(spf_string_text(a->name), spf_string_text(b->name));
+    const folder *f = context;
+    const spf_keyed *a = left;
+    const spf_keyed *b = right;
+    if (a->key != b->key)
+        return a->key < b->key ? -1 : 1;
+    return spf_text_compare(spf_string_text(SPF_AT(f->nodes, a->value)->name),
+                            spf_string_text(SPF_AT(f->nodes, b->value)->name));
 }
 
 static bool link_by_name(folder *f)
 {
-    node *nodes = f->nodes.items;
+    spf_store *store = f->trace->store;
     size_t count = f->nodes.count - 1;
-    sibling *order = calloc(count + 1, sizeof *order);
-    if (!order)
-        return false;
-    for (uint32_t i = 1; i <= count; i++)
-        order[i - 1] = (sibling){nodes[i].name, nodes[i].parent, i};
-    qsort(order, count, sizeof *order, compare_siblings);
-    while (count--) {
-        node *parent = &nodes[order[count].parent];
-        nodes[order[count].index].next_sibling = parent->first_child;
-        parent->first_child = order[count].index;
+    spf_keyed *order = SPF_ALLOCATE(spf_keyed, store, count);
+    for (uint32_t i = 1; order && i <= count; i++)
+        order[i - 1] = (spf_keyed){SPF_AT(f->nodes, i)->parent, i};
+    bool is_sorted =
+        order && spf_sort_stored(store, order, count, (spf_ordering){compare_siblings, f});
+    while (is_sorted && count--) {
+        node *parent = &f->nodes.items[order[count].key];
+        SPF_AT(f->nodes, order[count].value)->next_sibling = parent->first_child;
+        parent->first_child = (uint32_t)order[count].value;
     }
-    free(order);
-    return true;
+    spf_store_free(store, order);
+    return is_sorted;
 }
 
 /* Depth first; 0 after the last. */
-static uint32_t next_node(const node *nodes, uint32_t index)
+static uint32_t next_node(const folder *f, uint32_t index)
 {
+    const node *nodes = f->nodes.items;
+    spf_store_touch(f->nodes.store, index);
     if (nodes[index].first_child)
         return nodes[index].first_child;
     while (index && !nodes[index].next_sibling)
@@ -202,7 +201,7 @@ static bool plan_block(void *context, unsigned slot)
     folder *f = context;
     const node *nodes = f->nodes.items;
     uint32_t index = f->unplanned;
-    for (size_t bytes = 0; index && bytes < BLOCK_BYTES; index = next_node(nodes, index))
+    for (size_t bytes = 0; index && bytes < BLOCK_BYTES; index = next_node(f, index))
         bytes += nodes[index].self ? nodes[index].stack_length + 8 : 0;
     f->blocks[slot] = (block){f->unplanned, index};
     f->unplanned = index;
@@ -227,7 +226,7 @@ static void format_block(void *context, unsigned slot, spf_buffer *out)
 {
     const folder *f = context;
     const node *nodes = f->nodes.items;
-    for (uint32_t i = f->blocks[slot].first; i != f->blocks[slot].end; i = next_node(nodes, i))
+    for (uint32_t i = f->blocks[slot].first; i != f->blocks[slot].end; i = next_node(f, i))
         if (nodes[i].self)
             add_line(nodes, &nodes[i], out);
 }
@@ -266,15 +265,19 @@ static spf_status write_folded(spf_trace *trace, spf_output *output, spf_error *
 {
     folder f = {
         .trace = trace,
-        .stacks = calloc(trace->tracks.count, sizeof *f.stacks),
+        .nodes.store = trace->store,
+        .children.store = trace->store,
+        .stacks = spf_store_allocate(trace->store, trace->tracks.count, sizeof *f.stacks),
         .blocks = calloc(spf_output_slots(output), sizeof *f.blocks),
     };
     spf_status status = fold(&f, output, error);
-    for (size_t i = 0; f.stacks && i < trace->tracks.count; i++)
-        free(f.stacks[i].frames.items);
-    free(f.stacks);
+    for (size_t i = 0; f.stacks && i < trace->tracks.count; i++) {
+        spf_store_touch(trace->store, i);
+        SPF_FREE(f.stacks[i].frames);
+    }
+    spf_store_free(trace->store, f.stacks);
     free(f.blocks);
-    free(f.nodes.items);
+    SPF_FREE(f.nodes);
     spf_buffer_free(&f.label);
     return status;
 }

@@ -129,8 +129,11 @@ spf_status spf_nnapi_analyze(spf_trace *trace, const spf_nnapi_options *options,
                               .phases = column_names,
                               .phase_count = SPF_NN_COLUMNS,
                               .keeps_bookings = options->keeps_intervals};
-    *self = (spf_nnapi){
-        .ledger = spf_ledger_start(trace, shape), .trace = trace, .nodes = {.store = trace->store}};
+    *self = (spf_nnapi){.ledger = spf_ledger_start(trace, shape),
+                        .trace = trace,
+                        .nodes.store = trace->store,
+                        .runs.store = trace->store,
+                        .gaps.store = trace->store};
     spf_status status = analyze(self, error);
     if (status == SPF_OK)
         *nnapi = self;
@@ -145,8 +148,8 @@ void spf_nnapi_free(spf_nnapi *nnapi)
         return;
     spf_ledger_free(&nnapi->ledger);
     spf_rows_free(&nnapi->nodes);
-    free(nnapi->runs.items);
-    free(nnapi->gaps.items);
+    SPF_FREE(nnapi->runs);
+    SPF_FREE(nnapi->gaps);
     free(nnapi->process_traits);
     free(nnapi);
 }

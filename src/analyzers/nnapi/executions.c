@@ -178,7 +178,7 @@ static bool book_all(spf_nnapi *nnapi, client_cover *covers)
 
 bool spf_nn_book_executions(spf_nnapi *nnapi)
 {
-    matcher self = {.nnapi = nnapi};
+    matcher self = {.pending = SPF_NN_NO_QUEUES(nnapi->trace->store), .nnapi = nnapi};
     client_cover *covers = calloc(nnapi->trace->processes.count, sizeof *covers);
     bool done = covers != NULL;
     spf_cursor cursor = {.rows = &nnapi->nodes};

@@ -55,5 +55,5 @@ spf_nn_node *spf_nn_dequeue(spf_nn_queues *queues, spf_nn_queue_key key)
 void spf_nn_queues_free(spf_nn_queues *queues)
 {
     spf_map_free(&queues->heads);
-    free(queues->entries.items);
+    SPF_FREE(queues->entries);
 }

@@ -17,6 +17,9 @@ typedef struct spf_nn_queues {
     uint32_t first_spare;
 } spf_nn_queues;
 
+#define SPF_NN_NO_QUEUES(in_store) \
+    ((spf_nn_queues){.heads.store = (in_store), .entries.store = (in_store)})
+
 typedef struct spf_nn_queue_key {
     uint32_t kind;
     uint32_t owner;

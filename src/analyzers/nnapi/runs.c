@@ -13,6 +13,8 @@ enum {
 bool spf_nn_dealer_start(spf_nn_dealer *dealer, spf_nnapi *nnapi)
 {
     *dealer = (spf_nn_dealer){.nnapi = nnapi,
+                              .unanswered = SPF_NN_NO_QUEUES(nnapi->trace->store),
+                              .calls.store = nnapi->trace->store,
                               .parties = calloc(nnapi->trace->processes.count, sizeof(party))};
     return dealer->parties != NULL;
 }
@@ -20,7 +22,7 @@ bool spf_nn_dealer_start(spf_nn_dealer *dealer, spf_nnapi *nnapi)
 void spf_nn_dealer_free(spf_nn_dealer *dealer)
 {
     free(dealer->parties);
-    free(dealer->calls.items);
+    SPF_FREE(dealer->calls);
     spf_nn_queues_free(&dealer->unanswered);
 }
 

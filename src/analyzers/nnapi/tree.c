@@ -224,14 +224,15 @@ bool spf_nn_build_tree(spf_nnapi *nnapi)
     spf_trace *trace = nnapi->trace;
     builder self = {.nnapi = nnapi,
                     .trace = trace,
-                    .names = calloc(trace->strings->count, sizeof(known_name)),
+                    .names =
+                        spf_store_allocate(trace->store, trace->strings->count, sizeof(known_name)),
                     .threads = calloc(trace->threads.count, sizeof(thread_state))};
     bool done = spf_nn_dealer_start(&self.dealer, nnapi) && self.names && self.threads &&
                 (!survey(&self) || add_nodes(&self));
     if (done)
         settle_nodes(nnapi);
     spf_nn_dealer_free(&self.dealer);
-    free(self.names);
+    spf_store_free(trace->store, self.names);
     free(self.threads);
     return done;
 }
