@@ -2,6 +2,11 @@
 
 #include <inttypes.h>
 
+enum {
+    SMALLEST_FRAME = 16, /* fewer stray bytes than this were no frame of events */
+    GAP_SIZE = 8,
+};
+
 spf_status spf_stop_cut_short(const spf_input *outer, const char *format, spf_error *error)
 {
     SPF_TRY(spf_input_pass_on_ending(outer, error));
@@ -43,6 +48,7 @@ bool spf_seek_header(spf_input *input, spf_header header, uint64_t from)
 
 void spf_frames_note_corrupt(spf_frames *frames, const char *cause)
 {
+    frames->has_gap = !strstr(cause, "checksum");
     if (frames->damage.code == SPF_OK)
         spf_stop_corrupt(frames->format, cause, &frames->damage);
 }
@@ -55,11 +61,20 @@ bool spf_frames_next(spf_frames *frames)
     bool is_found =
         frames->header.matches && spf_seek_header(frames->outer, frames->header, frames->start + 1);
     frames->start = spf_input_offset(frames->outer);
+    frames->has_gap |= frames->start > expected + SMALLEST_FRAME;
     if ((!is_found || frames->start != expected) && frames->damage.code == SPF_OK)
         spf_set_error(&frames->damage, SPF_ERR_FORMAT,
                       "what starts at byte %" PRIu64 " is not %s data, and is ignored", expected,
                       frames->format);
     return is_found;
+}
+
+size_t spf_frames_fill_gap(spf_frames *frames, char *out)
+{
+    size_t length = frames->has_gap ? GAP_SIZE : 0;
+    memset(out, 0, length);
+    frames->has_gap = false;
+    return length;
 }
 
 spf_status spf_frames_end(const spf_frames *frames, bool is_inside, spf_error *error)

@@ -26,6 +26,7 @@ typedef struct spf_frames {
     const char *format;
     spf_header header; /* all zero if there is only ever one frame */
     bool leaves_rest;  /* what follows that one frame is the caller's business */
+    bool has_gap;      /* data is missing from before the present frame */
     uint64_t start;    /* of the present frame */
     spf_error damage;  /* the first */
 } spf_frames;
@@ -34,6 +35,9 @@ void spf_frames_note_corrupt(spf_frames *frames, const char *cause);
 
 /* Moves on from a frame that has ended or failed. False if there is no other. */
 bool spf_frames_next(spf_frames *frames);
+
+/* Where a frame follows a gap, gives zeros, so that readers see damage and join nothing over it. */
+size_t spf_frames_fill_gap(spf_frames *frames, char *out);
 
 /* What `read` returns when the data has run out, between frames or inside one. */
 spf_status spf_frames_end(const spf_frames *frames, bool is_inside, spf_error *error);

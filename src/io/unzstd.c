@@ -51,6 +51,10 @@ static spf_status read_unzstd(void *context, char *out, size_t capacity, size_t 
     while (to.pos == 0) {
         if (self->expected == 0 && !spf_frames_next(&self->frames))
             return spf_frames_end(&self->frames, false, error);
+        if ((*length = spf_frames_fill_gap(&self->frames, out))) {
+            self->expected = 1;
+            return SPF_OK;
+        }
         spf_text ahead = next_input(self);
         if (ahead.length == 0 && !self->may_hold_output)
             return spf_frames_end(&self->frames, true, error);

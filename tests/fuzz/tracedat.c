@@ -88,7 +88,8 @@ static void take_format(stand_in *self, spf_text *text)
     struct tep_format *format = &self->event.format;
     struct tep_format_field **link = &format->fields;
     self->event.name = keep_name(self, spf_take_until(text, '\n'));
-    for (spf_text line; format->nr_fields < MAX_FIELDS && (line = spf_take_until(text, '\n')).length;
+    for (spf_text line;
+         format->nr_fields < MAX_FIELDS && (line = spf_take_until(text, '\n')).length;
          link = &(*link)->next) {
         struct tep_format_field *field = *link = &self->fields[format->nr_fields++];
         field->event = &self->event;
@@ -148,7 +149,7 @@ static void survey(spf_text bytes)
     memory_file file = memory_file_of(bytes);
     spf_survey found;
     spf_error error;
-    if (check_status(spf_survey_tracedat(file.descriptor, "input", &found, &error), &error))
+    if (check_status(spf_survey_tracedat(file.descriptor, "input", false, &found, &error), &error))
         REQUIRE(found.cpu_count <= SPF_MAX_CPUS && found.foreign_option + 2 <= bytes.length);
     memory_file_close(&file, NULL);
 }

@@ -12,8 +12,20 @@ typedef struct reader {
     char room[SPF_ARM_LINE_ROOM];
 } reader;
 
+/* A UART adds a stray zero now and then, but a run of them stands where text was lost. */
+static spf_text skip_hole(reader *self, spf_text raw)
+{
+    const char *first = memchr(raw.data, '\0', raw.length);
+    if (!first || first == raw.data || !spf_contains(raw, SPF_TEXT("\0\0\0\0")))
+        return raw;
+    spf_arm_report_garbled(&self->log, self->log.line);
+    return spf_text_between((const char *)memrchr(raw.data, '\0', raw.length) + 1,
+                            spf_text_end(raw));
+}
+
 static void read_line(reader *self, spf_text raw, bool may_be_cut)
 {
+    raw = skip_hole(self, raw);
     spf_text text = spf_arm_clean_line(raw, self->room);
     if (!text.length)
         return;

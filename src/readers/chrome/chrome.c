@@ -5,6 +5,7 @@
 #include "readers/chrome/probe.h"
 #include "readers/chrome/structure.h"
 #include "readers/chunks.h"
+#include "readers/places.h"
 
 /* A parallel run shorter than this has hardly paid for its threads and buffers. */
 #define WORTHWHILE_RUN ((uint64_t)32 << 20)
@@ -120,7 +121,10 @@ spf_status spf_read_chrome_json(const spf_reading *reading, spf_chrome_dialect d
     self->run_delay = SPF_CHUNK_SIZE;
     spf_chrome_decoder_start(&self->decoder, sink, &self->labels, dialect);
     self->decoder.is_in_order = true;
+    uint64_t start = spf_input_offset(reading->input);
     spf_status status = read_file(self, error);
+    if (status == SPF_OK)
+        spf_add_line_numbers(reading, start);
     spf_chrome_decoder_free(&self->decoder);
     spf_map_free(&self->labels.by_label);
     spf_map_free(&self->labels.taken);

@@ -1,5 +1,10 @@
 #include "readers/ftrace/gaps.h"
 
+#include "base/utf8.h"
+
+/* A name may have control bytes or bad UTF-8, but hardly both, and this many of the former. */
+#define CONTROLS_OF_NOISE 4
+
 static int64_t time_of(uint64_t kept)
 {
     return (int64_t)(kept ^ (uint64_t)SPF_TIMELESS);
@@ -54,6 +59,27 @@ void spf_settle_gap(const spf_text_times *earlier, spf_sink *sink, const spf_gra
         spf_kernel_gap_opens(
             sink, step->cpu,
             step->dur == SPF_TIMELESS ? time_of(earlier->by_cpu[step->cpu]) : step->dur, until);
+}
+
+bool spf_has_binary_bytes(spf_text text)
+{
+    /* A loop with no exit, so that the compiler uses vectors. */
+    uint8_t least = UINT8_MAX;
+    for (size_t i = 0; i < text.length; i++)
+        least = SPF_MIN(least, (uint8_t)text.data[i]);
+    return least < '\t';
+}
+
+spf_text spf_text_after_garbage(spf_text line)
+{
+    const char *zero = memrchr(line.data, '\0', line.length - 1);
+    if (zero)
+        line = spf_text_between(zero + 1, spf_text_end(line));
+    size_t controls = 0;
+    for (size_t i = 0; i < line.length; i++)
+        controls += (uint8_t)line.data[i] < ' ' && line.data[i] != '\t' && line.data[i] != '\x1b';
+    bool is_noise = controls >= CONTROLS_OF_NOISE && spf_utf8_valid_length(line) < line.length;
+    return is_noise ? spf_text_after(line, line.length) : line;
 }
 
 bool spf_may_hide_events(spf_text line, bool has_columns)

@@ -30,6 +30,12 @@ spf_graph_step spf_meet_gap(const spf_text_times *chunk, spf_sink *sink, uint16_
 void spf_settle_gap(const spf_text_times *earlier, spf_sink *sink, const spf_graph_step *step,
                     bool is_sink_in_order);
 
+/* Only then need lines go through the call below. */
+bool spf_has_binary_bytes(spf_text text);
+
+/* What may be an event of its own after a line's zeros; nothing if the line is noise; else all. */
+spf_text spf_text_after_garbage(spf_text line);
+
 /* Whether a line that was skipped may have been events, and not just words from elsewhere. */
 bool spf_may_hide_events(spf_text line, bool has_columns);
 

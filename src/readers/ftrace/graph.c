@@ -134,7 +134,8 @@ static void heed_gaps(spf_graph *self, call_stack *stack)
         return;
     while (stack->open) {
         call *top = &self->calls.items[stack->open];
-        top->dur = SPF_MAX(pop(self, stack) - top->ts, top->callees);
+        int64_t end = pop(self, stack);
+        top->dur = SPF_MAX(end - top->ts, top->callees);
         top->is_cut_off = true;
     }
     /* No later exit is the caller of what came before. */
@@ -214,6 +215,12 @@ bool spf_graph_follow(spf_graph *graph, spf_sink *sink, spf_graph_step *step)
         graph->gaps++;
         return true;
     }
+    /* Garbage has taken the start of this line. */
+    if (graph->gaps && graph->has_times && !step->has_time && step->kind != SPF_STEP_SWITCH) {
+        step->kind = SPF_STEP_DECORATION;
+        return true;
+    }
+    graph->has_times |= step->has_time;
     if (!SPF_EXTEND(graph->cpus, step->cpu + 1U) || !SPF_EXTEND(graph->stacks, 1) ||
         !SPF_EXTEND(graph->calls, 1))
         return false;

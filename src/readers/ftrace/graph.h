@@ -50,6 +50,7 @@ typedef struct spf_graph {
     SPF_ARRAY(struct spf_graph_cpu) cpus;
     spf_map stacks_by_tid;
     uint32_t gaps; /* so far */
+    bool has_times;
 } spf_graph;
 
 /* Takes steps in file order, and fills in a missing time or task. False when memory runs out. */

@@ -49,7 +49,7 @@ typedef struct decoder_state {
     SPF_ARRAY(uint32_t) line_ends;
     SPF_ARRAY(spf_graph_step) steps; /* they make sense only in order, so wait for that */
     spf_text_times times;
-    bool has_zeros;
+    bool has_binary_bytes;
 } decoder_state;
 
 static bool keep_step(const spf_lines *lines, const spf_graph_step *step)
@@ -252,24 +252,22 @@ static spf_text_event blank_event(spf_sink *sink, decoder_state *state)
                             .tasks = &state->payload_tasks};
 }
 
-/* Zeros are what a crash leaves in a file. What precedes them is cut short; what follows may do. */
-static spf_text skip_zeros(const spf_lines *lines, spf_text text)
+static spf_text skip_garbage(const spf_lines *lines, spf_text text)
 {
-    const char *last = memrchr(text.data, '\0', text.length - 1);
-    if (!last)
-        return text;
-    skip_line(lines, true);
-    return spf_text_between(last + 1, spf_text_end(text));
+    spf_text rest = spf_text_after_garbage(text);
+    if (rest.length < text.length)
+        skip_line(lines, true);
+    return rest;
 }
 
 static void read_lines(const dialect *form, spf_lines *lines)
 {
     spf_text_event event = blank_event(lines->sink, lines->state);
     bool is_above_capture = lines->is_first;
-    bool has_zeros = ((const decoder_state *)lines->state)->has_zeros;
+    bool has_binary_bytes = ((const decoder_state *)lines->state)->has_binary_bytes;
     for (spf_text text; spf_next_line(lines, &text);) {
-        if (has_zeros && !is_above_capture)
-            text = skip_zeros(lines, text);
+        if (has_binary_bytes && !is_above_capture)
+            text = skip_garbage(lines, text);
         if (form->is_quoted)
             text = unquote(lines, text);
         event.kernel.task = 0;
@@ -307,7 +305,7 @@ static void decode(void *context, spf_chunk *chunk)
     const dialect *form = context;
     decoder_state *state = chunk->state;
     state->steps.count = 0;
-    state->has_zeros = memchr(chunk->text.data, '\0', chunk->text.length) != NULL;
+    state->has_binary_bytes = spf_has_binary_bytes(chunk->text);
     state->syscalls.machine = form->machine;
     if (!SPF_RESERVE(state->line_ends, chunk->text.length + 1)) {
         spf_store_fail_memory(chunk->sink->ingest->trace->store);
@@ -356,7 +354,8 @@ static spf_status settle(void *context, spf_chunk *chunk, spf_error *error)
             return spf_fail_memory(error);
         if (step->kind == SPF_STEP_GAP)
             spf_settle_gap(&form->times, sink, step, form->is_graph);
-        else if (form->is_graph && step->kind != SPF_STEP_SWITCH)
+        else if (form->is_graph && step->kind != SPF_STEP_SWITCH &&
+                 step->kind != SPF_STEP_DECORATION)
             spf_note_line_time(&form->times, step->cpu, step->ts);
         if (step->kind == SPF_STEP_COMMENT)
             read_graph_comment(chunk, step);

@@ -77,6 +77,31 @@ static bool send_text(const child *self, spf_buffer *text)
     return is_sent;
 }
 
+/* Only the child sets these, and it reads one file. */
+static const child *dying_child;
+static const spf_buffer *unsent_text;
+
+/* What was rendered before the library crashed is good, but for a line that was under way. */
+static void send_last_lines(int signal_number)
+{
+    const char *last =
+        unsent_text->length ? memrchr(unsent_text->data, '\n', unsent_text->length) : NULL;
+    if (last)
+        spf_write_all(dying_child->pipe_ends[1], spf_text_between(unsent_text->data, last + 1));
+    _exit(128 + signal_number);
+}
+
+static void prepare_for_crash(const child *self, const spf_buffer *text)
+{
+    static const int crashes[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE};
+    dying_child = self;
+    unsent_text = text;
+    for (size_t i = 0; i < SPF_COUNT(crashes); i++)
+        sigaction(crashes[i],
+                  &(struct sigaction){.sa_handler = send_last_lines, .sa_flags = (int)SA_RESETHAND},
+                  NULL);
+}
+
 static bool render_file(const child *self, struct tracecmd_input *file)
 {
     const spf_libtracecmd *library = &self->library;
@@ -84,6 +109,7 @@ static bool render_file(const child *self, struct tracecmd_input *file)
                              .tep = library->tracecmd_get_tep(file),
                              .counts_ticks = self->survey->counts_ticks};
     spf_renderer_start(&renderer);
+    prepare_for_crash(self, &renderer.out);
     merge events = {.library = library};
     for (int i = -1; i < library->tracecmd_buffer_instances(file); i++) {
         struct tracecmd_input *buffer =
@@ -99,6 +125,9 @@ static bool render_file(const child *self, struct tracecmd_input *file)
         if (renderer.out.length >= WRITE_SIZE && !send_text(self, &renderer.out))
             return false;
     }
+    for (unsigned cpu = 0; cpu < self->survey->cpu_count; cpu++)
+        if (self->survey->ends_early[cpu])
+            spf_buffer_printf(&renderer.out, "CPU:%u [LOST EVENTS]\n", cpu);
     return send_text(self, &renderer.out);
 }
 

@@ -9,7 +9,8 @@
 
 static const spf_diagnostic_kind damaged = {
     "trace_dat_damaged", SPF_DAMAGE,
-    "Part of a trace.dat is corrupt. The events before the fault were read."};
+    "Part of a trace.dat is corrupt. Such a page was skipped; such a compressed chunk ends its "
+    "CPU's events."};
 
 static const spf_diagnostic_kind no_format = {
     "event_without_format", SPF_DAMAGE,
@@ -37,14 +38,15 @@ static spf_status prepare(spf_input *input, int *descriptor, int *copy, spf_surv
         SPF_TRY(copy_input(input, copy, error));
         *descriptor = *copy;
     }
-    SPF_TRY(spf_survey_tracedat(*descriptor, spf_input_name(input), survey, error));
-    if (!survey->foreign_option)
+    SPF_TRY(spf_survey_tracedat(*descriptor, spf_input_name(input), false, survey, error));
+    if (!survey->foreign_option && !survey->has_bad_page)
         return SPF_OK;
     if (*copy < 0)
         SPF_TRY(copy_input(input, copy, error));
     *descriptor = *copy;
+    SPF_TRY(spf_survey_tracedat(*copy, spf_input_name(input), true, survey, error));
     /* The library skips an option whose id it does not know. */
-    if (pwrite(*copy, "\x7F\x7F", 2, (off_t)survey->foreign_option) != 2)
+    if (survey->foreign_option && pwrite(*copy, "\x7F\x7F", 2, (off_t)survey->foreign_option) != 2)
         return spf_fail_system(error, spf_temporary_folder());
     return SPF_OK;
 }
@@ -54,7 +56,8 @@ static spf_status judge(const spf_reading *reading, const spf_survey *survey,
 {
     spf_trace *trace = reading->ingest->trace;
     spf_place place = {.file = reading->source->name};
-    bool is_whole = outcome->has_finished && !outcome->met_bad_page && !survey->has_bad_chunk;
+    bool is_whole = outcome->has_finished && !outcome->met_bad_page && !survey->has_bad_chunk &&
+                    !survey->has_bad_page;
     if (outcome->lacked_memory)
         return spf_fail_memory(error);
     if (!is_whole && !spf_source_has_events(reading->source))
@@ -96,6 +99,7 @@ static spf_status read_tracedat(const spf_reading *reading, spf_error *error)
         status = read_file(reading, descriptor, &survey, error);
     if (copy >= 0)
         close(copy);
+    SPF_TRY(spf_input_check_size(reading->input, error));
     return status;
 }
 

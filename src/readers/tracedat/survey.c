@@ -5,10 +5,11 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <zstd.h>
 
 #include "base/number.h"
-#include "model/ingest.h"
+#include "base/temporary.h"
 
 /* From trace-cmd.dat.v7(5). */
 enum {
@@ -26,16 +27,26 @@ enum {
     LABEL_SIZE = 10,
     MAX_OPTION_SECTIONS = 4096,
     MAX_CHUNK = 1 << 28,
+    /* A page starts with a time, and then a long that holds its length and these flags. */
+    PAGE_TIME_SIZE = 8,
+    PAGE_LENGTH_MASK = (1 << 27) - 1,
+    PAGE_FOLLOWS_LOSS = 0x80, /* in the highest of that long's low four bytes */
 };
 
 /* The first fault stands, and every read after it gives nothing. */
 typedef struct walk {
     spf_survey *survey;
     spf_text file;
+    int descriptor;
+    int write_error;
+    uint64_t checked; /* bytes of CPUs' data */
+    uint64_t long_size;
+    uint64_t page_size;
     uint64_t version;
     uint64_t needed; /* the size that the file would have to be */
     const char *fault;
     spf_buffer chunk;
+    bool mends;
     bool uses_zstd;
     bool is_big_endian;
     bool has_clock;
@@ -92,7 +103,7 @@ static void count_cpus(walk *self, uint64_t count)
 }
 
 /* The library takes a chunk that it cannot decompress for the end of the CPU's events. */
-static void check_chunks(walk *self, uint64_t at)
+static bool check_chunks(walk *self, uint64_t at)
 {
     for (uint64_t left = take_number(self, &at, 4); left && is_sound(self); left--) {
         uint64_t packed_size = take_number(self, &at, 4);
@@ -101,19 +112,62 @@ static void check_chunks(walk *self, uint64_t at)
         char *room = size < MAX_CHUNK ? spf_buffer_reserve(&self->chunk, size) : NULL;
         if (!room || ZSTD_decompress(room, size, packed.data, packed.length) != size) {
             self->survey->has_bad_chunk = true;
-            return;
+            return false;
         }
     }
+    return true;
 }
 
-static void check_cpu_data(walk *self, uint64_t *at, bool is_compressed)
+static void mend(walk *self, uint64_t at, const void *bytes, size_t size)
+{
+    if (self->mends && pwrite(self->descriptor, bytes, size, (off_t)at) < 0)
+        self->write_error = errno;
+}
+
+/* False if the last is bad. Headers are read and not mapped, so that the pages stay on the disk. */
+static bool check_pages(walk *self, uint64_t start, uint64_t end)
+{
+    size_t field = PAGE_TIME_SIZE + (self->is_big_endian && self->long_size == 8 ? 4 : 0);
+    size_t flags = field + (self->is_big_endian ? 0 : 3);
+    uint8_t header[16];
+    bool follows_bad = false;
+    bool follows_zeros = false;
+    for (uint64_t at = start; self->page_size >= 1024 && at + sizeof header <= end &&
+                              pread(self->descriptor, header, sizeof header, (off_t)at) > 0;
+         at += self->page_size) {
+        uint32_t length;
+        memcpy(&length, header + field, sizeof length);
+        length = (self->is_big_endian ? be32toh(length) : le32toh(length)) & PAGE_LENGTH_MASK;
+        if (length > self->page_size - PAGE_TIME_SIZE - 4) {
+            mend(self, at + field, &(uint32_t){0}, sizeof(uint32_t));
+            follows_bad = self->survey->has_bad_page = true;
+        } else if (length == 0) {
+            follows_zeros |= memcmp(header, (uint8_t[PAGE_TIME_SIZE]){0}, PAGE_TIME_SIZE) == 0;
+        } else if (follows_bad || follows_zeros) {
+            mend(self, at + flags, &(uint8_t){header[flags] | PAGE_FOLLOWS_LOSS}, 1);
+            self->survey->has_bad_page = true;
+            follows_bad = follows_zeros = false;
+        }
+    }
+    return !follows_bad;
+}
+
+static void check_cpu_data(walk *self, uint64_t *at, uint64_t cpu, bool is_compressed)
 {
     uint64_t start = take_number(self, at, 8);
     uint64_t size = take_number(self, at, 8);
-    if (size && is_compressed && self->uses_zstd)
-        check_chunks(self, start);
+    uint64_t end = start;
     if (size)
-        take(self, &start, size);
+        take(self, &end, size);
+    if (!size || !is_sound(self))
+        return;
+    /* CPUs that all claim the same pages must not multiply the work. */
+    self->checked += size;
+    if (self->checked > 2 * self->file.length)
+        return;
+    bool is_whole = is_compressed ? !self->uses_zstd || check_chunks(self, start)
+                                  : check_pages(self, start, end);
+    self->survey->ends_early[cpu] |= !is_whole;
 }
 
 /* "Linux HOST RELEASE MACHINE" */
@@ -159,7 +213,7 @@ static uint64_t check_section(walk *self, uint64_t at)
 static void check_v6_cpus(walk *self, uint64_t *at)
 {
     for (unsigned i = 0; i < self->survey->cpu_count; i++)
-        check_cpu_data(self, at, false);
+        check_cpu_data(self, at, i, false);
 }
 
 static void check_buffer(walk *self, uint64_t at)
@@ -174,10 +228,11 @@ static void check_buffer(walk *self, uint64_t at)
     bool is_compressed = take_number(self, &start, 2) & SECTION_IS_COMPRESSED;
     take_string(self, &at); /* its name */
     take_string(self, &at); /* its clock */
-    take(self, &at, 4);     /* its page size */
+    self->page_size = take_number(self, &at, 4);
     for (uint64_t left = take_number(self, &at, 4); left && is_sound(self); left--) {
-        count_cpus(self, take_number(self, &at, 4) + 1);
-        check_cpu_data(self, &at, is_compressed);
+        uint64_t cpu = take_number(self, &at, 4);
+        count_cpus(self, cpu + 1);
+        check_cpu_data(self, &at, cpu, is_compressed);
     }
 }
 
@@ -275,7 +330,8 @@ static void walk_file(walk *self)
     spf_text version = take_string(self, &at);
     spf_take_uint(&version, &self->version);
     self->is_big_endian = take_number(self, &at, 1);
-    take(self, &at, 1 + 4); /* the sizes of a long and a page */
+    self->long_size = take_number(self, &at, 1);
+    self->page_size = take_number(self, &at, 4);
     if (self->version == 6)
         walk_v6(self, at);
     else if (self->version == 7)
@@ -285,7 +341,7 @@ static void walk_file(walk *self)
     self->survey->counts_ticks &= !self->converts_ticks;
 }
 
-spf_status spf_survey_tracedat(int descriptor, const char *name, spf_survey *survey,
+spf_status spf_survey_tracedat(int descriptor, const char *name, bool mends, spf_survey *survey,
                                spf_error *error)
 {
     struct stat facts;
@@ -296,13 +352,15 @@ spf_status spf_survey_tracedat(int descriptor, const char *name, spf_survey *sur
     if (bytes == MAP_FAILED)
         return errno == ENOMEM ? spf_fail_memory(error) : spf_fail_system(error, name);
     *survey = (spf_survey){.size = size};
-    walk self = {.survey = survey, .file = {bytes, size}};
+    walk self = {.survey = survey, .file = {bytes, size}, .descriptor = descriptor, .mends = mends};
     walk_file(&self);
     munmap(bytes, size);
     bool lacked_memory = self.chunk.failed;
     spf_buffer_free(&self.chunk);
     if (lacked_memory)
         return spf_fail_memory(error);
+    if ((errno = self.write_error))
+        return spf_fail_system(error, spf_temporary_folder());
     if (self.needed)
         return SPF_FAIL(error, SPF_ERR_FORMAT,
                         "%s: the trace.dat is cut short or damaged: it has %zu bytes, and needs at "

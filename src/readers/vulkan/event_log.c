@@ -180,6 +180,8 @@ static bool is_cut(const log_reader *self, spf_text line, const spf_vk_event *ev
 /* A state has one digit, and no longer number starts with 0. */
 static bool may_go_on(spf_text line, const spf_vk_event *event)
 {
+    if (event->kind == SPF_VK_KINDS)
+        return !spf_ends_with(line, TRACE_ATTR);
     bool ends_with_state = event->kind == SPF_VK_PRESENT && event->present == 3;
     return spf_is_digit(line.data[line.length - 1]) && !ends_with_state &&
            !spf_ends_with(line, SPF_TEXT(":0")) && !spf_ends_with(line, SPF_TEXT(",0"));

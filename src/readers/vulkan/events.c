@@ -14,8 +14,8 @@ static const spf_diagnostic_kind line_cut = {"vulkan_line_cut", SPF_DAMAGE,
 
 static const spf_diagnostic_kind line_unended = {
     "vulkan_line_unended", SPF_WARNING,
-    "The log ends in a number with no line ending after it. It was taken as whole, but if the log "
-    "was cut there, it has lost digits."};
+    "The log ends in a value with no line ending after it. It was taken as whole, but if the log "
+    "was cut there, that value is short."};
 
 // clang-format off
 #define TEXT(literal) {literal, sizeof(literal) - 1}

@@ -93,6 +93,19 @@ static void add_main_events(void)
     EVENT(3, 1, (uint64_t)-9);
 }
 
+static void add_more_pages(size_t offset_at)
+{
+    put(offset_at + 8, PAGE * (1 + form.more_pages), 8);
+    for (unsigned i = 0; i < form.more_pages; i++) {
+        number(3000 + 1000 * i, 8);
+        size_t commit = number(0, 8);
+        EVENT(8, 1);
+        EVENT(9, 1);
+        put(commit, out.length - commit - 8, 8);
+        pad_to(PAGE);
+    }
+}
+
 static void add_page(bool is_instance, size_t offset_at)
 {
     pad_to(PAGE);
@@ -108,6 +121,8 @@ static void add_page(bool is_instance, size_t offset_at)
     put(commit, (out.length - commit - 8) | (is_instance ? 3ULL << 30 : 0), 8);
     number(is_instance ? 3 : 0, 8);
     pad_to(PAGE);
+    if (is_instance)
+        add_more_pages(offset_at);
 }
 
 static size_t open_section(unsigned id)

@@ -78,13 +78,30 @@ Test(trace_dat, a_corrupt_file_is_read_or_refused)
 Test(trace_dat, a_bad_page_is_reported_and_the_library_stays_silent)
 {
     write_dat("in", (dat_form){.version = 6});
-    /* The zeros clear the flag of lost events, or libtracecmd would read outside the page. */
     shell_result result =
         run_shell("printf '\\377\\377\\0\\0' | dd of=in bs=1 conv=notrunc status=none "
                   "seek=$(($(wc -c < in) - 4096 + 8)); spanfold stats in");
     expect_contains(result.out, "sys_write");
     expect_contains(result.err, "trace_dat_damaged");
     cr_expect(!strstr(result.err, "bad page") && !strstr(result.out, "bad page"));
+}
+
+/* With these bytes, the count of lost events would lie far outside the page. */
+Test(trace_dat, a_bad_page_costs_only_itself)
+{
+    for (unsigned i = 0; i < 16; i++) {
+        dat_form form = {.version = 6 + i % 2, .is_big_endian = i / 2 % 2, .more_pages = 2};
+        spf_text bytes = read_file(write_dat("whole", form));
+        size_t page = i / 4 % 2;
+        memset((char *)spf_text_end(bytes) - (3 - page) * 4096, i / 8 ? 0 : 0xFF, 4096);
+        const spf_trace *trace = load_file(write_scratch("bad", bytes));
+        const char *spans = dump_spans(trace);
+        expect_contains(spans, "sys_write");
+        expect_contains(spans, page ? "7010 10 10 d0" : "8010 10 10 d0");
+        expect_contains(spans, "9010 10 10 d0");
+        cr_expect_eq(trace->spans.count, 5);
+        cr_expect_eq(diagnostic_count(trace, "trace_dat_damaged"), 1);
+    }
 }
 
 Test(trace_dat, a_chunk_that_does_not_decompress_is_reported)
