@@ -19,16 +19,20 @@ typedef struct spf_state_total {
 typedef struct spf_compilation {
     const char *hashes;
     spf_pipeline_kind kind;
-    int64_t start;
+    int64_t ts;
     int64_t dur;
-    int64_t overlap;
 } spf_compilation;
 
-typedef struct spf_hitch {
-    spf_frame frame;
-    int64_t compiling;                       /* how much of it any compilation overlaps */
-    SPF_ARRAY(spf_compilation) compilations; /* the greatest overlap first */
-} spf_hitch;
+typedef struct spf_hitch_overlaps {
+    size_t count;      /* of the compilations that overlap it */
+    int64_t compiling; /* how much of it any of them overlaps */
+    size_t first;      /* where its own start in `listed` */
+} spf_hitch_overlaps;
+
+typedef struct spf_overlaps {
+    spf_hitch_overlaps *by_hitch;
+    SPF_ARRAY(spf_keyed) listed; /* a negated overlap, and an index of the run's compilations */
+} spf_overlaps;
 
 typedef struct spf_picked_frame {
     int64_t end;
@@ -47,8 +51,9 @@ typedef struct spf_frame_run {
     uint64_t late;
     uint64_t janky;
     uint64_t by_cause[SPF_JANK_CAUSES];
-    SPF_ARRAY(spf_state_total) states; /* in order of first use */
-    SPF_ARRAY(spf_hitch) hitches;      /* the worst first */
+    SPF_ARRAY(spf_state_total) states;       /* in order of first use */
+    SPF_ARRAY(spf_frame) hitches;            /* the worst first */
+    SPF_ARRAY(spf_compilation) compilations; /* those that overlap any, by their starts */
     SPF_ARRAY(spf_picked_frame) picked;
 } spf_frame_run;
 
@@ -77,6 +82,13 @@ const spf_state_total *spf_state_total_of(const spf_frame_run *run, int32_t stat
 bool spf_list_hitches(spf_frames *frames, const spf_frame_timeline *timeline,
                       const spf_frame_series *series, spf_keyed *candidates, size_t count,
                       spf_frame_run *run);
+
+/*
+ * Lists up to `most` compilations for each hitch, the greatest overlap first. False when memory
+ * runs out; free the result even then.
+ */
+bool spf_find_overlaps(const spf_frame_run *run, size_t most, spf_overlaps *found);
+void spf_overlaps_free(spf_overlaps *overlaps);
 
 /* The runs that have frames, by group and then by median frame time. Free `items`. */
 typedef SPF_ARRAY(const spf_frame_run *) spf_ranked_runs;

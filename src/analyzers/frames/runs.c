@@ -224,8 +224,7 @@ void spf_frames_free(spf_frames *frames)
         return;
     for (size_t i = 0; i < frames->runs.count; i++) {
         spf_frame_run *run = &frames->runs.items[i];
-        for (size_t hitch = 0; hitch < run->hitches.count; hitch++)
-            free(run->hitches.items[hitch].compilations.items);
+        free(run->compilations.items);
         free(run->hitches.items);
         free(run->states.items);
         free(run->picked.items);

@@ -162,26 +162,33 @@ static const spf_column hitch_columns[] = {
 
 static void list_hitches(listing *self)
 {
-    for (size_t i = 0; i < self->run->hitches.count; i++) {
-        const spf_hitch *hitch = &self->run->hitches.items[i];
-        size_t count = hitch->compilations.count;
-        spf_describe_jank(hitch->frame.jank, &self->text);
+    const spf_frame_run *run = self->run;
+    spf_overlaps found;
+    self->builder.failed |= !spf_find_overlaps(run, self->is_brief ? 1 : SIZE_MAX, &found);
+    for (size_t i = 0; !self->builder.failed && i < run->hitches.count; i++) {
+        const spf_frame *hitch = &run->hitches.items[i];
+        spf_hitch_overlaps own = found.by_hitch[i];
+        spf_describe_jank(hitch->jank, &self->text);
         size_t jank_end = self->text.length;
-        for (size_t j = 0; j < count && !self->is_brief; j++)
-            spf_buffer_printf(&self->text, "%s%s", j ? " " : "",
-                              hitch->compilations.items[j].hashes);
+        for (size_t j = 0; j < own.count && !self->is_brief; j++) {
+            size_t index = found.listed.items[own.first + j].value;
+            if (j)
+                spf_buffer_add_char(&self->text, ' ');
+            spf_buffer_add(&self->text, spf_text_of(run->compilations.items[index].hashes));
+        }
         add_details(self, (spf_cell[]){
                               spf_integer_cell((int64_t)i + 1),
-                              spf_integer_cell(hitch->frame.ts - self->run->start_ts),
-                              only_if(!self->is_brief, spf_integer_cell(hitch->frame.ts)),
-                              spf_integer_cell(hitch->frame.dur),
-                              spf_integer_cell_unless(hitch->frame.state, SPF_NO_STATE),
-                              only_if(count > 0, spf_integer_cell((int64_t)count)),
-                              only_if(count > 0, spf_integer_cell(hitch->compiling)),
+                              spf_integer_cell(hitch->ts - run->start_ts),
+                              only_if(!self->is_brief, spf_integer_cell(hitch->ts)),
+                              spf_integer_cell(hitch->dur),
+                              spf_integer_cell_unless(hitch->state, SPF_NO_STATE),
+                              only_if(own.count > 0, spf_integer_cell((int64_t)own.count)),
+                              only_if(own.count > 0, spf_integer_cell(own.compiling)),
                               text_since(self, 0, jank_end),
                               text_since(self, jank_end, self->text.length),
                           });
     }
+    spf_overlaps_free(&found);
 }
 
 static const spf_column compilation_columns[] = {
@@ -198,20 +205,23 @@ static void list_compilations(listing *self)
 {
     static const char *const kinds[] = {"graphics", "compute", ""};
     size_t most = self->is_brief ? COMPILATIONS_IN_BRIEF : SIZE_MAX;
-    for (size_t i = 0; i < self->run->hitches.count; i++) {
-        const spf_hitch *hitch = &self->run->hitches.items[i];
-        for (size_t j = 0; j < SPF_MIN(hitch->compilations.count, most); j++) {
-            const spf_compilation *found = &hitch->compilations.items[j];
+    spf_overlaps found;
+    self->builder.failed |= !spf_find_overlaps(self->run, most, &found);
+    for (size_t i = 0; !self->builder.failed && i < self->run->hitches.count; i++) {
+        for (size_t j = 0; j < SPF_MIN(found.by_hitch[i].count, most); j++) {
+            spf_keyed overlap = found.listed.items[found.by_hitch[i].first + j];
+            const spf_compilation *compilation = &self->run->compilations.items[overlap.value];
             add_details(self, (spf_cell[]){
                                   spf_integer_cell((int64_t)i + 1),
-                                  spf_integer_cell(found->start),
-                                  spf_integer_cell(found->dur),
-                                  spf_integer_cell(found->overlap),
-                                  spf_string_cell(kinds[found->kind]),
-                                  spf_string_cell(found->hashes),
+                                  spf_integer_cell(compilation->ts - self->run->start_ts),
+                                  spf_integer_cell(compilation->dur),
+                                  spf_integer_cell(-overlap.key),
+                                  spf_string_cell(kinds[compilation->kind]),
+                                  spf_string_cell(compilation->hashes),
                               });
         }
     }
+    spf_overlaps_free(&found);
 }
 
 static const spf_column fps_columns[] = {

@@ -60,6 +60,20 @@ Test(frames, names_the_compilations_in_each_hitch)
                     "graphics  0xd4+0xe5\n");
 }
 
+/* Frame N lasts from 100 N ms for 100 ms and N us, so the last is the worst. */
+Test(frames, ranks_compilations_that_span_many_hitches)
+{
+    run_shell(
+        "awk 'BEGIN { for (i = 0; i < 300; i++) {"
+        "printf \"frame_present,%%.0f,%%.0f,1\\n\", 1e15 + (i + 1) * 1e8 + i * 1e3, 1e8 + i * 1e3;"
+        "printf \"create_compute_pipelines,%%.0f,[0x%%x],%%.0f\\n\", 1e15 + i * 1e8 + 25e7, i, 2e8"
+        "} print \"create_graphics_pipelines,1000040000000000,[0xfff],40000000000\" }' > a.log");
+    expect_text(frames("a.log --table hitches --hitches 2", "5,10,11,13"),
+                "1,4,100299000,0xfff 0x12a 0x12b 0x129\n2,4,100298000,0xfff 0x129 0x12a 0x128\n");
+    expect_text(output_of("spanfold frames a.log --hitches 2 | grep -o '0x.*'"),
+                "0xfff\n0x12a\n0x12b\n0xfff\n0x129\n0x12a\n");
+}
+
 Test(frames, is_the_same_after_conversion)
 {
     const char *hitches = of_fixture("--table hitches", "5-");
