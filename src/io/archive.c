@@ -7,6 +7,7 @@
 #include "io/archive_signature.h"
 #include "io/libarchive.h"
 #include "io/recovery.h"
+#include "io/zip.h"
 
 enum {
     ZIP_SIGNATURE_SIZE = 4,
@@ -15,6 +16,7 @@ enum {
 };
 
 #define ZIP_LISTING SPF_TEXT("PK\1\2")
+#define ZIP_END SPF_TEXT("PK\5\6")
 
 struct spf_archive {
     spf_libarchive library;
@@ -32,6 +34,7 @@ struct spf_archive {
     bool has_run_dry;
     bool is_reader_spent;
 
+    spf_zip_member member; /* if it is deflated, it has taken over from the reader */
     bool is_encrypted;
     int result;          /* of the last read in the current file */
     spf_text block;      /* what is left of that read */
@@ -95,6 +98,11 @@ static spf_status read_member(void *context, char *out, size_t capacity, size_t 
     spf_archive *self = context;
     if (self->is_encrypted)
         return SPF_FAIL(error, SPF_ERR_FORMAT, "it is encrypted; unzip it first");
+    if (self->member.is_deflated) {
+        spf_status status = spf_zip_member_read(&self->member, out, capacity, length, error);
+        self->has_faulted |= status != SPF_OK;
+        return status;
+    }
     while (self->block.length == 0 && self->hole <= 0) {
         if (self->result == ARCHIVE_EOF)
             return SPF_OK;
@@ -159,7 +167,7 @@ static size_t count_listings(spf_input *input)
     }
 }
 
-/* libarchive passes over a broken signature in silence, but the directory at the end tells. */
+/* A broken signature is passed over in silence, but the directory at the end tells. */
 static spf_status end_zip(spf_archive *self, spf_error *error)
 {
     size_t listed = count_listings(self->outer);
@@ -208,6 +216,10 @@ static spf_status read_entry(spf_archive *self, const char **name, spf_error *er
         return describe_fault(self, error);
     }
     self->entry_count++;
+    if (self->member.is_deflated) {
+        catch_up(self);
+        SPF_TRY(spf_zip_member_open(&self->member, self->outer, error));
+    }
     self->is_encrypted = self->library.entry_is_encrypted(entry);
     const char *path = self->library.entry_pathname(entry);
     if (!path)
@@ -219,27 +231,66 @@ static spf_status read_entry(spf_archive *self, const char **name, spf_error *er
 
 static bool is_zip_header(spf_text ahead)
 {
-    return spf_starts_with(ahead, SPF_ZIP_ENTRY) || spf_starts_with(ahead, ZIP_LISTING);
+    return spf_starts_with(ahead, SPF_ZIP_ENTRY) || spf_starts_with(ahead, ZIP_LISTING) ||
+           spf_starts_with(ahead, ZIP_END);
 }
 
-static spf_status replace_reader(spf_archive *self, spf_error *error)
+static spf_status leave_zip_entry(spf_archive *self, spf_error *error)
 {
+    spf_status status = SPF_OK;
+    if (self->member.outer) {
+        status = spf_zip_member_skip(&self->member, error);
+    } else if (self->reader) {
+        if (!self->is_reader_spent && self->library.read_data_skip(self->reader) < ARCHIVE_WARN) {
+            self->is_reader_spent = true;
+            status = describe_fault(self, error);
+        }
+        catch_up(self);
+    }
+    if (self->reader)
+        self->library.read_free(self->reader);
+    self->reader = NULL;
+    spf_zip_member_close(&self->member);
+    self->has_faulted |= status != SPF_OK;
+    return status;
+}
+
+/* Each entry gets a reader of its own, so that we see its header first. */
+static spf_status read_zip_entry(spf_archive *self, const char **name, spf_error *error)
+{
+    SPF_TRY(leave_zip_entry(self, error));
+    uint64_t from = self->entry_count || self->has_faulted ? self->reader_start + 1 : 0;
+    if (!spf_seek_header(self->outer, (spf_header){ZIP_SIGNATURE_SIZE, is_zip_header}, from)) {
+        self->has_ended = true;
+        return self->has_faulted ? finish(self, error)
+                                 : spf_stop_cut_short(self->outer, "zip", error);
+    }
+    spf_text header = spf_input_peek(self->outer, SPF_ZIP_HEADER_SIZE);
+    if (!spf_starts_with(header, SPF_ZIP_ENTRY))
+        return end_zip(self, error);
+    self->member = spf_zip_member_of(header);
+    SPF_TRY(start_reader(self, error));
+    return read_entry(self, name, error);
+}
+
+static spf_status read_tar_entry(spf_archive *self, const char **name, spf_error *error)
+{
+    if (!self->reader)
+        SPF_TRY(start_reader(self, error));
+    if (!self->is_reader_spent)
+        return read_entry(self, name, error);
     catch_up(self);
-    spf_header header = self->is_zip ? (spf_header){ZIP_SIGNATURE_SIZE, is_zip_header}
-                                     : (spf_header){SPF_TAR_BLOCK_SIZE, spf_is_tar};
-    if (!spf_seek_header(self->outer, header, self->reader_start + 1) ||
-        spf_starts_with(spf_input_peek(self->outer, 1), ZIP_LISTING))
+    if (!spf_seek_header(self->outer, (spf_header){SPF_TAR_BLOCK_SIZE, spf_is_tar},
+                         self->reader_start + 1))
         return finish(self, error);
     return start_reader(self, error);
 }
 
 static spf_status find_file(spf_archive *self, const char **name, spf_error *error)
 {
-    if (!self->reader)
-        SPF_TRY(start_reader(self, error));
     while (!*name && !self->has_ended)
-        SPF_TRY(self->is_reader_spent ? replace_reader(self, error)
-                                      : read_entry(self, name, error));
+        SPF_TRY(self->is_zip ? read_zip_entry(self, name, error)
+                             : read_tar_entry(self, name, error));
     return SPF_OK;
 }
 
@@ -278,6 +329,7 @@ spf_status spf_archive_open(spf_input *outer, spf_archive **archive, spf_error *
 
 void spf_archive_close(spf_archive *archive)
 {
+    spf_zip_member_close(&archive->member);
     if (archive->reader)
         archive->library.read_free(archive->reader);
     if (archive->utf8)

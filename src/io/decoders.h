@@ -14,6 +14,9 @@ spf_status spf_decode_zlib(spf_input *outer, spf_byte_source *source, spf_error 
 /* Leaves what follows the stream in `outer`, where spf_decode_zlib would report it. */
 spf_status spf_decode_leading_zlib(spf_input *outer, spf_byte_source *source, spf_error *error);
 
+/* The same for a zip member's data, which has no header or checksum of its own. */
+spf_status spf_decode_zip_deflate(spf_input *outer, spf_byte_source *source, spf_error *error);
+
 bool spf_is_zstd(spf_text head);
 spf_status spf_decode_zstd(spf_input *outer, spf_byte_source *source, spf_error *error);
 

@@ -1,4 +1,4 @@
-/* gzip and zlib, through ISA-L. */
+/* gzip, zlib and a zip's members, through ISA-L. */
 #include <isa-l/igzip_lib.h>
 #include <stdlib.h>
 
@@ -14,7 +14,7 @@ enum {
 
 typedef struct inflater {
     spf_frames members;
-    uint32_t wrapper; /* ISAL_GZIP or ISAL_ZLIB */
+    uint32_t wrapper; /* ISAL_GZIP, ISAL_ZLIB or ISAL_DEFLATE */
     int result;       /* ISA-L's last */
     size_t held;      /* input that it has taken, but may prove to have only looked ahead at */
     struct inflate_state state;
@@ -147,4 +147,10 @@ spf_status spf_decode_leading_zlib(spf_input *outer, spf_byte_source *source, sp
 {
     spf_frames members = {.outer = outer, .format = "zlib", .leaves_rest = true};
     return open_inflater(&members, ISAL_ZLIB, source, error);
+}
+
+spf_status spf_decode_zip_deflate(spf_input *outer, spf_byte_source *source, spf_error *error)
+{
+    spf_frames members = {.outer = outer, .format = "zip", .leaves_rest = true};
+    return open_inflater(&members, ISAL_DEFLATE, source, error);
 }

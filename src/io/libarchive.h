@@ -15,6 +15,7 @@
     X(read_next_header)                   \
     X(read_header_position)               \
     X(read_data_block)                    \
+    X(read_data_skip)                     \
     X(read_free)                          \
     X(filter_bytes)                       \
     X(error_string)                       \

@@ -126,6 +126,27 @@ Test(archive, damage_anywhere_in_a_zip_member_spares_the_others)
     }
 }
 
+Test(archive, a_zip_members_checksum_is_checked_wherever_it_is_kept)
+{
+    spf_text ahead = made_by("zip -q x.zip a c; cat x.zip");
+    spf_text behind = made_by("zip -q - a c | cat");
+    spf_text flipped[] = {with_byte_flipped(ahead, 14),
+                          with_byte_flipped(behind, offset_of(behind, SPF_TEXT("PK\7\10")) + 4)};
+    for (size_t i = 0; i < SPF_COUNT(flipped); i++) {
+        unwrapped result = unwrap_bytes(flipped[i]);
+        cr_expect(spf_text_equals(result.bytes, joined(a, c)));
+        expect_text(result.damage, "in:a: the zip data is corrupt: wrong checksum\n");
+    }
+}
+
+Test(archive, a_zip_descriptor_needs_no_mark)
+{
+    spf_text zip = made_by("zip -q - a c | cat");
+    size_t mark = offset_of(zip, SPF_TEXT("PK\7\10"));
+    expect_unwraps_to(joined((spf_text){zip.data, mark}, spf_text_after(zip, mark + 4)),
+                      joined(a, c));
+}
+
 Test(archive, a_broken_tar_header_costs_one_member_and_one_report)
 {
     const char *breakers[] = {"printf 'broken' |", "head -c 512 /dev/zero |"};
@@ -155,7 +176,9 @@ static spf_status count_stream(void *context, spf_input *input, bool is_member, 
 
 Test(archive, members_need_not_be_read_to_the_end)
 {
-    const char *makers[] = {"tar c b b.gz c", "zip -q - b b.gz c | cat"};
+    const char *makers[] = {"tar c b b.gz c", "zip -q - b b.gz c | cat",
+                            "zip -q x.zip b b.gz c; cat x.zip",
+                            "zip -q -fz y.zip b b.gz c; cat y.zip"};
     write_scratch("b.gz", gzipped(b));
     for (size_t i = 0; i < SPF_COUNT(makers); i++) {
         spf_input *input = open_memory(made_by(makers[i]), 1000);
