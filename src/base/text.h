@@ -81,7 +81,14 @@ static inline int spf_text_compare(spf_text a, spf_text b)
 /* NULL if absent. */
 static inline const char *spf_text_find(spf_text text, spf_text needle)
 {
-    return memmem(text.data, text.length, needle.data, needle.length);
+    /* memmem first fills a table, which takes longer than searching a line. */
+    if (text.length > 256 || needle.length == 0)
+        return memmem(text.data, text.length, needle.data, needle.length);
+    const char *end = spf_text_end(text);
+    for (const char *at = text.data; (at = memchr(at, needle.data[0], (size_t)(end - at))); at++)
+        if (spf_starts_with(spf_text_between(at, end), needle))
+            return at;
+    return NULL;
 }
 
 static inline bool spf_contains(spf_text text, spf_text needle)

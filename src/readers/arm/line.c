@@ -30,6 +30,21 @@ static bool has_any(spf_text text, bool (*is_wanted)(char))
     return found;
 }
 
+/* Eight bytes at a time: only one below a space borrows into a top bit that it did not have. */
+static bool may_have_control(spf_text text)
+{
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t word;
+    if (text.length < sizeof word)
+        return true;
+    uint64_t found = 0;
+    for (size_t at = 0; at < text.length; at += sizeof word) {
+        memcpy(&word, text.data + SPF_MIN(at, text.length - sizeof word), sizeof word);
+        found |= (word - ones * ' ') & ~word;
+    }
+    return (found & ones * 0x80) != 0;
+}
+
 /* Takes what follows an escape: "[", parameters and a final letter, or else a short code. */
 static void take_terminal_code(spf_text *text)
 {
@@ -44,7 +59,7 @@ spf_text spf_arm_clean_line(spf_text line, char room[SPF_ARM_LINE_ROOM])
 {
     if (line.length > SPF_ARM_LINE_ROOM)
         line = spf_text_after(line, line.length - SPF_ARM_LINE_ROOM);
-    if (!has_any(line, is_control))
+    if (!may_have_control(line) || !has_any(line, is_control))
         return spf_trim(line);
     size_t length = 0;
     while (line.length) {
@@ -128,28 +143,28 @@ static bool ends_with_words(spf_text text, spf_text words)
 static bool match_known_name(spf_arm_line *line)
 {
     static const struct {
-        const char *spelling;
-        const char *name;
+        spf_text spelling;
+        spf_text name;
         spf_figure_role role;
         bool is_first_form;
     } known[] = {
-        {"NPU ACTIVE", "NPU ACTIVE", SPF_FIGURE_NPU_ACTIVE, false},
-        {"NPU IDLE", "NPU IDLE", SPF_FIGURE_NPU_IDLE, false},
-        {"NPU TOTAL", "NPU TOTAL", SPF_FIGURE_NPU_TOTAL, false},
-        {"CPU ACTIVE", "CPU ACTIVE", SPF_FIGURE_CPU_ACTIVE, false},
-        {"CPU TOTAL", "CPU TOTAL", SPF_FIGURE_CPU_TOTAL, false},
-        {"Active NPU", "NPU ACTIVE", SPF_FIGURE_NPU_ACTIVE, true},
-        {"Idle NPU", "NPU IDLE", SPF_FIGURE_NPU_IDLE, true},
-        {"Active CPU", "CPU ACTIVE", SPF_FIGURE_CPU_ACTIVE, true},
+        {SPF_LITERAL("NPU ACTIVE"), SPF_LITERAL("NPU ACTIVE"), SPF_FIGURE_NPU_ACTIVE, false},
+        {SPF_LITERAL("NPU IDLE"), SPF_LITERAL("NPU IDLE"), SPF_FIGURE_NPU_IDLE, false},
+        {SPF_LITERAL("NPU TOTAL"), SPF_LITERAL("NPU TOTAL"), SPF_FIGURE_NPU_TOTAL, false},
+        {SPF_LITERAL("CPU ACTIVE"), SPF_LITERAL("CPU ACTIVE"), SPF_FIGURE_CPU_ACTIVE, false},
+        {SPF_LITERAL("CPU TOTAL"), SPF_LITERAL("CPU TOTAL"), SPF_FIGURE_CPU_TOTAL, false},
+        {SPF_LITERAL("Active NPU"), SPF_LITERAL("NPU ACTIVE"), SPF_FIGURE_NPU_ACTIVE, true},
+        {SPF_LITERAL("Idle NPU"), SPF_LITERAL("NPU IDLE"), SPF_FIGURE_NPU_IDLE, true},
+        {SPF_LITERAL("Active CPU"), SPF_LITERAL("CPU ACTIVE"), SPF_FIGURE_CPU_ACTIVE, true},
     };
     if (!spf_text_equals(line->unit, SPF_TEXT("cycles")))
         return false;
     for (size_t i = 0; i < SPF_COUNT(known); i++) {
-        spf_text spelling = spf_text_of(known[i].spelling);
+        spf_text spelling = known[i].spelling;
         /* With no tag to mark its start, a name may still have words of a prefix before it. */
         if ((!line->is_tagged || line->name.length == spelling.length) &&
             ends_with_words(line->name, spelling)) {
-            line->name = spf_text_of(known[i].name);
+            line->name = known[i].name;
             line->role = known[i].role;
             line->is_first_form = known[i].is_first_form;
             return true;

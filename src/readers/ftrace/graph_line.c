@@ -24,11 +24,12 @@ static bool is_arrow(spf_text text)
 
 static bool is_flags(spf_text word)
 {
+    if (word.length < 4 || word.length > MAX_FLAGS || spf_is_digit(word.data[0]))
+        return false;
     size_t length = 0;
     while (length < word.length && is_one_of(word.data[length], ".dDbBXnNplLhHszZ0123456789acef"))
         length++;
-    return length == word.length && length >= 4 && length <= MAX_FLAGS &&
-           !spf_is_digit(word.data[0]);
+    return length == word.length;
 }
 
 static bool parse_micros(spf_text text, int64_t *nanoseconds)
