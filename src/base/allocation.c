@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/text.h"
 
@@ -9,6 +10,7 @@
 #define MOST_SMALL ((size_t)1 << (SPF_BLOCK_CLASSES - 1))
 #define QUARRY_SIZE (8 * MOST_SMALL)
 #define LEAST_FOR_HUGE_PAGES ((size_t)4 << 20)
+#define LEAST_TO_POPULATE ((size_t)64 << 10)
 #define MALLOC_OVERHEAD 16
 
 typedef enum place {
@@ -154,6 +156,17 @@ void *spf_store_allocate(spf_store *store, size_t count, size_t item_size)
     if (!made)
         made = note_resident(store, size <= MOST_SMALL ? calloc(1, size) : map_memory(size), size);
     return made ? made + 1 : NULL;
+}
+
+/* A page that is read before it is written would otherwise fault twice. */
+void *spf_store_allocate_table(spf_store *store, size_t count, size_t item_size)
+{
+    char *block = spf_store_allocate(store, count, item_size);
+    if (!block || count * item_size < LEAST_TO_POPULATE || (store && spf_store_is_paging(store)))
+        return block;
+    size_t into_page = (uintptr_t)block % (uintptr_t)getpagesize();
+    madvise(block - into_page, into_page + count * item_size, MADV_POPULATE_WRITE);
+    return block;
 }
 
 /* Without copying, if it is to stay in the same kind of memory. */

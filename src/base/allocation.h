@@ -10,6 +10,9 @@
 /* All zero. NULL when memory runs out; a failure of the temporary file is noted in the store. */
 void *spf_store_allocate(spf_store *store, size_t count, size_t item_size);
 
+/* The same for a hash table, all of whose pages will soon be used. */
+void *spf_store_allocate_table(spf_store *store, size_t count, size_t item_size);
+
 /* The block may be NULL. On failure it stays as it was. */
 void *spf_store_reallocate(spf_store *store, void *block, size_t count, size_t item_size);
 void spf_store_free(spf_store *store, void *block);

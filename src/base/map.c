@@ -7,7 +7,7 @@ static bool grow(spf_map *map)
     spf_map larger = {.count = map->count,
                       .capacity = map->capacity ? map->capacity * 2 : 16,
                       .store = map->store};
-    larger.entries = SPF_ALLOCATE(spf_map_entry, map->store, larger.capacity);
+    larger.entries = spf_store_allocate_table(map->store, larger.capacity, sizeof *larger.entries);
     if (!larger.entries)
         return false;
     for (size_t i = 0; i < map->capacity; i++) {

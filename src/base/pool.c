@@ -124,7 +124,7 @@ void spf_interner_start(spf_interner *interner, spf_pool *pool)
 static bool grow(spf_store *store, shard *full)
 {
     size_t capacity = full->capacity ? full->capacity * 2 : 16;
-    bucket *buckets = SPF_ALLOCATE(bucket, store, capacity);
+    bucket *buckets = spf_store_allocate_table(store, capacity, sizeof *buckets);
     if (!buckets)
         return false;
     for (size_t i = 0; i < full->capacity; i++) {
@@ -218,10 +218,8 @@ static __attribute__((noinline)) uint32_t intern_unseen(spf_interner *interner, 
         spf_store_fail_memory(interner->pool->store);
         return 0;
     }
-    /* Two ways, so that a pair of busy names that collide do not keep evicting each other. */
-    const spf_string **ways = &interner->recent[hash & (SPF_INTERNER_CACHE - 2)];
-    ways[1] = ways[0];
-    ways[0] = string;
+    spf_recent_strings *set = &interner->recent[hash % SPF_INTERNER_SETS];
+    *set = (spf_recent_strings){{string, set->strings[0]}, {string->hash, set->hashes[0]}};
     return string->id;
 }
 
@@ -230,9 +228,10 @@ uint32_t spf_intern(spf_interner *interner, spf_text text)
     if (text.length == 0)
         return 0;
     uint32_t hash = hash_of(text);
-    const spf_string **ways = &interner->recent[hash & (SPF_INTERNER_CACHE - 2)];
-    for (size_t i = 0; i < 2; i++)
-        if (ways[i] && ways[i]->hash == hash && spf_text_equals(spf_string_text(ways[i]), text))
-            return ways[i]->id;
+    const spf_recent_strings *set = &interner->recent[hash % SPF_INTERNER_SETS];
+    for (size_t i = 0; i < SPF_COUNT(set->strings); i++)
+        if (set->hashes[i] == hash && set->strings[i] &&
+            spf_text_equals(spf_string_text(set->strings[i]), text))
+            return set->strings[i]->id;
     return intern_unseen(interner, text, hash);
 }

@@ -59,13 +59,19 @@ static inline const spf_string *spf_pool_get(const spf_pool *pool, uint32_t id)
     return page[id & ((1U << SPF_POOL_PAGE_BITS) - 1)];
 }
 
-#define SPF_INTERNER_CACHE 4096
+#define SPF_INTERNER_SETS 2048
+
+/* Two ways, so that a pair of busy names that collide do not keep evicting each other. */
+typedef struct spf_recent_strings {
+    const spf_string *strings[2];
+    uint32_t hashes[2]; /* so that a miss need not fetch the strings */
+} spf_recent_strings;
 
 /* One thread's way into a pool: what it has met lately, it finds without a lock. */
 typedef struct spf_interner {
     spf_pool *pool;
     spf_arena arena;
-    const spf_string *recent[SPF_INTERNER_CACHE];
+    spf_recent_strings recent[SPF_INTERNER_SETS];
 } spf_interner;
 
 /* The interner must be all zero, or have been used with the same pool. */
