@@ -12,6 +12,7 @@
 #include "writers/writer.h"
 
 #define WIDEST_CELL ((size_t)64) /* longer text loses its middle */
+#define MOST_CHARACTER_BYTES ((size_t)4)
 #define GAP ((size_t)2)
 #define ELLIPSIS SPF_TEXT("...")
 #define NUMBER_ROOM (SPF_NUMBER_ROOM + 8)
@@ -86,13 +87,18 @@ static char *put_real(char *at, double value, spf_column_type type)
     return at + spf_snprintf(at, NUMBER_ROOM, "%.4g", value);
 }
 
+static bool continues_character(char c)
+{
+    return (c & 0xC0) == 0x80;
+}
+
 /* Takes a character off the text, and returns how many columns it fills in this locale. */
 static size_t take_character(spf_text *text)
 {
     mbstate_t state = {0};
     wchar_t character;
     size_t length = 1;
-    while (length < text->length && (text->data[length] & 0xC0) == 0x80)
+    while (length < text->length && continues_character(text->data[length]))
         length++;
     int width = length > 1 && mbrtowc(&character, text->data, length, &state) == length
                     ? wcwidth(character)
@@ -135,6 +141,24 @@ static void disarm(spf_buffer *cell)
     spf_make_printable(cell->data);
 }
 
+/* Leaves out a middle that is sure to be cut, so that long text costs no more than short. */
+static void add_ends(spf_buffer *cell, spf_text text, size_t widest)
+{
+    if (text.length / (4 * MOST_CHARACTER_BYTES) > widest) {
+        spf_text head = {text.data, MOST_CHARACTER_BYTES * widest};
+        spf_text tail = spf_text_after(text, text.length - head.length);
+        while (head.length && continues_character(*spf_text_end(head)))
+            head.length--;
+        while (tail.length && continues_character(tail.data[0]))
+            tail = spf_text_after(tail, 1);
+        if (width_of(head) >= widest && width_of(tail) >= widest) {
+            spf_buffer_add(cell, head);
+            text = tail;
+        }
+    }
+    spf_buffer_add(cell, text);
+}
+
 size_t spf_render_cell(spf_row *row, size_t column, size_t widest)
 {
     const spf_cell *cell = &row->cells[column];
@@ -153,7 +177,7 @@ size_t spf_render_cell(spf_row *row, size_t column, size_t widest)
     if (cell->kind == SPF_CELL_ARGS)
         spf_json_add_args(text, cell->args, row->table->strings);
     else
-        spf_buffer_add(text, cell->text);
+        add_ends(text, cell->text, widest);
     size_t width = text->length;
     if (cell->kind == SPF_CELL_ARGS || (cell->traits & (SPF_HAS_CONTROL | SPF_HAS_NON_ASCII))) {
         disarm(text);
@@ -187,7 +211,8 @@ static void widen_to_fit(widths *columns, spf_row *row)
 {
     const layout *self = row->context;
     for (size_t i = 0; i < row->table->column_count; i++) {
-        if (surely_fits(row, i, columns->of[i]))
+        if (surely_fits(row, i, columns->of[i]) ||
+            (i < self->columns_cut && columns->of[i] == WIDEST_CELL))
             continue;
         size_t width = render_cell(row, i, i < self->columns_cut);
         columns->of[i] = SPF_MAX(columns->of[i], width);
@@ -201,14 +226,24 @@ static void measure_row(spf_row *row, spf_buffer *out)
     widen_to_fit(&self->by_slot[row->slot], row);
 }
 
+/* A group of one has the same figure in every column. */
+static bool repeats_number(const spf_row *row, size_t column)
+{
+    const spf_cell *cell = &row->cells[column];
+    return column > 0 && cell[0].kind == SPF_CELL_INTEGER && cell[-1].kind == SPF_CELL_INTEGER &&
+           cell[0].integer == cell[-1].integer &&
+           row->table->columns[column].type == row->table->columns[column - 1].type;
+}
+
 /* Spaces are owed until some text follows them, so that no line ends in any. */
 static void format_row(spf_row *row, spf_buffer *out)
 {
     const layout *self = row->context;
     size_t count = row->table->column_count;
     size_t owed = self->indent;
-    for (size_t i = 0; i < count; i++) {
-        size_t width = render_cell(row, i, i < self->columns_cut);
+    for (size_t i = 0, width = 0; i < count; i++) {
+        if (!repeats_number(row, i))
+            width = render_cell(row, i, i < self->columns_cut);
         size_t padding = SPF_MAX(self->columns.of[i], width) - width;
         bool is_left = spf_is_flush_left(&row->table->columns[i]);
         owed += is_left ? 0 : padding;
