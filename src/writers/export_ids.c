@@ -8,12 +8,16 @@ static const spf_diagnostic_kind id_changed = {
     "A process or thread got another id in the output, because the format cannot hold its own or "
     "another one has it too."};
 
-/* The second half of a key in `taken`. Any other value is a pid, for a tid within that process. */
-#define ANY_ID ((uint64_t)INT64_MIN + 1)
-#define A_PID ((uint64_t)INT64_MIN + 2)
-#define A_TID ((uint64_t)INT64_MIN + 3)
-#define A_KERNEL_TID ((uint64_t)INT64_MIN + 4)
-#define A_REAL_PID ((uint64_t)INT64_MIN + 5)
+/* `taken` gives an id's roles under this scope. Any other scope is a pid, for a tid within it. */
+#define ROLES ((uint64_t)INT64_MIN + 1)
+
+enum role {
+    A_REAL_PID = 1 << 0,
+    A_REAL_TID = 1 << 1,
+    A_PID = 1 << 2,
+    A_TID = 1 << 3,
+    A_KERNEL_TID = 1 << 4,
+};
 
 /* Of those that want the same id, the one whose id is seen most gets it. */
 enum use {
@@ -30,22 +34,26 @@ typedef struct assigner {
     uint8_t *process_uses;
     uint8_t *thread_uses;
     uint64_t changed;
+    bool is_contested; /* some id is too wide, or comes twice */
     bool failed;
 } assigner;
 
-static bool is_taken(const spf_export_ids *ids, int64_t id, uint64_t scope)
+static uint64_t roles_of(const spf_export_ids *ids, int64_t id)
 {
-    return spf_map_get(&ids->taken, (uint64_t)id, scope) != 0;
+    return spf_map_get(&ids->taken, (uint64_t)id, ROLES);
 }
 
-static void take(assigner *a, int64_t id, uint64_t scope)
+/* Returns the roles that it had before. */
+static uint64_t take(assigner *a, int64_t id, uint64_t roles)
 {
-    a->failed |= !spf_map_set(&a->ids->taken, (uint64_t)id, scope, 1);
+    uint64_t before = roles_of(a->ids, id);
+    a->failed |= !spf_map_set(&a->ids->taken, (uint64_t)id, ROLES, before | roles);
+    return before;
 }
 
 int64_t spf_export_ids_fresh(spf_export_ids *ids)
 {
-    while (is_taken(ids, ++ids->last_fresh, ANY_ID))
+    while (roles_of(ids, ++ids->last_fresh) & (A_REAL_PID | A_REAL_TID))
         continue;
     return ids->last_fresh;
 }
@@ -70,32 +78,26 @@ static void find_kernel_threads(assigner *a)
         uses[slice->thread] = uses[slice->prev_thread] = SCHEDULED;
 }
 
-/* Keeps fresh ids clear of the real ones, and says if any id is too wide or comes twice. */
-static bool note_real_ids(assigner *a)
+/* Keeps fresh ids clear of the real ones. */
+static void note_real_ids(assigner *a)
 {
-    bool is_contested = false;
     for (size_t i = 1; i < a->trace->threads.count; i++) {
         int64_t tid = a->trace->threads.items[i].tid;
-        is_contested |= is_taken(a->ids, tid, ANY_ID) || tid > a->rules.highest;
-        take(a, tid, ANY_ID);
+        a->is_contested |= (take(a, tid, A_REAL_TID) & A_REAL_TID) || tid > a->rules.highest;
     }
-    for (size_t i = 1; i < a->trace->processes.count; i++) {
-        int64_t pid = a->trace->processes.items[i].pid;
-        is_contested |= is_taken(a->ids, pid, A_REAL_PID);
-        take(a, pid, A_REAL_PID);
-        take(a, pid, ANY_ID);
-    }
-    return is_contested;
+    for (size_t i = 1; i < a->trace->processes.count; i++)
+        a->is_contested |=
+            (take(a, a->trace->processes.items[i].pid, A_REAL_PID) & A_REAL_PID) != 0;
 }
 
-static void find_uses(assigner *a, bool is_contested)
+static void find_uses(assigner *a)
 {
     const spf_trace *trace = a->trace;
     for (size_t i = 1; i < trace->tracks.count; i++) {
         a->process_uses[SPF_AT(trace->tracks, i)->process] = HAS_TRACKS;
         a->thread_uses[SPF_AT(trace->tracks, i)->thread] = HAS_TRACKS;
     }
-    if (is_contested)
+    if (a->is_contested)
         find_kernel_threads(a);
     for (size_t i = 1; i < trace->threads.count; i++) {
         const spf_thread *thread = &trace->threads.items[i];
@@ -108,9 +110,8 @@ static void find_uses(assigner *a, bool is_contested)
 
 static int64_t claim_pid(assigner *a, int64_t wanted)
 {
-    if (!fits(a, wanted) || is_taken(a->ids, wanted, A_PID))
+    if (!fits(a, wanted) || (take(a, wanted, A_PID) & A_PID))
         return spf_export_ids_fresh(a->ids);
-    take(a, wanted, A_PID);
     return wanted;
 }
 
@@ -131,11 +132,14 @@ static void assign_pid(assigner *a, size_t process)
 static bool claim_tid(assigner *a, int64_t tid, int64_t pid, bool must_be_alone)
 {
     bool can_hold = fits(a, tid) || (a->rules.wide_tids && !must_be_alone && tid > 0);
-    if (!can_hold || is_taken(a->ids, tid, A_KERNEL_TID) ||
-        is_taken(a->ids, tid, must_be_alone ? A_TID : (uint64_t)pid))
+    if (!can_hold || (roles_of(a->ids, tid) & (must_be_alone ? A_TID : A_KERNEL_TID)))
         return false;
-    take(a, tid, A_TID);
-    take(a, tid, must_be_alone ? A_KERNEL_TID : (uint64_t)pid);
+    if (a->is_contested && !must_be_alone) {
+        if (spf_map_get(&a->ids->taken, (uint64_t)tid, (uint64_t)pid))
+            return false;
+        a->failed |= !spf_map_set(&a->ids->taken, (uint64_t)tid, (uint64_t)pid, true);
+    }
+    take(a, tid, must_be_alone ? A_TID | A_KERNEL_TID : A_TID);
     return true;
 }
 
@@ -165,7 +169,8 @@ static void assign(assigner *a)
     const spf_trace *trace = a->trace;
     for (size_t i = 0; i < trace->processes.count; i++)
         a->ids->pids[i] = SPF_NO_ID;
-    find_uses(a, note_real_ids(a));
+    note_real_ids(a);
+    find_uses(a);
     a->ids->pids[0] = spf_export_ids_fresh(a->ids);
     for (int use = SCHEDULED; use >= UNUSED; use--)
         for (size_t i = 1; i < trace->processes.count; i++)
