@@ -120,13 +120,27 @@ def switches(threads: int) -> Events:
         yield Event("k", i, 100 + i * 7919 % threads, "", 100 + (i + FEW) * 7919 % threads)
 
 
-def nnapi_marks() -> Events:
-    names = ["[NN_LR_PE]ANeuralNetworksExecution_compute", "[NN_LC_PCO]optimized_ops::Conv"]
-    for i in itertools.count():
-        yield Event("B", 4 * i, 100, names[0])
-        yield Event("B", 4 * i + 1, 100, names[1])
-        yield Event("E", 4 * i + 2, 100, "")
-        yield Event("E", 4 * i + 3, 100, "")
+def same_time() -> Events:
+    return (event._replace(step=0) for event in pairs())
+
+
+def stray_ends() -> Events:
+    """Each names a span that is not among the many that are open."""
+    return (Event("B" if i < DEPTH else "E", i, 100, usual_name(i) if i < DEPTH else "other")
+            for i in itertools.count())
+
+
+def nested(names: list[str], threads: int = 1) -> Events:
+    for i, step in enumerate(itertools.cycle(range(2 * len(names)))):
+        tid = 100 + i // (2 * len(names)) % threads
+        yield Event("B", i, tid, names[step]) if step < len(names) else Event("E", i, tid, "")
+
+
+NNAPI_MARKS = ["[NN_LR_PE]ANeuralNetworksExecution_compute", "[NN_LC_PCO]optimized_ops::Conv"]
+
+
+def shuffle(events: list[bytes]) -> None:
+    random.Random(1).shuffle(events)
 
 
 WITH_ARGS = ("chrome", "perfetto")
@@ -146,7 +160,7 @@ SHAPES = {
     "many-args": Shape(many_args, ("ftrace", *WITH_ARGS)),
     "distinct-args": Shape(distinct_args, ("ftrace", *WITH_ARGS)),
     "reversed": Shape(pairs, arrange=list.reverse),
-    "shuffled": Shape(pairs, arrange=lambda events: random.Random(1).shuffle(events)),
+    "shuffled": Shape(pairs, arrange=shuffle),
     "async-ids": Shape(lambda: async_ids(FEW)),
     "async-open": Shape(lambda: async_ids(DEPTH, lambda _: "request")),
     "async-names": Shape(lambda: async_ids(FEW, distinct_name)),
@@ -154,5 +168,11 @@ SHAPES = {
     "counters": Shape(lambda: counters(FEW)),
     "counter-names": Shape(lambda: counters(THREADS)),
     "sched-threads": Shape(lambda: switches(THREADS), WITH_KERNEL),
-    "nnapi": Shape(nnapi_marks, ("ftrace",)),
+    "same-time": Shape(same_time),
+    "stray-ends": Shape(stray_ends, ("chrome",)),
+    "runs": Shape(lambda: nested(["ProfilerStep#1", "draw"], FEW), ("ftrace",)),
+    "runs-threads": Shape(lambda: nested(["ProfilerStep#1", "draw"], THREADS), ("ftrace",)),
+    "nnapi": Shape(lambda: nested(NNAPI_MARKS), ("ftrace",)),
+    "nnapi-deep": Shape(lambda: nested(NNAPI_MARKS * (DEPTH // 2)), ("ftrace",)),
+    "nnapi-threads": Shape(lambda: nested(NNAPI_MARKS, THREADS), ("ftrace",)),
 }

@@ -43,7 +43,7 @@ def has_threads(source: Input) -> bool:
 
 def has_own_stacks(source: Input) -> bool:
     """Folded text grows as the square of the depth, whoever writes it."""
-    return source.shape not in ("deep", "unended")
+    return source.shape not in ("deep", "nnapi-deep", "unended", "stray-ends")
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ JOBS = {
     "filter": SweepJob("stats IN --name (?i)e.*[0-9] --thread .", "stats",
                        lambda source: has_threads(source) or source.shape == "distinct"),
     "merge": SweepJob("info IN IN", "diff", has_threads),
-    "nnapi": SweepJob("nnapi IN", "phases", lambda source: source.shape == "nnapi"),
+    "nnapi": SweepJob("nnapi IN", "phases", lambda source: source.shape.startswith("nnapi")),
     "profile": SweepJob("profile IN", "stats", lambda source: source.form == "arm-profiler"),
     "frames": SweepJob("frames IN", "stats", has_frames),
     "hitches": SweepJob("frames IN --hitches 200000", "csv", has_frames),
