@@ -22,6 +22,7 @@ typedef struct item {
 
 typedef struct run {
     const spf_pipeline *pipeline;
+    spf_pipeline_step *scan;
     spf_error *errors; /* by slot */
     pthread_mutex_t lock;
     pthread_cond_t changed;
@@ -31,6 +32,7 @@ typedef struct run {
     unsigned free_slots[MAX_SLOTS];
     unsigned free_count;
     uint64_t taken;
+    uint64_t scanned; /* it stops at an item that fails */
     uint64_t finished;
     bool is_taking;
     bool is_finishing;
@@ -68,11 +70,26 @@ static void add_helper(run *self)
         self->helper_count++;
 }
 
+static spf_status scan_in_turn(run *self, uint64_t number, unsigned slot)
+{
+    while (self->scanned < number && !self->failure)
+        await_change(self);
+    if (self->failure)
+        return self->failure->code;
+    pthread_mutex_unlock(&self->lock);
+    spf_status status = self->scan(self->pipeline->context, slot, &self->errors[slot]);
+    pthread_mutex_lock(&self->lock);
+    self->scanned += status == SPF_OK;
+    announce_change(self);
+    return status;
+}
+
 static void take_and_work(run *self)
 {
     const spf_pipeline *pipeline = self->pipeline;
     unsigned slot = self->free_slots[--self->free_count];
-    item *next = &self->items[self->taken++ % MAX_SLOTS];
+    uint64_t number = self->taken++;
+    item *next = &self->items[number % MAX_SLOTS];
     *next = (item){.slot = slot};
     self->is_taking = true;
     pthread_mutex_unlock(&self->lock);
@@ -86,6 +103,8 @@ static void take_and_work(run *self)
     if (!self->is_exhausted)
         add_helper(self);
     announce_change(self);
+    if (status == SPF_OK && self->scan)
+        status = scan_in_turn(self, number, slot);
     if (status == SPF_OK && pipeline->work) {
         pthread_mutex_unlock(&self->lock);
         status = pipeline->work(pipeline->context, slot, &self->errors[slot]);
@@ -135,11 +154,13 @@ static void *serve(void *argument)
     return NULL;
 }
 
-spf_status spf_pipeline_run(const spf_pipeline *pipeline, spf_error *error)
+spf_status spf_pipeline_run_scanning(const spf_pipeline *pipeline, spf_pipeline_step *scan,
+                                     spf_error *error)
 {
     unsigned slots = spf_pipeline_slots(pipeline->threads);
     run self = {
         .pipeline = pipeline,
+        .scan = scan,
         .errors = malloc(slots * sizeof *self.errors),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
@@ -161,6 +182,11 @@ spf_status spf_pipeline_run(const spf_pipeline *pipeline, spf_error *error)
     }
     free(self.errors);
     return status;
+}
+
+spf_status spf_pipeline_run(const spf_pipeline *pipeline, spf_error *error)
+{
+    return spf_pipeline_run_scanning(pipeline, NULL, error);
 }
 
 unsigned spf_thread_count(unsigned requested)

@@ -31,6 +31,14 @@ static inline unsigned spf_pipeline_slots(unsigned threads)
 /* Threads start only once there is a second item, so a small job pays for none. */
 spf_status spf_pipeline_run(const spf_pipeline *pipeline, spf_error *error);
 
+/*
+ * The same, with a second step in order between `take` and `work`, for when `take` alone would hold
+ * up the threads. It may run beside `take` for a later item, and never runs after one has failed.
+ */
+typedef spf_status spf_pipeline_step(void *context, unsigned slot, spf_error *error);
+spf_status spf_pipeline_run_scanning(const spf_pipeline *pipeline, spf_pipeline_step *scan,
+                                     spf_error *error);
+
 /* `requested` within limits, or for 0 the number of processors that this process may use. */
 unsigned spf_thread_count(unsigned requested);
 

@@ -13,6 +13,7 @@ enum {
 
 typedef struct job {
     unsigned next;
+    unsigned scanned;
     unsigned finished;
     unsigned failing_from;
     bool is_misordered;
@@ -86,6 +87,26 @@ Test(pipeline, the_earliest_failure_is_the_one_reported)
     cr_expect_eq(self.finished, 77);
     spf_pool_destroy(pool);
     spf_store_destroy(store);
+}
+
+static spf_status scan(void *context, unsigned slot, spf_error *error)
+{
+    job *self = context;
+    if (self->items[slot] != self->scanned++)
+        return SPF_FAIL(error, SPF_ERR_FORMAT, "out of order");
+    if (self->items[slot] == self->failing_from)
+        return SPF_FAIL(error, SPF_ERR_FORMAT, "item %u", self->items[slot]);
+    return SPF_OK;
+}
+
+Test(pipeline, scanning_is_in_order_and_stops_at_a_failure)
+{
+    static job self = {.failing_from = 333};
+    spf_error error;
+    spf_pipeline pipeline = {&self, 8, take, NULL, finish};
+    cr_expect_eq(spf_pipeline_run_scanning(&pipeline, scan, &error), SPF_ERR_FORMAT);
+    expect_text(error.message, "item 333");
+    cr_expect(self.scanned == 334 && self.finished == 333 && !self.is_misordered);
 }
 
 static void append_squares(spf_rows *rows, uint64_t count)

@@ -1,4 +1,5 @@
-/* Perfetto's protobuf: blocks are scanned in order, and their jobs decoded in parallel. */
+/* Perfetto's protobuf: blocks are framed and scanned in order, and their jobs decoded in parallel.
+ */
 #include "readers/reader.h"
 
 #include <inttypes.h>
@@ -21,6 +22,7 @@ static const spf_diagnostic_kind too_many_machines = {
 
 typedef struct slot {
     spf_block block;
+    bool is_last;
     SPF_ARRAY(spf_job) jobs;
     SPF_ARRAY(spf_worker *) workers; /* by machine */
     spf_interned_table *retired;
@@ -99,7 +101,7 @@ static bool hold_back(reader *self, const spf_scan *scan, size_t machine)
     return SPF_PUSH(self->waiting, (waiting_packet){*packet, *scan, machine, start, payload_start});
 }
 
-static spf_status scan_block(reader *self, slot *into, spf_error *error)
+static spf_status scan_packets(reader *self, slot *into, spf_error *error)
 {
     spf_scan scan = {.schemas = &self->schemas};
     const spf_packet *previous = NULL;
@@ -169,11 +171,19 @@ static spf_status take_block(void *context, unsigned index, bool *is_last, spf_e
 {
     reader *self = context;
     slot *into = &self->slots[index];
-    spf_interned_free_retired(&into->retired);
-    into->jobs.count = 0;
     SPF_TRY(spf_stream_next(&self->stream, &into->block, error));
     if (self->reading->copier)
         SPF_TRY(spf_copier_take(self->reading->copier, &self->stream, &into->block, error));
+    *is_last = into->is_last = spf_stream_has_ended(&self->stream);
+    return SPF_OK;
+}
+
+static spf_status scan_block(void *context, unsigned index, spf_error *error)
+{
+    reader *self = context;
+    slot *into = &self->slots[index];
+    spf_interned_free_retired(&into->retired);
+    into->jobs.count = 0;
     spf_worker *host = worker_of(self, into, 0);
     if (!host)
         return spf_fail_memory(error);
@@ -182,9 +192,8 @@ static spf_status take_block(void *context, unsigned index, bool *is_last, spf_e
         spf_sink_report(host->sink, tally->kind, spf_text_of(tally->detail), tally->count,
                         tally->place);
     }
-    SPF_TRY(scan_block(self, into, error));
-    *is_last = spf_stream_has_ended(&self->stream);
-    return *is_last ? scan_end(self, into, error) : SPF_OK;
+    SPF_TRY(scan_packets(self, into, error));
+    return into->is_last ? scan_end(self, into, error) : SPF_OK;
 }
 
 static void decode(const spf_job *job)
@@ -272,7 +281,7 @@ static spf_status read_perfetto(const spf_reading *reading, spf_error *error)
     if (reading->copier)
         spf_copier_start(reading->copier, reading->ingest->trace);
     if (status == SPF_OK)
-        status = spf_pipeline_run(&pipeline, error);
+        status = spf_pipeline_run_scanning(&pipeline, scan_block, error);
     if (status == SPF_OK && reading->copier)
         reading->copier->trace_clock = self->machines.items[host]->clocks.trace_clock;
     free_reader(self);

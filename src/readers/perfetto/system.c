@@ -53,9 +53,10 @@ void spf_scan_snapshot(spf_scan *scan)
 /* A worker's name ends in whatever it was doing when it was listed. */
 static spf_text without_current_work(spf_text name)
 {
-    if (spf_starts_with(name, SPF_TEXT("kworker/")))
-        name.length = SPF_MIN(name.length, strcspn(name.data, "+-"));
-    return name;
+    if (!spf_starts_with(name, SPF_TEXT("kworker/")))
+        return name;
+    spf_text before_plus = spf_take_until(&name, '+');
+    return spf_take_until(&before_plus, '-');
 }
 
 static void mention_thread(const spf_job *job, int64_t ts, int32_t pid, int32_t tid, spf_text name)
@@ -71,32 +72,76 @@ static void mention_thread(const spf_job *job, int64_t ts, int32_t pid, int32_t 
         spf_emit_mention(sink, ts, spf_sink_key(sink, thread));
 }
 
-static void mention_process(const spf_job *job, int64_t ts, const Spf__TreeProcess *process)
+static spf_text up_to_nul(const spf_field *field)
 {
-    spf_sink *sink = job->worker->sink;
-    spf_text whole = spf_text_of(process->n_cmdline ? process->cmdline[0] : "");
-    if (process->ppid == KTHREADD_PID)
+    spf_text text = spf_field_text(field);
+    return spf_take_until(&text, '\0');
+}
+
+/* These two return false, and mention nothing, for a garbled entry. */
+
+static bool decode_listed_process(const spf_job *job, int64_t ts, spf_fields fields)
+{
+    int32_t pid = 0;
+    bool is_of_kernel = false;
+    bool is_comm = false;
+    size_t words = 0;
+    spf_text whole = SPF_TEXT("");
+    for (spf_field field; spf_next_field(&fields, &field);) {
+        if (field.tag == SPF_VARINT_TAG(PB_TREE_PROCESS_PID))
+            pid = (int32_t)field.value;
+        else if (field.tag == SPF_VARINT_TAG(PB_TREE_PROCESS_PPID))
+            is_of_kernel = field.value == KTHREADD_PID;
+        else if (field.tag == SPF_VARINT_TAG(PB_TREE_PROCESS_CMDLINE_IS_COMM))
+            is_comm = field.value != 0;
+        else if (field.tag == SPF_BYTES_TAG(PB_TREE_PROCESS_CMDLINE) && words++ == 0)
+            whole = up_to_nul(&field);
+    }
+    if (!spf_fields_ended(&fields))
+        return false;
+    if (is_of_kernel)
         whole = without_current_work(whole);
     spf_text rest = whole;
-    spf_text name = process->n_cmdline == 1 ? spf_take_until(&rest, ' ') : whole;
+    spf_text name = words == 1 ? spf_take_until(&rest, ' ') : whole;
+    spf_sink *sink = job->worker->sink;
     spf_emit_mention(sink, ts,
-                     spf_process_key(sink, process->pid, spf_sink_name(sink, name), SPF_RANK_TREE));
-    mention_thread(job, ts, process->pid, process->pid,
-                   process->cmdline_is_comm ? whole : SPF_TEXT(""));
+                     spf_process_key(sink, pid, spf_sink_name(sink, name), SPF_RANK_TREE));
+    mention_thread(job, ts, pid, pid, is_comm ? whole : SPF_TEXT(""));
+    return true;
+}
+
+static bool decode_listed_thread(const spf_job *job, int64_t ts, spf_fields fields)
+{
+    int32_t pid = 0;
+    int32_t tid = 0;
+    spf_text name = SPF_TEXT("");
+    for (spf_field field; spf_next_field(&fields, &field);) {
+        if (field.tag == SPF_VARINT_TAG(PB_TREE_THREAD_TID))
+            tid = (int32_t)field.value;
+        else if (field.tag == SPF_VARINT_TAG(PB_TREE_THREAD_TGID))
+            pid = (int32_t)field.value;
+        else if (field.tag == SPF_BYTES_TAG(PB_TREE_THREAD_NAME))
+            name = up_to_nul(&field);
+    }
+    if (!spf_fields_ended(&fields))
+        return false;
+    mention_thread(job, ts, pid, tid, tid == pid ? without_current_work(name) : name);
+    return true;
 }
 
 void spf_decode_process_tree(const spf_job *job)
 {
-    const Spf__ProcessTree *tree = spf_unpack_payload(job, &spf__process_tree__descriptor);
     int64_t ts = job->ts ? job->ts : SPF_TIMELESS;
-    for (size_t i = 0; tree && i < tree->n_processes; i++)
-        mention_process(job, ts, tree->processes[i]);
-    for (size_t i = 0; tree && i < tree->n_threads; i++) {
-        const Spf__TreeThread *thread = tree->threads[i];
-        spf_text name = spf_text_of(thread->name ? thread->name : "");
-        mention_thread(job, ts, thread->tgid, thread->tid,
-                       thread->tid == thread->tgid ? without_current_work(name) : name);
-    }
+    spf_fields processes = spf_fields_of(job->packet->payload);
+    spf_fields threads = processes;
+    spf_field entry;
+    bool is_sound = true;
+    while (spf_seek_field(&processes, SPF_BYTES_TAG(PB_PROCESS_TREE_PROCESSES), &entry))
+        is_sound &= decode_listed_process(job, ts, spf_fields_of(spf_field_text(&entry)));
+    while (spf_seek_field(&threads, SPF_BYTES_TAG(PB_PROCESS_TREE_THREADS), &entry))
+        is_sound &= decode_listed_thread(job, ts, spf_fields_of(spf_field_text(&entry)));
+    if (!is_sound || !spf_fields_ended(&threads))
+        spf_worker_report(job->worker, &spf_packet_garbled, "", job->packet);
 }
 
 void spf_scan_system_info(spf_scan *scan)
