@@ -43,11 +43,9 @@ static void count_open(measuring *self, int64_t ts)
 }
 
 /* SPF_NO_GROUP when memory runs out. */
-static inline uint32_t add_member(measuring *self, const spf_member *member, int64_t dur,
-                                  int64_t self_time)
+static inline uint32_t add_member(measuring *self, uint32_t group, int64_t dur, int64_t self_time)
 {
     spf_durations *durations = self->durations;
-    uint32_t group = spf_group_of(self->grouping, member);
     if (group == SPF_NO_GROUP ||
         (group == durations->groups.count && !SPF_PUSH(durations->groups, (spf_group_sums){0})))
         return SPF_NO_GROUP;
@@ -83,8 +81,7 @@ static bool group_spans(measuring *self)
             count_open(self, span->ts);
             continue;
         }
-        spf_member member = spf_member_of_span(trace, span);
-        *group = add_member(self, &member, span->dur, span->self);
+        *group = add_member(self, spf_group_of_span(self->grouping, span), span->dur, span->self);
         if (*group == SPF_NO_GROUP || (self->times && !add_cpu_time(self, span, *group)))
             return false;
     }
@@ -107,7 +104,7 @@ static bool group_slices(measuring *self)
         }
         spf_member member = {
             .process = thread->process, .thread = slice->thread, .cpu = slice->cpu};
-        *group = add_member(self, &member, slice->dur, slice->dur);
+        *group = add_member(self, spf_group_of(self->grouping, &member), slice->dur, slice->dur);
         if (*group == SPF_NO_GROUP)
             return false;
     }

@@ -94,6 +94,17 @@ typedef struct spf_grouping {
 /* Groups count from 0. SPF_NO_GROUP when memory runs out. */
 uint32_t spf_group_of(spf_grouping *grouping, const spf_member *member);
 
+/* The same, with a short cut for the usual key, the name alone. */
+static inline uint32_t spf_group_of_span(spf_grouping *grouping, const spf_span *span)
+{
+    const spf_key_level *level = &grouping->levels[0];
+    if (grouping->keys->count == 1 && grouping->keys->items[0].kind == SPF_KEY_NAME &&
+        span->name < level->first_by_name.count && level->first_by_name.items[span->name])
+        return level->first_by_name.items[span->name] - 1;
+    spf_member member = spf_member_of_span(grouping->trace, span);
+    return spf_group_of(grouping, &member);
+}
+
 static inline size_t spf_group_count(const spf_grouping *grouping)
 {
     return grouping->levels[grouping->keys->count - 1].nodes.count;

@@ -14,6 +14,8 @@ static bool sort_by_insertion(spf_keyed *items, size_t count)
 {
     size_t moves = 0;
     for (size_t i = 1; i < count; i++) {
+        if (items[i - 1].key <= items[i].key)
+            continue;
         spf_keyed item = items[i];
         size_t at = i;
         for (; at > 0 && items[at - 1].key > item.key; at--)

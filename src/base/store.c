@@ -9,6 +9,7 @@
 #include "base/text.h"
 
 #define HUGE_PAGE_SIZE ((size_t)2 << 20)
+#define SMALL_PAGED_SEGMENTS (2 * HUGE_PAGE_SIZE / SPF_SEGMENT_SIZE)
 #define FIRST_SLAB_SEGMENTS ((size_t)32)
 #define MOST_SLAB_SEGMENTS ((size_t)256)
 #define LEAST_ALLOWANCE ((uint64_t)2 << 20)
@@ -94,7 +95,7 @@ static bool add_slab(spf_store *store, size_t least_count)
     }
     char *start = (char *)added->mapping + (-(uintptr_t)added->mapping & (HUGE_PAGE_SIZE - 1));
     /* Huge pages save most page faults, but a small capture would wait for them to be cleared. */
-    size_t small_pages = store->newest ? 0 : 2 * HUGE_PAGE_SIZE;
+    size_t small_pages = store->newest ? 0 : SMALL_PAGED_SEGMENTS * SPF_SEGMENT_SIZE;
     /* One that is partly moved out is kept whole for a while, so they end where paging begins. */
     size_t kept = SPF_MIN(size, store->share / 2 - SPF_MIN(store->in_segments, store->share / 2));
     if (kept >= small_pages + HUGE_PAGE_SIZE && !store->is_paging)
@@ -209,8 +210,18 @@ static spf_status move_out(spf_store *store, spf_segment *segment, spf_error *er
 }
 
 /* Segments get at most half, as blocks are used at random and gain more from staying. */
+/* A capture that fills a segment is not a small one, so it goes on to the huge pages. */
+static void leave_small_pages(spf_store *store, slab *first)
+{
+    pthread_mutex_lock(&store->lock);
+    first->used = SPF_MAX(first->used, SMALL_PAGED_SEGMENTS);
+    pthread_mutex_unlock(&store->lock);
+}
+
 void spf_store_seal(spf_store *store, spf_segment *segment)
 {
+    if (!segment->slab->older)
+        leave_small_pages(store, segment->slab);
     bool may_stay = store->in_segments <= store->share / 2 && spf_store_has_room(store, 0);
     spf_error failure;
     if (!may_stay && !*paged_flag(segment) && !store->has_failed &&

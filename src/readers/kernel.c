@@ -35,19 +35,15 @@ static spf_name name_of(spf_sink *sink, const char *constant)
     return *name;
 }
 
-bool spf_kernel_skips(const spf_kernel_event *event, unsigned need, int64_t claimed_pid)
+void spf_kernel_pass_over(const spf_kernel_event *event, int64_t claimed_pid)
 {
     spf_sink *sink = event->sink;
-    spf_sink_note_cpu(sink, event->cpu);
-    if (spf_sink_wants(sink, need))
-        return false;
     if ((event->names_task || claimed_pid) && spf_sink_wants(sink, SPF_NEED_THREAD_NAMES))
         spf_emit(sink, (spf_record){.kind = SPF_RECORD_MENTION,
                                     .ts = event->ts,
                                     .subject = event->task,
                                     .value = claimed_pid});
     spf_sink_note_time(sink, event->ts);
-    return true;
 }
 
 void spf_kernel_switch(const spf_kernel_event *event, spf_key prev, int prev_priority,

@@ -21,13 +21,22 @@ typedef struct spf_kernel_event {
 /* `pid` may be SPF_NO_ID, and `comm` 0. */
 spf_key spf_task_key(spf_sink *sink, int64_t pid, int64_t tid, spf_name comm);
 
-/*
- * Whether the sink has none of these needs. If so, it has been given what holds regardless: the
- * event's time, its CPU and its task, whose marker may claim a pid.
- */
-bool spf_kernel_skips(const spf_kernel_event *event, unsigned need, int64_t claimed_pid);
+/* Gives the sink what holds regardless: the event's time and its task, which may claim a pid. */
+void spf_kernel_pass_over(const spf_kernel_event *event, int64_t claimed_pid);
 
-static inline void spf_kernel_emit(const spf_kernel_event *event, spf_record record)
+/* Whether the sink has none of these needs. If so, the event has been passed over. */
+static inline bool spf_kernel_skips(const spf_kernel_event *event, unsigned need,
+                                    int64_t claimed_pid)
+{
+    spf_sink_note_cpu(event->sink, event->cpu);
+    if (spf_sink_wants(event->sink, need))
+        return false;
+    spf_kernel_pass_over(event, claimed_pid);
+    return true;
+}
+
+__attribute__((always_inline)) static inline void spf_kernel_emit(const spf_kernel_event *event,
+                                                                  spf_record record)
 {
     record.ts = event->ts;
     record.flags |= SPF_FROM_KERNEL;

@@ -24,11 +24,12 @@ typedef struct resolution {
     spf_merge merge;
     spf_meter *meter;
     size_t run_count;
-    batch *batches; /* by slot */
+    int64_t early_until; /* no record from then on is early */
+    batch *batches;      /* by slot */
 } resolution;
 
-static void add_counter(spf_resolver *resolver, uint32_t track, const spf_record *record,
-                        bool is_real)
+static inline void add_counter(spf_resolver *resolver, uint32_t track, const spf_record *record,
+                               bool is_real)
 {
     spf_trace *trace = resolver->trace;
     if (trace->tracks.items[track].kind != SPF_TRACK_COUNTER) {
@@ -52,8 +53,9 @@ static void resolve_rss(spf_resolver *resolver, const spf_record *record)
     uint16_t machine = spf_source_at(resolver, record->source)->machine;
     uint32_t thread = spf_thread_of(resolver, record->subject);
     if (record->other && (record->flags & SPF_OWN_MEMORY)) {
-        spf_check_memory(resolver, !thread || spf_map_set(&resolver->threads_by_mm, machine,
-                                                          record->other, thread));
+        if (thread && spf_map_get(&resolver->threads_by_mm, machine, record->other) != thread)
+            spf_check_memory(resolver,
+                             spf_map_set(&resolver->threads_by_mm, machine, record->other, thread));
     } else if (record->other) {
         uint32_t owner = (uint32_t)spf_map_get(&resolver->threads_by_mm, machine, record->other);
         int64_t tid = resolver->trace->threads.items[owner].tid;
@@ -85,6 +87,19 @@ static bool is_early(const spf_resolver *resolver, const spf_record *record)
     const spf_source *source = spf_source_at(resolver, record->source);
     return (record->flags & SPF_FROM_KERNEL) && record->kind != SPF_RECORD_MENTION &&
            record->ts - source->offset < source->kernel_start;
+}
+
+static int64_t latest_kernel_start(const spf_trace *trace)
+{
+    int64_t latest = INT64_MIN;
+    for (size_t i = 0; i < trace->sources.count; i++) {
+        const spf_source *source = trace->sources.items[i];
+        int64_t start;
+        if (__builtin_add_overflow(source->kernel_start, source->offset, &start))
+            start = source->offset < 0 ? INT64_MIN : INT64_MAX;
+        latest = SPF_MAX(latest, start);
+    }
+    return latest;
 }
 
 static void resolve_early(spf_resolver *resolver, const spf_record *record)
@@ -183,7 +198,7 @@ static spf_status resolve_batch(void *context, unsigned slot, spf_error *error)
     const batch *merged = &self->batches[slot];
     for (size_t i = 0; i < merged->count; i++) {
         const spf_record *record = &merged->records[i];
-        if (is_early(&self->resolver, record))
+        if (record->ts < self->early_until && is_early(&self->resolver, record))
             resolve_early(&self->resolver, record);
         else
             resolve_record(&self->resolver, record);
@@ -231,7 +246,9 @@ static void free_resolver(spf_resolver *resolver)
 
 spf_status spf_resolve(spf_ingest *ingest, spf_error *error)
 {
-    resolution self = {.meter = &ingest->meter, .run_count = ingest->runs.count};
+    resolution self = {.meter = &ingest->meter,
+                       .run_count = ingest->runs.count,
+                       .early_until = latest_kernel_start(ingest->trace)};
     ingest->meter.stage = SPF_STAGE_RESOLVING;
     /* There are two steps, each serial: one thread merges while another resolves. */
     bool is_small = ingest->runs.count < RUNS_WORTH_A_THREAD;

@@ -109,6 +109,12 @@ typedef struct spf_binder_names {
     spf_name lock_held;
 } spf_binder_names;
 
+typedef struct spf_recent_counter {
+    uint32_t process;
+    spf_name name;
+    uint32_t track;
+} spf_recent_counter;
+
 /* Entry 0 of every array takes the writes that follow a failed allocation. */
 typedef struct spf_resolver {
     const spf_ingest *ingest;
@@ -138,6 +144,7 @@ typedef struct spf_resolver {
     spf_span_ref last_span;
     spf_flow_joiner flows;
     spf_binder_names binder;
+    spf_recent_counter recent_counters[512]; /* of processes, by a hash */
 } spf_resolver;
 
 static inline bool spf_check_memory(const spf_resolver *resolver, bool succeeded)
@@ -202,7 +209,14 @@ void spf_finish_tasks(spf_resolver *resolver);
 
 /* tracks.c */
 
-uint32_t spf_thread_track(spf_resolver *resolver, uint32_t thread);
+uint32_t spf_add_thread_track(spf_resolver *resolver, uint32_t thread);
+
+static inline uint32_t spf_thread_track(spf_resolver *resolver, uint32_t thread)
+{
+    uint32_t track = resolver->trace->threads.items[thread].track;
+    return track || !thread ? track : spf_add_thread_track(resolver, thread);
+}
+
 uint32_t spf_bind_track(spf_resolver *resolver, spf_key key, uint32_t source);
 
 static inline uint32_t spf_track_of(spf_resolver *resolver, spf_key key, uint32_t source)

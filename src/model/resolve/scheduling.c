@@ -82,7 +82,7 @@ static spf_task_state decode_state(const spf_resolver *resolver, const spf_recor
                                spf_source_at(resolver, record->source)->state_layout);
 }
 
-static void add_slice(spf_resolver *resolver, spf_cpu_progress *cpu, const spf_sched *slice)
+static void follow_slice(spf_resolver *resolver, spf_cpu_progress *cpu, spf_sched *slice)
 {
     if (cpu->slice && cpu->slice->thread == slice->prev_thread) {
         cpu->slice->dur = slice->ts - cpu->slice->ts;
@@ -91,9 +91,7 @@ static void add_slice(spf_resolver *resolver, spf_cpu_progress *cpu, const spf_s
         spf_trace_report(resolver->trace, &broken_switch_chain, SPF_NO_DETAIL, 1,
                          SPF_AT_TIME(slice->ts));
     }
-    cpu->slice = SPF_APPEND(spf_sched, &resolver->trace->sched);
-    if (cpu->slice)
-        *cpu->slice = *slice;
+    cpu->slice = slice;
 }
 
 /* The thread on the CPU is still the one leaving it, even if its tid has since changed hands. */
@@ -114,27 +112,36 @@ void spf_resolve_switch(spf_resolver *resolver, const spf_record *record, bool i
         return;
     spf_switch_detail detail = {.value = record->value};
     spf_thread_of(resolver, record->subject);
-    spf_sched slice = {
-        .ts = record->ts,
-        .dur = SPF_OPEN,
-        .prev_thread = record->name ? leaving_thread(resolver, cpu, record->name) : cpu->thread,
-        .cpu = number,
-        .priority = detail.priority,
-        .prev_priority = (int16_t)(record->name ? detail.prev_priority : cpu->priority),
-        .prev_state = decode_state(resolver, record, detail.prev_state),
-        .end_state = SPF_STATE_UNKNOWN,
-    };
-    slice.thread = spf_thread_of(resolver, record->other);
-    slice.comm = resolver->bindings[record->other].name;
+    uint32_t prev = record->name ? leaving_thread(resolver, cpu, record->name) : cpu->thread;
+    uint32_t next = spf_thread_of(resolver, record->other);
     /* As in Perfetto, a CPU's first compact switch, which cannot say who left, starts no slice. */
-    if (!is_early && slice.prev_thread) {
-        if (keeps_rows(resolver))
-            add_slice(resolver, cpu, &slice);
-        switch_states(resolver, &slice);
+    if (!is_early && prev) {
+        spf_task_state prev_state = decode_state(resolver, record, detail.prev_state);
+        spf_sched *row =
+            keeps_rows(resolver) ? SPF_APPEND(spf_sched, &resolver->trace->sched) : NULL;
+        /* Filled in place: building a row and copying it stalls the processor. */
+        spf_sched unkept;
+        spf_sched *slice = row ? row : &unkept;
+        *slice = (spf_sched){
+            .ts = record->ts,
+            .dur = SPF_OPEN,
+            .thread = next,
+            .prev_thread = prev,
+            .comm = resolver->bindings[record->other].name,
+            .cpu = number,
+            .priority = detail.priority,
+            .prev_priority = (int16_t)(record->name ? detail.prev_priority : cpu->priority),
+            .prev_state = prev_state,
+            .end_state = SPF_STATE_UNKNOWN,
+        };
+        if (row)
+            follow_slice(resolver, cpu, row);
+        if (resolver->trace->needs & SPF_NEED_STATES)
+            switch_states(resolver, slice);
     }
     cpu->switched_at = record->ts;
-    cpu->thread = slice.thread;
-    cpu->priority = slice.priority;
+    cpu->thread = next;
+    cpu->priority = detail.priority;
 }
 
 void spf_forget_cpu(spf_resolver *resolver, spf_cpu_progress *cpu)

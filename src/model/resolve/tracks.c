@@ -20,13 +20,10 @@ static uint32_t add_track(spf_resolver *resolver, spf_track track)
     return spf_check_memory(resolver, has_room) ? spf_trace_add_track(resolver->trace, track) : 0;
 }
 
-uint32_t spf_thread_track(spf_resolver *resolver, uint32_t thread)
+uint32_t spf_add_thread_track(spf_resolver *resolver, uint32_t thread)
 {
-    uint32_t *track = &resolver->trace->threads.items[thread].track;
-    if (!*track && thread)
-        *track = add_track(
-            resolver, (spf_track){.kind = SPF_TRACK_THREAD, .thread = thread, .cpu = SPF_NO_CPU});
-    return *track;
+    spf_track track = {.kind = SPF_TRACK_THREAD, .thread = thread, .cpu = SPF_NO_CPU};
+    return resolver->trace->threads.items[thread].track = add_track(resolver, track);
 }
 
 uint32_t spf_add_lane(spf_resolver *resolver, uint32_t track)
@@ -166,8 +163,15 @@ uint32_t spf_bind_track(spf_resolver *resolver, spf_key key, uint32_t source)
 
 uint32_t spf_process_counter(spf_resolver *resolver, uint32_t thread, spf_name name)
 {
-    const spf_key_spec spec = {.type = SPF_KEY_COUNTER, .name = name};
-    return find_track(resolver, &spec, process_of_thread(resolver, thread));
+    uint32_t process = resolver->trace->threads.items[thread].process;
+    spf_recent_counter *recent =
+        &resolver->recent_counters[(process * 37 + name) % SPF_COUNT(resolver->recent_counters)];
+    if (!process || recent->process != process || recent->name != name) {
+        const spf_key_spec spec = {.type = SPF_KEY_COUNTER, .name = name};
+        *recent = (spf_recent_counter){
+            process, name, find_track(resolver, &spec, process_of_thread(resolver, thread))};
+    }
+    return recent->track;
 }
 
 /* Moves counter values from a thread to its process, now that the process is known. */

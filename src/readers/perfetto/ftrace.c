@@ -224,7 +224,9 @@ static bool decode_wakings(compact_sched *sched)
     return true;
 }
 
-static bool decode_compact(const spf_job *job, const spf_kernel_event *common, spf_text bytes)
+/* Apart, so that the loop over events has the registers to itself. */
+__attribute__((noinline)) static bool decode_compact(const spf_job *job,
+                                                     const spf_kernel_event *common, spf_text bytes)
 {
     spf_worker *worker = job->worker;
     compact_sched sched = {.job = job, .kernel = *common};
@@ -248,13 +250,15 @@ static bool decode_event(spf_ftrace_event *event, spf_text bytes)
     spf_fields fields = spf_fields_of(bytes);
     spf_field field;
     uint64_t ts = 0;
-    uint32_t tid = 0;
+    uint64_t tid = 0;
     event->number = 0;
+    spf_take_expected(&fields, PB_FTRACE_EVENT_TIMESTAMP, &ts);
+    spf_take_expected(&fields, PB_FTRACE_EVENT_PID, &tid);
     for (const char *start = fields.at; spf_next_field(&fields, &field); start = fields.at) {
         if (field.tag == SPF_VARINT_TAG(PB_FTRACE_EVENT_TIMESTAMP)) {
             ts = field.value;
         } else if (field.tag == SPF_VARINT_TAG(PB_FTRACE_EVENT_PID)) {
-            tid = (uint32_t)field.value;
+            tid = field.value;
         } else if (spf_field_has_bytes(&field)) {
             event->number = spf_field_number(&field);
             event->payload = spf_field_text(&field);
@@ -264,7 +268,7 @@ static bool decode_event(spf_ftrace_event *event, spf_text bytes)
     if (!spf_fields_ended(&fields))
         return false;
     event->kernel.ts = (int64_t)(ts + (uint64_t)event->job->ts);
-    event->kernel.task = spf_cached_task_key(event->job->worker, tid, 0);
+    event->kernel.task = spf_cached_task_key(event->job->worker, (uint32_t)tid, 0);
     if (event->number)
         spf_decode_ftrace_event(event);
     return true;
