@@ -92,6 +92,16 @@ __attribute__((always_inline)) static inline uint64_t spf_wire_varint(const char
     return (word & 0x000000000FFFFFFF) | (word & 0x0FFFFFFF00000000) >> 4;
 }
 
+/* Perfetto's own writer pads the length of a message to four bytes, and most need only one. */
+__attribute__((always_inline)) static inline uint64_t spf_wire_length(const char **at)
+{
+    uint32_t half = (uint32_t)spf_load_le64(*at);
+    if ((half & ~0x7FU) != 0x00808080)
+        return spf_wire_varint(at);
+    *at += sizeof half;
+    return half & 0x7F;
+}
+
 /* Returns what follows the tag, or NULL if no field has such a tag. */
 __attribute__((always_inline)) static inline const char *spf_wire_long_tag(const char *at,
                                                                            uint32_t *tag)
@@ -124,7 +134,7 @@ __attribute__((always_inline)) static inline bool spf_next_field(spf_fields *fie
         field->value = spf_wire_varint(&at);
         next = at;
     } else if ((tag & 7) == SPF_WIRE_BYTES) {
-        field->value = spf_wire_varint(&at);
+        field->value = spf_wire_length(&at);
         if (at > fields->end || field->value > (uint64_t)(fields->end - at))
             return false;
         next = at + field->value;
