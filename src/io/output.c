@@ -4,6 +4,7 @@
 #include "base/pipeline.h"
 #include "io/compressor.h"
 #include "io/destination.h"
+#include "io/terminal.h"
 
 enum {
     BLOCK_SIZE = 256 * 1024,
@@ -22,7 +23,7 @@ struct spf_output {
     unsigned threads;
     bool has_begun;
     bool is_terminal;
-    char held; /* from the terminal, until the byte after it is known */
+    spf_terminal terminal;
     spf_gzip_frame gzip;
     spf_meter meter;
     size_t rows_expected;
@@ -118,30 +119,10 @@ static spf_status compress_block(const spf_output *self, block *item, spf_error 
     return item->plain.failed || item->compressor.packed.failed ? spf_fail_memory(error) : SPF_OK;
 }
 
-/* CR is harmless only before LF, and C2 leads the controls U+0080 to U+009F as well as letters. */
-static void show_byte(spf_output *self, char c, spf_buffer *shown)
-{
-    char held = self->held;
-    self->held = '\0';
-    if (held == '\xc2' && (c & 0xe0) == 0x80) {
-        spf_buffer_add_char(shown, '?');
-        return;
-    }
-    if (held)
-        spf_buffer_add(shown, held == '\r' && c != '\n' ? SPF_TEXT("?") : (spf_text){&held, 1});
-    if (c == '\r' || c == '\xc2')
-        self->held = c;
-    else if (((unsigned char)c < ' ' && c != '\n' && c != '\t') || c == '\x7f')
-        spf_buffer_add_char(shown, '?');
-    else
-        spf_buffer_add_char(shown, c);
-}
-
 static spf_status show_on_terminal(spf_output *self, spf_text text, spf_error *error)
 {
     spf_buffer shown = {0};
-    for (size_t i = 0; i < text.length; i++)
-        show_byte(self, text.data[i], &shown);
+    spf_terminal_show(&self->terminal, text, &shown);
     spf_status status =
         shown.failed ? spf_fail_memory(error)
                      : spf_destination_write(self->destination, spf_buffer_text(&shown), error);
@@ -228,7 +209,7 @@ static spf_status complete(spf_output *self, spf_error *error)
     SPF_TRY(flush_small_writes(self, error));
     if (self->compression == SPF_COMPRESS_GZIP)
         SPF_TRY(spf_destination_write(self->destination, spf_gzip_trailer(&self->gzip), error));
-    if (self->held)
+    if (self->terminal.held_count)
         SPF_TRY(spf_destination_write(self->destination, SPF_TEXT("?"), error));
     return spf_destination_commit(self->destination, error);
 }

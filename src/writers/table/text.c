@@ -132,15 +132,6 @@ static size_t cut_middle(spf_buffer *cell, size_t width, size_t widest)
     return width;
 }
 
-static void disarm(spf_buffer *cell)
-{
-    for (size_t i = 0; i < cell->length; i++)
-        if (cell->data[i] == '\0')
-            cell->data[i] = '?';
-    cell->data[cell->length] = '\0';
-    spf_make_printable(cell->data);
-}
-
 /* Leaves out a middle that is sure to be cut, so that long text costs no more than short. */
 static void add_ends(spf_buffer *cell, spf_text text, size_t widest)
 {
@@ -180,7 +171,7 @@ size_t spf_render_cell(spf_row *row, size_t column, size_t widest)
         add_ends(text, cell->text, widest);
     size_t width = text->length;
     if (cell->kind == SPF_CELL_ARGS || (cell->traits & (SPF_HAS_CONTROL | SPF_HAS_NON_ASCII))) {
-        disarm(text);
+        spf_make_printable_up_to(text->data, text->data + text->length);
         width = width_of(spf_buffer_text(text));
     }
     return width > widest ? cut_middle(text, width, widest) : width;
