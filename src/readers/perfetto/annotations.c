@@ -4,6 +4,7 @@
 
 #include "model/json_text.h"
 #include "readers/json/values.h"
+#include "readers/perfetto/callstacks.h"
 
 /* Longer strings seldom repeat. */
 #define INTERNED_STRING_LIMIT 40
@@ -364,6 +365,16 @@ void spf_add_track_event_args(const spf_job *job)
             break;
         case SPF_BYTES_TAG(PB_TRACK_EVENT_LOG_MESSAGE):
             add_log_message(job, bytes);
+            break;
+        case SPF_BYTES_TAG(PB_TRACK_EVENT_CALLSTACK):
+            spf_add_inline_callstack(job, bytes);
+            break;
+        case SPF_VARINT_TAG(PB_TRACK_EVENT_CALLSTACK_IID):
+            spf_add_interned_callstack(job, field.value);
+            break;
+        case SPF_FIXED64_TAG(PB_TRACK_EVENT_CALLSTACK_WEIGHT):
+            spf_args_add_real(&worker->sink->args, spf_worker_name(worker, "callstack_weight"),
+                              spf_real_of_bits(field.value));
             break;
         case SPF_VARINT_TAG(PB_TRACK_EVENT_CORRELATION_ID):
             spf_args_add_natural(&worker->sink->args, spf_worker_name(worker, "correlation_id"),

@@ -91,6 +91,11 @@ static void add_owner(spf_scan *scan, uint32_t number, const Spf__TrackDescripto
     owner.process = spf_sink_key(scan->job.worker->sink, process);
     owner.is_system_tid =
         tid > 0 && !(descriptor->chrome_thread && descriptor->chrome_thread->is_sandboxed_tid);
+    owner.local_pid = pid;
+    owner.local_tid = tid;
+    owner.writer_pid =
+        (uint32_t)spf_find_number(scan->job.packet->bytes, PB_TRACE_PACKET_TRUSTED_PID);
+    spf_leave_namespace(tracks, scan->job.worker, &owner);
     if (scan->job.packet->flags & SPF_PACKET_HAS_TIME) {
         int64_t ts = (int64_t)scan->time.ns;
         if ((!scan->time.clock ||

@@ -163,6 +163,8 @@ static spf_status scan_end(reader *self, slot *into, spf_error *error)
         if (!worker)
             return spf_fail_memory(error);
         spf_machine_finish(self->machines.items[i], worker);
+        spf_link_guest(self->machines.items[i], worker->sink, self->machines.items[0],
+                       into->workers.items[0]->sink);
     }
     return SPF_OK;
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "readers/perfetto/annotations.h"
+#include "readers/perfetto/callstacks.h"
 
 static const spf_diagnostic_kind packets_lost = {
     "packets_lost", SPF_DAMAGE,
@@ -83,6 +84,14 @@ static bool value_to_intern(spf_worker *worker, uint32_t kind, spf_text entry, s
         if (!spf_sink_wants(worker->sink, SPF_NEED_ARGS))
             return false;
         *value = spf_source_location_json(worker, entry);
+        return true;
+    case PB_INTERNED_STACKS_FUNCTION_NAMES:
+    case PB_INTERNED_STACKS_FRAMES:
+    case PB_INTERNED_STACKS_CALLSTACKS:
+    case PB_INTERNED_STACKS_SOURCE_PATHS:
+        if (!spf_sink_wants(worker->sink, SPF_NEED_ARGS))
+            return false;
+        *value = spf_stack_entry_to_intern(worker, kind, entry);
         return true;
     case PB_INTERNED_DATA_EVENT_CATEGORIES:
     case PB_INTERNED_DATA_EVENT_NAMES:
@@ -226,6 +235,8 @@ static spf_scan_result scan_timed_payload(spf_scan *scan)
         spf_carry_other_fields(scan, sys_stats, SPF_COUNT(sys_stats));
         return SPF_SCAN_JOB;
     case PB_TRACE_PACKET_PROCESS_TREE:
+        spf_scan_namespaces(scan);
+        return SPF_SCAN_JOB;
     case PB_TRACE_PACKET_PROCESS_STATS:
     case PB_TRACE_PACKET_BATTERY:
     case PB_TRACE_PACKET_GPU_MEM_TOTAL_EVENT:
@@ -257,6 +268,9 @@ static bool scan_timeless_payload(spf_scan *scan)
         return true;
     case PB_TRACE_PACKET_CLOCK_SNAPSHOT:
         spf_scan_snapshot(scan);
+        return true;
+    case PB_TRACE_PACKET_REMOTE_CLOCK_SYNC:
+        spf_scan_host_sync(scan);
         return true;
     case PB_TRACE_PACKET_SYSTEM_INFO:
         spf_scan_system_info(scan);

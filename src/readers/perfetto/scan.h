@@ -69,6 +69,9 @@ typedef struct spf_machine {
     spf_map gpu_counters_by_key;
     SPF_ARRAY(spf_gpu_counter) gpu_counters;
     spf_clock_value readings[SPF_CLOCK_SYNC_MARK]; /* the first of each spf_clock */
+    /* Of a guest: both machines' BOOTTIME at one moment, or 0. */
+    uint64_t own_boot_time;
+    uint64_t host_boot_time;
 
     int64_t latest_ts; /* for packets that have no time */
     uint64_t tracing_started;
@@ -118,6 +121,9 @@ static inline uint32_t spf_scan_new_loss(const spf_scan *scan, uint32_t *seen)
 /* NULL on failure. */
 spf_sequence *spf_sequence_of(spf_machine *machine, uint32_t id);
 void spf_machine_finish(spf_machine *machine, spf_worker *worker);
+/* Gives both a sync mark, by which they are aligned, if the guest's clock is tied to the host's. */
+void spf_link_guest(spf_machine *guest, spf_sink *guest_sink, spf_machine *host,
+                    spf_sink *host_sink);
 void spf_machine_free(spf_machine *machine);
 
 /* Applies the packet to its sequence, and reads its time. False if it must be dropped. */
@@ -142,6 +148,8 @@ void spf_scan_gpu_descriptor(spf_scan *scan, spf_text interned);
 void spf_scan_gpu_counters(spf_scan *scan);
 void spf_finish_gpu_counters(spf_machine *machine, spf_sink *sink);
 void spf_scan_snapshot(spf_scan *scan);
+void spf_scan_host_sync(spf_scan *scan);
+void spf_scan_namespaces(spf_scan *scan);
 void spf_scan_system_info(spf_scan *scan);
 void spf_scan_metadata(spf_scan *scan);
 void spf_scan_extensions(spf_scan *scan);

@@ -135,6 +135,8 @@ void spf_tracks_finish(spf_tracks *tracks, spf_worker *worker, bool has_kernel_e
 {
     finishing self = {tracks, worker, has_kernel_events};
     spf_sink *sink = worker->sink;
+    for (size_t i = 0; i < tracks->owners.count; i++)
+        spf_leave_namespace(tracks, worker, &tracks->owners.items[i]);
     for (uint32_t number = 1; number <= tracks->tracks.count; number++) {
         const spf_described_track *track = spf_track_at(tracks, number);
         const spf_track_owner *owner = spf_track_owner_of(tracks, number);
@@ -159,6 +161,7 @@ void spf_tracks_free(spf_tracks *tracks)
 {
     spf_map_free(&tracks->numbers);
     spf_map_free(&tracks->incarnations);
+    spf_map_free(&tracks->true_ids);
     free(tracks->tracks.items);
     free(tracks->owners.items);
 }

@@ -46,6 +46,9 @@ typedef struct spf_track_owner {
     spf_key_spec spec;
     spf_key process;
     int64_t ts;
+    int64_t local_pid; /* these two are as it was described, perhaps from inside a container */
+    int64_t local_tid;
+    uint32_t writer_pid; /* the kernel's pid of the process that described it, or 0 */
     bool is_system_tid;
 } spf_track_owner;
 
@@ -53,6 +56,7 @@ typedef struct spf_track_owner {
 typedef struct spf_tracks {
     spf_map numbers;
     spf_map incarnations;
+    spf_map true_ids; /* the kernel's tid, by its pid and the tid in its namespace */
     SPF_ARRAY(spf_described_track) tracks;
     SPF_ARRAY(spf_track_owner) owners;
     spf_described_track spare; /* stands in once memory has run out */
@@ -86,6 +90,9 @@ static inline spf_track_owner *spf_track_owner_of(spf_tracks *tracks, uint32_t n
     uint32_t owner = spf_track_at(tracks, number)->owner;
     return owner ? &tracks->owners.items[owner - 1] : NULL;
 }
+
+/* Gives the owner the kernel's ids, as far as they are known by now. */
+void spf_leave_namespace(const spf_tracks *tracks, spf_worker *worker, spf_track_owner *owner);
 
 void spf_tracks_finish(spf_tracks *tracks, spf_worker *worker, bool has_kernel_events);
 void spf_tracks_free(spf_tracks *tracks);

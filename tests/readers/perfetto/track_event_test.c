@@ -175,3 +175,72 @@ Test(perfetto_events, a_guest_has_its_own_uuids)
     cr_expect_eq(spf_trace_source_count(trace), 2);
     expect_text(dump_spans(trace), "1 0 0 d0 10/11 host\n2 0 0 d0 20/21 guest\n");
 }
+
+#define BOOT(value)                        \
+    MESSAGE(ClockSnapshot, clock_snapshot, \
+            LIST(clocks, Spf__Clock *, CLOCK(PB_CLOCK_BOOTTIME, value, )))
+#define EXCHANGE(guest, host) \
+    MESSAGE(SyncedClocks, synced_clocks, .client_clocks = BOOT(guest), .host_clocks = BOOT(host))
+
+Test(perfetto_events, a_guest_is_aligned_by_its_exchanges_with_the_host)
+{
+    add_thread();
+    ADD(SET(machine_id, 7), TRACK(1, THREAD(20, 21, "guest")));
+    ADD(AT(300), INSTANT(.name = "host"));
+    ADD(AT(9400), SET(machine_id, 7), INSTANT(.name = "guest"));
+    /* The guest is 9000 ahead, and a message takes 10. */
+    ADD(SET(machine_id, 7),
+        .remote_clock_sync = MESSAGE(
+            RemoteClockSync, remote_clock_sync,
+            LIST(synced_clocks, Spf__SyncedClocks *, EXCHANGE(9100, 110), EXCHANGE(9120, 130))));
+    expect_text(dump_spans(load_built()), "300 0 0 d0 10/11 host\n400 0 0 d0 20/21 guest\n");
+}
+
+#define CONTAINED(process, thread)                                                          \
+    .process_tree =                                                                         \
+        MESSAGE(ProcessTree, process_tree,                                                  \
+                LIST(processes, Spf__TreeProcess *,                                         \
+                     MESSAGE(TreeProcess, tree_process, SET(pid, process),                  \
+                             LIST(cmdline, char *, "job"), LIST(nspid, int32_t, 40, 1))),   \
+                LIST(threads, Spf__TreeThread *,                                            \
+                     MESSAGE(TreeThread, tree_thread, SET(tid, thread), SET(tgid, process), \
+                             LIST(nstid, int32_t, 41, 2))))
+
+Test(perfetto_events, ids_from_inside_a_container_become_the_kernels)
+{
+    ADD(CONTAINED(500, 501));
+    ADD(SET(trusted_pid, 500), TRACK(1, THREAD(1, 2, "listed before")));
+    ADD(SET(trusted_pid, 600), TRACK(2, THREAD(1, 2, "listed after")));
+    ADD(CONTAINED(600, 607));
+    add_begin(10, 1, "a");
+    add_begin(20, 2, "b");
+    const spf_trace *trace = load_built();
+    expect_text(dump_spans(trace), "10 - - d0 500/501 a\n20 - - d0 600/607 b\n");
+    expect_text(dump_threads(trace), "500/501 job/listed before\n600/607 job/listed after\n"
+                                     "500/500 job/-\n600/600 job/-\n");
+}
+
+#define INLINE_FRAME(...) MESSAGE(InlineFrame, inline_frame, __VA_ARGS__)
+#define STACK_FRAME(id, ...) MESSAGE(StackFrame, stack_frame, SET(iid, id), __VA_ARGS__)
+
+Test(perfetto_events, call_stacks_become_args)
+{
+    add_thread();
+    const Spf__InternedStacks *stacks =
+        MESSAGE(InternedStacks, interned_stacks,
+                LIST(function_names, Spf__InternedString *, STRING(4, "run")),
+                LIST(frames, Spf__StackFrame *, STACK_FRAME(1, SET(function_name_id, 4)),
+                     STACK_FRAME(2, SET(rel_pc, 0xAB))),
+                LIST(callstacks, Spf__Callstack *,
+                     MESSAGE(Callstack, callstack, SET(iid, 9), LIST(frame_ids, uint64_t, 1, 2))));
+    ADD(.interned_data = (Spf__InternedData *)stacks);
+    ADD(AT(10), EVENT(SET(type, PB_TYPE_SLICE_BEGIN), SET(track_uuid, 1), .name = "a",
+                      .callstack = MESSAGE(
+                          InlineCallstack, inline_callstack,
+                          LIST(frames, Spf__InlineFrame *, INLINE_FRAME(.function_name = "main"),
+                               INLINE_FRAME(.function_name = "f", .source_file = "f.c",
+                                            SET(line_number, 3))))));
+    ADD(AT(15), EVENT(SET(type, PB_TYPE_SLICE_END), SET(track_uuid, 1), SET(callstack_iid, 9)));
+    expect_text(dump_spans(load_built()),
+                "10 5 5 d0 10/11 a {callstack=f (f.c:3)<-main, end_callstack=0xab<-run}\n");
+}
