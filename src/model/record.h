@@ -41,7 +41,10 @@ typedef struct spf_key_spec {
      * from 1: a key with such a number stays with the one that it first means.
      */
     uint32_t role;
-    uint32_t rank; /* of the name */
+    union {
+        uint32_t rank;     /* of a process's or thread's name */
+        spf_name category; /* of a track, which keeps the first; it does not tell tracks apart */
+    };
 } spf_key_spec;
 
 /* The time of a record that holds from the start, such as a name. */
@@ -80,7 +83,7 @@ typedef enum spf_record_kind {
 
     /*
      * A point of a chain of arrows. other: any key or 0, as the scope of the id. value: the id.
-     * name, category. flags: where it binds, and SPF_FLOW_IN, SPF_FLOW_OUT or both.
+     * name, category, args. flags: where it binds, and SPF_FLOW_IN, SPF_FLOW_OUT or both.
      */
     SPF_RECORD_FLOW,
 

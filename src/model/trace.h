@@ -74,6 +74,7 @@ typedef struct spf_track {
     spf_name name;  /* as Perfetto shows it */
     spf_name label; /* the name without what the role adds */
     spf_name unit;
+    spf_name category;
     uint32_t process; /* set for a thread's track too, if the process is known */
     uint32_t thread;
     uint32_t parent;     /* a named track that this one is drawn under */
@@ -138,6 +139,7 @@ typedef struct spf_flow {
     uint64_t to;
     spf_name name;
     spf_name category;
+    spf_args args; /* of the flow events at its two ends */
 } spf_flow;
 
 /* Packed to 20 bytes, as Android captures have more of these than of any other row. */

@@ -41,7 +41,7 @@ Test(chrome_writer, writes_plain_events_with_no_extra_keys)
         "{'pid':1,'tid':2,'ph':'B','name':'open','ts':5},\n"
         "{'pid':1,'ph':'C','name':'heap','args':{'used':9007199254740993},'ts':2},\n"
         "{'pid':1,'tid':2,'name':'object','ts':3,'ph':'O','id':'0x1','args':{'snapshot':{}}},\n"
-        "{'pid':1,'tid':2,'ph':'s','ts':1.001,'id':1,'name':'post'},\n"
+        "{'pid':1,'tid':2,'ph':'s','ts':1.001,'id':1,'name':'post','args':{'@id':1}},\n"
         "{'pid':1,'tid':2,'ph':'f','bp':'e','ts':5,'id':1,'name':'post'}\n"
         "],\n'metadata':{\n'cpu':'x'},\n'displayTimeUnit':'ns'}\n";
     expect_text(round_trip(events), json(events));
@@ -160,7 +160,8 @@ Test(chrome_writer, binds_arrows_that_flow_events_cannot)
                    "{'ph':'X','pid':1,'tid':2,'ts':5,'dur':1,'name':'child'},"
                    "{'ph':'s','pid':1,'tid':2,'ts':8,'id':1,'name':'back','cat':'c'},"
                    "{'ph':'f','pid':1,'tid':1,'ts':9,'id':1,'name':'back','cat':'c','bp':'e'}]");
-    expect_contains(out, json("'name':'early','ts':0,'dur':20,'spf_in':[[1,'back','c']]}"));
+    expect_contains(out,
+                    json("'name':'early','ts':0,'dur':20,'spf_in':[[1,'back','c',{'@id':1}]]}"));
     expect_contains(out, json("'name':'parent','ts':5,'dur':9,'spf_out':[1]}"));
     expect_contains(out, json("'ph':'f','bp':'e','ts':5,"));
 }
@@ -179,4 +180,26 @@ Test(chrome_writer, writes_a_log_line_as_an_instant_that_is_no_span)
     expect_contains(out, json("'ph':'i','cat':'android.log','name':'log: Tag'"));
     expect_text(dump_spans(load_text(out)), "");
     expect_contains(convert_text(out, "out.txt", "").text, ": android_log: tag=Tag message=hi\n");
+}
+
+Test(chrome_writer, ids_flow_args_and_a_counters_category_survive_twice)
+{
+    const char *once = round_trip(
+        "[{'ph':'b','cat':'c','name':'get','ts':1,'pid':1,'id':'0x7f','scope':'net'},"
+        "{'ph':'e','cat':'c','name':'get','ts':2,'pid':1,'id':'0x7f','scope':'net'},"
+        "{'ph':'C','cat':'memory','name':'heap','ts':1,'pid':1,'args':{'used':5}},"
+        "{'ph':'X','name':'a','ts':1,'dur':2,'pid':1,'tid':1},"
+        "{'ph':'X','name':'b','ts':5,'dur':2,'pid':1,'tid':2},"
+        "{'ph':'X','name':'same start','ts':1,'dur':2,'pid':1,'tid':3},"
+        "{'ph':'s','name':'f','ts':1,'pid':1,'tid':1,'id':77,'args':{'sent':1}},"
+        "{'ph':'f','name':'f','ts':6,'pid':1,'tid':2,'id':77,'bp':'e','args':{'got':[2]}},"
+        "{'ph':'s','name':'g','ts':1,'pid':1,'tid':1,'id':88,'args':{'k':'v'}},"
+        "{'ph':'f','name':'g','ts':2,'pid':1,'tid':3,'id':88,'bp':'e'}]");
+    const char *outputs[] = {once, convert_text(once, "again.json", "").text};
+    for (size_t i = 0; i < SPF_COUNT(outputs); i++) {
+        expect_contains(outputs[i], json("'args':{'@id':'0x7f','@scope':'net'}"));
+        expect_contains(outputs[i], json("'cat':'memory','ph':'C'"));
+        expect_contains(outputs[i], json("'args':{'@id':77,'sent':1,'got':[2]}"));
+        expect_contains(outputs[i], json("'g','',{'@id':88,'k':'v'}]"));
+    }
 }

@@ -40,6 +40,7 @@ void spf_resolve_flow(spf_resolver *resolver, const spf_record *record)
             .id = (uint64_t)record->value,
             .span = binds_by_time ? 0 : resolver->last_span,
             .track = binds_by_time ? spf_track_of(resolver, record->subject, record->source) : 0,
+            .args = record->args,
             .name = record->name,
             .category = record->category,
             .flags = record->flags,
@@ -89,9 +90,28 @@ static bool join_backwards(spf_resolver *resolver, const spf_flow_point *point, 
         return false;
     spf_check_memory(
         resolver,
-        SPF_PUSH(joiner->early_arrows, (spf_flow){0, span - 1, point->name, point->category}) &&
+        SPF_PUSH(joiner->early_arrows,
+                 (spf_flow){0, span - 1, point->name, point->category, point->args}) &&
             spf_map_set(&joiner->early_ends, point->scope, point->id, joiner->early_arrows.count));
     return true;
+}
+
+static spf_args arrow_args(spf_resolver *resolver, const spf_flow_point *target)
+{
+    uint64_t source = spf_map_get(&resolver->flows.chain_args, target->scope, target->id);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): a map holds numbers. */
+    return spf_args_join(&resolver->args, (spf_args)(uintptr_t)source, target->args);
+}
+
+static void continue_chain(spf_resolver *resolver, const spf_flow_point *point, spf_span_ref span)
+{
+    spf_flow_joiner *joiner = &resolver->flows;
+    spf_check_memory(resolver, spf_map_set(&joiner->chains, point->scope, point->id, span));
+    if (point->args)
+        spf_check_memory(resolver, spf_map_set(&joiner->chain_args, point->scope, point->id,
+                                               (uintptr_t)point->args));
+    else if (joiner->chain_args.count)
+        spf_map_remove(&joiner->chain_args, point->scope, point->id);
 }
 
 void spf_join_flow(spf_resolver *resolver, const spf_flow_point *point, spf_span_ref span)
@@ -112,7 +132,8 @@ void spf_join_flow(spf_resolver *resolver, const spf_flow_point *point, spf_span
         spf_span_ref from = goes_on || (point->flags & SPF_FLOW_FANS_OUT)
                                 ? spf_map_get(&joiner->chains, point->scope, point->id)
                                 : spf_map_remove(&joiner->chains, point->scope, point->id);
-        spf_flow flow = {from - 1, 0, point->name, point->category};
+        spf_flow flow = {from - 1, 0, point->name, point->category,
+                         from ? arrow_args(resolver, point) : NULL};
         if (from && span)
             add_arrow(resolver, flow, span);
         else if (from)
@@ -121,7 +142,7 @@ void spf_join_flow(spf_resolver *resolver, const spf_flow_point *point, spf_span
             spf_trace_report(trace, &flow_without_start, SPF_NO_DETAIL, 1, SPF_AT_TIME(point->ts));
     }
     if (goes_on && span)
-        spf_check_memory(resolver, spf_map_set(&joiner->chains, point->scope, point->id, span));
+        continue_chain(resolver, point, span);
 }
 
 static uint64_t final_row(const spf_resolver *resolver, uint64_t row)
@@ -158,6 +179,7 @@ void spf_free_flows(spf_flow_joiner *joiner)
     spf_map_free(&joiner->early_ends);
     free(joiner->early_arrows.items);
     spf_map_free(&joiner->chains);
+    spf_map_free(&joiner->chain_args);
     spf_map_free(&joiner->moved);
     spf_map_free(&joiner->waiting);
     free(joiner->arrows.items);

@@ -77,6 +77,7 @@ typedef struct spf_flow_point {
     uint64_t scope;
     uint64_t id;
     spf_span_ref span; /* 0 if it binds by time */
+    spf_args args;
     uint32_t track;
     spf_name name;
     spf_name category;
@@ -90,10 +91,11 @@ typedef struct spf_waiting_arrow {
 } spf_waiting_arrow;
 
 typedef struct spf_flow_joiner {
-    spf_rows points; /* from the first that binds by time on, as they must wait for nesting */
-    spf_map chains;  /* scope, id: the span that the next arrow leaves */
-    spf_map moved;   /* a span with a flow that ordering moved: where to */
-    spf_map waiting; /* track: its latest waiting arrow, plus one */
+    spf_rows points;    /* from the first that binds by time on, as they must wait for nesting */
+    spf_map chains;     /* scope, id: the span that the next arrow leaves */
+    spf_map chain_args; /* scope, id: the args of the point that it leaves, if that had any */
+    spf_map moved;      /* a span with a flow that ordering moved: where to */
+    spf_map waiting;    /* track: its latest waiting arrow, plus one */
     SPF_ARRAY(spf_waiting_arrow) arrows;
     spf_map early_ends; /* scope, id: the arrow, plus one, whose target came before its source */
     SPF_ARRAY(spf_flow) early_arrows;

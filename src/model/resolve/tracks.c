@@ -76,6 +76,7 @@ static uint32_t create_track(spf_resolver *resolver, const spf_key_spec *spec, o
     spf_track track = {
         .label = spec->name,
         .unit = spec->extra,
+        .category = spec->category,
         .process = home.track ? parent->process : home.process,
         .thread = home.track ? parent->thread : home.thread,
         .parent = home.track,

@@ -23,7 +23,8 @@ const spf_diagnostic_kind spf_json_counter_not_number = {
     "json_counter_not_number", SPF_WARNING,
     "A counter event had a value that is not a number. That value was left out."};
 const spf_diagnostic_kind spf_json_flow_args_dropped = {
-    "json_flow_args_dropped", SPF_NOTE, "A flow event had args. The arrow was kept without them."};
+    "json_flow_args_dropped", SPF_NOTE,
+    "A flow event had args. Only Chrome JSON output keeps them."};
 static const spf_diagnostic_kind repaired = {
     "json_repaired", SPF_WARNING,
     "The text was not strict JSON, but its meaning was plain, and nothing was lost. Other tools "

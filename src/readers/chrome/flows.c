@@ -1,5 +1,6 @@
 #include "readers/chrome/flows.h"
 
+#include "model/chrome_keys.h"
 #include "readers/chrome/identity.h"
 #include "readers/json/nested.h"
 #include "readers/json/values.h"
@@ -10,6 +11,21 @@ static uint8_t direction(bool is_in, bool is_out)
     return (uint8_t)((is_in ? SPF_FLOW_IN : 0) | (is_out ? SPF_FLOW_OUT : SPF_FLOW_FANS_OUT));
 }
 
+/* Our writer gives each arrow a new id, so the first id travels among the args. */
+static spf_args flow_args(spf_chrome_decoder *decoder, const spf_chrome_id *id, bool goes_on)
+{
+    const spf_members *members = &decoder->parser.event.args;
+    spf_json_scanner *scanner = &decoder->parser.scanner;
+    spf_args_builder *args = &decoder->sink->args;
+    if (goes_on && !(members->count && spf_event_arg(&decoder->parser, SPF_EVENT_KEY_MARK "id")))
+        spf_json_add_arg(scanner, args,
+                         spf_sink_name(decoder->sink, SPF_TEXT(SPF_EVENT_KEY_MARK "id")),
+                         &id->value);
+    for (size_t i = 0; i < members->count; i++)
+        spf_json_add_arg(scanner, args, members->items[i].key, &members->items[i].value);
+    return spf_args_finish(args);
+}
+
 void spf_chrome_emit_flow(spf_chrome_decoder *decoder, int64_t ts, char phase)
 {
     spf_chrome_id id;
@@ -17,7 +33,8 @@ void spf_chrome_emit_flow(spf_chrome_decoder *decoder, int64_t ts, char phase)
         spf_chrome_report(decoder, &spf_json_event_unusable, "no id");
         return;
     }
-    if (decoder->parser.event.args.count)
+    if (decoder->parser.event.args.count >
+        (spf_event_arg(&decoder->parser, SPF_EVENT_KEY_MARK "id") != NULL))
         spf_chrome_report(decoder, &spf_json_flow_args_dropped, "");
     if (!spf_sink_wants(decoder->sink, SPF_NEED_FLOWS))
         return;
@@ -29,6 +46,8 @@ void spf_chrome_emit_flow(spf_chrome_decoder *decoder, int64_t ts, char phase)
     record.name = spf_chrome_name(decoder, spf_chrome_field(decoder, SPF_FIELD_NAME));
     record.category = spf_chrome_name(decoder, spf_chrome_field(decoder, SPF_FIELD_CAT));
     spf_chrome_set_id(decoder, &record, SPF_IDS_FLOW, &id);
+    if (spf_sink_wants(decoder->sink, SPF_NEED_ARGS))
+        record.args = flow_args(decoder, &id, phase != 'f');
     spf_emit(decoder->sink, record);
 }
 
@@ -50,7 +69,17 @@ static void emit_bind_id(spf_chrome_decoder *decoder, int64_t ts)
     spf_emit(decoder->sink, record);
 }
 
-/* Our own writer's list of ids, or of [id, name, category]. */
+static spf_args listed_args(spf_chrome_decoder *decoder, const spf_json_value *object)
+{
+    spf_json_scanner *scanner = &decoder->parser.scanner;
+    spf_text inside = spf_json_inside(object);
+    for (spf_json_value key, value; spf_json_take_part(scanner, &inside, &key) &&
+                                    spf_json_take_part(scanner, &inside, &value);)
+        spf_json_add_arg(scanner, &decoder->sink->args, spf_chrome_name(decoder, &key), &value);
+    return spf_args_finish(&decoder->sink->args);
+}
+
+/* Our own writer's list of ids, or of [id, name, category] and perhaps args. */
 static void emit_arrows(spf_chrome_decoder *decoder, int64_t ts, spf_field field, uint8_t flags)
 {
     spf_json_scanner *scanner = &decoder->parser.scanner;
@@ -69,6 +98,9 @@ static void emit_arrows(spf_chrome_decoder *decoder, int64_t ts, spf_field field
                 record.name = spf_chrome_name(decoder, &part);
             if (spf_json_take_part(scanner, &parts, &part))
                 record.category = spf_chrome_name(decoder, &part);
+            if (spf_json_take_part(scanner, &parts, &part) && spf_json_is_object(&part) &&
+                spf_sink_wants(decoder->sink, SPF_NEED_ARGS))
+                record.args = listed_args(decoder, &part);
         }
         spf_chrome_set_id(decoder, &record, SPF_IDS_ARROW, &id);
         spf_emit(decoder->sink, record);

@@ -10,7 +10,7 @@
 #define PLACE_FIELDS (SPF_BIT(TS) | SPF_BIT(PID) | SPF_BIT(TID) | SPF_BIT(NAME) | OWN_FIELDS)
 #define SPAN_FIELDS (PLACE_FIELDS | SPF_BIT(PH) | SPF_BIT(CAT))
 #define ID_FIELDS (SPF_BIT(ID) | SPF_BIT(ID2) | SPF_BIT(ID_SCOPE))
-#define BIND_FIELDS (SPF_BIT(BIND_ID) | SPF_BIT(FLOW_IN) | SPF_BIT(FLOW_OUT))
+#define BIND_FIELDS (SPF_BIT(FLOW_IN) | SPF_BIT(FLOW_OUT))
 
 static void drop(spf_chrome_decoder *decoder, const char *cause)
 {
@@ -192,7 +192,9 @@ static void emit_async(spf_chrome_decoder *decoder, spf_record *record, spf_reco
         spf_name step = spf_chrome_name(decoder, spf_event_arg(&decoder->parser, "step"));
         record->name = spf_chrome_join(decoder, record->name, step ? ":" : ":step", step);
     }
-    emit_span(decoder, record, ID_FIELDS);
+    /* An id is often an address or a request's number, so it is kept, unless we made it up. */
+    bool keeps_id = !is_end(record) && !spf_chrome_field(decoder, SPF_FIELD_TRACK);
+    emit_span(decoder, record, keeps_id ? 0 : ID_FIELDS);
 }
 
 static bool set_counter_value(spf_record *record, const spf_json_value *value)
@@ -224,7 +226,11 @@ static spf_key counter_key(spf_chrome_decoder *decoder, spf_name series)
         name = spf_chrome_join(decoder, name, " id: ", spf_chrome_name(decoder, id));
     if (series)
         name = spf_chrome_join(decoder, name, " ", series);
-    return spf_counter_key(decoder->sink, spf_chrome_process(decoder), name);
+    spf_key_spec counter = {
+        .type = SPF_KEY_COUNTER, .owner = spf_chrome_process(decoder), .name = name};
+    if (spf_sink_wants(decoder->sink, SPF_NEED_ARGS))
+        counter.category = spf_chrome_name(decoder, spf_chrome_field(decoder, SPF_FIELD_CAT));
+    return spf_sink_key(decoder->sink, counter);
 }
 
 static void emit_counter(spf_chrome_decoder *decoder, int64_t ts)

@@ -71,12 +71,22 @@ static size_t first_listed(const spf_chrome_plan *plan, size_t span_row)
     return low;
 }
 
+static void add_args(const spf_chrome_plan *plan, const spf_flow *flow, spf_text lead,
+                     spf_buffer *out)
+{
+    if (!flow->args)
+        return;
+    spf_buffer_add(out, lead);
+    spf_json_add_args(out, flow->args, plan->trace->strings);
+}
+
 static void add_target(const spf_chrome_plan *plan, size_t flow_row, spf_buffer *out)
 {
     const spf_flow *flow = flow_at(plan, flow_row);
     spf_chrome_add_number(out, SPF_TEXT("["), (int64_t)flow_row + 1);
     spf_chrome_add_name(plan, out, SPF_TEXT(","), flow->name);
     spf_chrome_add_name(plan, out, SPF_TEXT(","), flow->category);
+    add_args(plan, flow, SPF_TEXT(","), out);
     spf_buffer_add_char(out, ']');
 }
 
@@ -131,6 +141,7 @@ void spf_chrome_add_flow(const spf_chrome_plan *plan, size_t flow_row, spf_buffe
     const spf_span *to = span_at(plan, flow->to);
     spf_text end = is_listed(plan, flow) ? SPF_TEXT(",\"spf_skip\":true}") : SPF_TEXT("}");
     add_flow_event(plan, flow_row, SPF_TEXT(",\"ph\":\"s\""), from, from->ts, out);
+    add_args(plan, flow, SPF_TEXT(",\"args\":"), out);
     spf_buffer_add(out, end);
     add_flow_event(plan, flow_row, SPF_TEXT(",\"ph\":\"f\",\"bp\":\"e\""), to,
                    SPF_MAX(from->ts, to->ts), out);

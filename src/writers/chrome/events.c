@@ -70,7 +70,8 @@ static bool must_stay_an_arg(spf_text key, const spf_arg *arg, bool is_async)
         if (spf_text_equals(key, spf_text_of(taken[i])))
             return true;
     return spf_starts_with(key, SPF_TEXT("spf_")) ||
-           (is_async && spf_text_equals(key, SPF_TEXT("id")));
+           (is_async &&
+            (spf_text_equals(key, SPF_TEXT("id")) || spf_text_equals(key, SPF_TEXT("scope"))));
 }
 
 static inline bool is_event_key(const spf_chrome_plan *plan, const spf_span *span,

@@ -191,6 +191,10 @@ static void make_track_head(spf_chrome_plan *plan, uint32_t index)
         spf_buffer_printf(&plan->heads, ",\"spf_track\":%u", lane);
     if (form == SPF_CHROME_INSTANTS)
         spf_buffer_printf(&plan->heads, ",\"s\":\"%c\"", track->process ? 'p' : 'g');
+    if (track->category) {
+        spf_buffer_add(&plan->heads, SPF_TEXT(",\"cat\":"));
+        spf_json_add_name(&plan->heads, spf_trace_string(plan->trace, track->category));
+    }
     if (form == SPF_CHROME_COUNTER)
         add_counter_head(plan, spf_trace_string(plan->trace, track->name));
     plan->tracks[index].head = head_since(plan, start);

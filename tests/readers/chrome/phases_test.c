@@ -58,10 +58,10 @@ Test(chrome_phases, async_spans_pair_by_category_scope_and_id)
                   "{'ph':'e','pid':9,'ts':5,'cat':'c','id2':{'global':16}},"
                   "{'ph':'e','pid':1,'ts':6,'cat':'other','id':'16'},"
                   "{'ph':'e','pid':1,'ts':7,'cat':'c','id':'16'}]");
-    expect_text(dump_spans(trace), "1000 4000 4000 d0 1/- <a> c:a\n"
-                                   "2000 5000 5000 d0 1/- <b> c:b\n"
-                                   "3000 - - d0 1/- <s> c:s\n"
-                                   "4000 0 0 d1 1/- <a> c:mark\n");
+    expect_text(dump_spans(trace), "1000 4000 4000 d0 1/- <a> c:a {@id=16}\n"
+                                   "2000 5000 5000 d0 1/- <b> c:b {@id=16}\n"
+                                   "3000 - - d0 1/- <s> c:s {@id=16, @scope=x}\n"
+                                   "4000 0 0 d1 1/- <a> c:mark {@id=16}\n");
 }
 
 Test(chrome_phases, local_ids_belong_to_their_process)
@@ -70,7 +70,8 @@ Test(chrome_phases, local_ids_belong_to_their_process)
                                  "{'ph':'b','pid':2,'ts':2,'name':'a','id2':{'local':'0x1'}},"
                                  "{'ph':'e','pid':1,'ts':3,'name':'a','id2':{'local':'0x1'}},"
                                  "{'ph':'e','pid':2,'ts':9,'name':'a','id2':{'local':'0x1'}}]");
-    expect_text(dump_spans(trace), "1000 2000 2000 d0 1/- <a> a\n2000 7000 7000 d0 2/- <a> a\n");
+    expect_text(dump_spans(trace), "1000 2000 2000 d0 1/- <a> a {@id2={\"local\":\"0x1\"}}\n2000 "
+                                   "7000 7000 d0 2/- <a> a {@id2={\"local\":\"0x1\"}}\n");
 }
 
 Test(chrome_phases, old_async_spans_pair_by_name_too)
@@ -81,10 +82,10 @@ Test(chrome_phases, old_async_spans_pair_by_name_too)
                                  "{'ph':'F','pid':1,'ts':4,'name':'a','id':1},"
                                  "{'ph':'p','pid':1,'ts':5,'name':'b','id':1},"
                                  "{'ph':'F','pid':1,'ts':6,'name':'b','id':1}]");
-    expect_text(dump_spans(trace), "1000 3000 3000 d0 1/- <a> a\n"
-                                   "2000 4000 4000 d0 1/- <b> b\n"
-                                   "3000 0 0 d1 1/- <a> a:go {step=go}\n"
-                                   "5000 0 0 d1 1/- <b> b:step\n");
+    expect_text(dump_spans(trace), "1000 3000 3000 d0 1/- <a> a {@id=1}\n"
+                                   "2000 4000 4000 d0 1/- <b> b {@id=1}\n"
+                                   "3000 0 0 d1 1/- <a> a:go {step=go, @id=1}\n"
+                                   "5000 0 0 d1 1/- <b> b:step {@id=1}\n");
 }
 
 Test(chrome_phases, counters_are_named_as_perfetto_names_them)
@@ -121,7 +122,7 @@ Test(chrome_phases, bind_ids_join_the_spans_that_carry_them)
         "{'ph':'B','ts':3,'name':'b','bind_id':10,'flow_in':true,'flow_out':true},"
         "{'ph':'n','ts':5,'name':'c','id':1,'bind_id':'a','flow_in':true,'flow_out':false}]");
     expect_text(dump_flows(trace), "a@1000 -> b@3000\nb@3000 -> c@5000\n");
-    expect_text(args_of_span(trace, 0), "{}");
+    expect_text(args_of_span(trace, 0), "{'@bind_id':'0xa'}");
 }
 
 Test(chrome_phases, metadata_describes_tasks_and_stays_out_of_the_time_range)
