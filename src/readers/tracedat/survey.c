@@ -182,11 +182,18 @@ static void read_uname(spf_survey *survey, spf_text text)
     snprintf(survey->machine, sizeof survey->machine, "%.*s", SPF_TEXT_ARGS(machine));
 }
 
+static bool is_counter(spf_text clock)
+{
+    const spf_text names[] = {SPF_TEXT("counter"), SPF_TEXT("uptime"), SPF_TEXT("x86-tsc"),
+                              SPF_TEXT("ppc-tb")};
+    return spf_index_of_text(clock, names, SPF_COUNT(names)) < SPF_COUNT(names);
+}
+
+/* The kernel's list of its clocks, with the one in use in brackets. */
 static void read_clock(spf_survey *survey, spf_text text)
 {
-    survey->counts_ticks =
-        spf_contains(text, SPF_TEXT("[counter]")) || spf_contains(text, SPF_TEXT("[uptime]")) ||
-        spf_contains(text, SPF_TEXT("[x86-tsc]")) || spf_contains(text, SPF_TEXT("[ppc-tb]"));
+    spf_take_until(&text, '[');
+    survey->counts_ticks |= is_counter(spf_take_until(&text, ']'));
 }
 
 static void read_statistics(spf_survey *survey, spf_text text)
@@ -227,7 +234,7 @@ static void check_buffer(walk *self, uint64_t at)
     take(self, &start, 2);
     bool is_compressed = take_number(self, &start, 2) & SECTION_IS_COMPRESSED;
     take_string(self, &at); /* its name */
-    take_string(self, &at); /* its clock */
+    self->survey->counts_ticks |= is_counter(take_string(self, &at));
     self->page_size = take_number(self, &at, 4);
     for (uint64_t left = take_number(self, &at, 4); left && is_sound(self); left--) {
         uint64_t cpu = take_number(self, &at, 4);

@@ -225,7 +225,7 @@ static void add_v7(void)
         size_t size_at = number(0, 4);
         buffers[i][0] = number(0, 8);
         string(i ? "extra" : "");
-        string("local");
+        string(form.counts_ticks ? "x86-tsc" : "local");
         number(PAGE, 4);
         number(1, 4);
         number(0, 4);

@@ -8,6 +8,7 @@ typedef struct dat_form {
     int version;
     bool is_big_endian;
     bool has_gpuvis_option;
+    bool counts_ticks;   /* in version 7, where each buffer names its clock */
     unsigned more_pages; /* of the instance, each with another softirq, 1000 ns after the last */
 } dat_form;
 

@@ -20,6 +20,12 @@ Test(trace_dat, both_versions_and_byte_orders)
         expect_all_events((dat_form){.version = 6 + i % 2, .is_big_endian = i / 2});
 }
 
+Test(trace_dat, a_buffers_own_clock_may_count_ticks)
+{
+    const char *path = write_dat("trace.dat", (dat_form){.version = 7, .counts_ticks = true});
+    cr_expect_gt(diagnostic_count(load_file(path), "time_in_ticks"), 0);
+}
+
 Test(trace_dat, the_option_of_gpuvis_is_no_cpu_count)
 {
     expect_all_events((dat_form){.version = 6, .has_gpuvis_option = true});
