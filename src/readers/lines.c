@@ -11,6 +11,7 @@ typedef struct line_reader {
 
 typedef struct slot {
     SPF_ARRAY(uint32_t) ends;
+    spf_lines lines;
     void (*free_state)(void *state);
     max_align_t state[];
 } slot;
@@ -35,7 +36,7 @@ static void decode(void *context, spf_chunk *chunk)
     }
     chunk->line_count = spf_index_bytes(chunk->text, self->ending, own->ends.items);
     own->ends.items[chunk->line_count] = (uint32_t)chunk->text.length;
-    spf_lines lines = {
+    own->lines = (spf_lines){
         .sink = chunk->sink,
         .state = own->state,
         .is_first = chunk->offset == self->start,
@@ -43,7 +44,16 @@ static void decode(void *context, spf_chunk *chunk)
         .ends = own->ends.items,
         .count = chunk->line_count + 1,
     };
-    self->decoder->decode(self->decoder->context, &lines);
+    self->decoder->decode(self->decoder->context, &own->lines);
+}
+
+static spf_status settle(void *context, spf_chunk *chunk, spf_error *error)
+{
+    (void)error;
+    const line_reader *self = context;
+    slot *own = chunk->state;
+    self->decoder->settle(self->decoder->context, &own->lines);
+    return SPF_OK;
 }
 
 static void free_slot(void *state)
@@ -66,6 +76,7 @@ spf_status spf_read_lines(const spf_reading *reading, const spf_line_decoder *de
         .unit_limit = SPF_MAX_LINE,
         .split = split,
         .decode = decode,
+        .settle = decoder->settle ? settle : NULL,
         .free_state = free_slot,
     };
     return spf_read_chunks(reading, &chunks, error);

@@ -22,6 +22,8 @@ typedef struct spf_line_decoder {
     size_t state_size;
     void (*decode)(void *context, spf_lines *lines); /* in parallel */
     void (*free_state)(void *state);                 /* may be NULL */
+    /* In order, with the lines as `decode` left them. May be NULL. */
+    void (*settle)(void *context, spf_lines *lines);
 } spf_line_decoder;
 
 spf_status spf_read_lines(const spf_reading *reading, const spf_line_decoder *decoder,

@@ -55,7 +55,7 @@ static void take_terminal_code(spf_text *text)
     *text = spf_text_after(*text, SPF_MIN(length + 1, text->length));
 }
 
-spf_text spf_arm_clean_line(spf_text line, char room[SPF_ARM_LINE_ROOM])
+spf_text spf_arm_clean_line(spf_text line, char *room)
 {
     if (line.length > SPF_ARM_LINE_ROOM)
         line = spf_text_after(line, line.length - SPF_ARM_LINE_ROOM);

@@ -38,8 +38,9 @@ typedef struct spf_arm_line {
     uint64_t max;
 } spf_arm_line;
 
-/* The line less colours, other terminal codes and outer space. It may lie in `room`. */
-spf_text spf_arm_clean_line(spf_text line, char room[SPF_ARM_LINE_ROOM]);
+/* The line less colours, other terminal codes and outer space. It may lie in `room`, which holds as
+ * much as the line or SPF_ARM_LINE_ROOM. */
+spf_text spf_arm_clean_line(spf_text line, char *room);
 
 /* These take a clean line. */
 spf_arm_line spf_arm_parse_line(spf_text line);

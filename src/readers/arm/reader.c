@@ -3,55 +3,106 @@
 #include "readers/arm/timeline.h"
 #include "readers/lines.h"
 
+/* Enough for a chunk of usual lines. */
+#define LINES_IN_BATCH ((size_t)8192)
+
 typedef struct reader {
     spf_arm_log log;
     spf_arm_reports reports;
     spf_arm_timeline timeline;
     uint64_t lines_before_stream;
     uint64_t lines_before_chunk;
-    char room[SPF_ARM_LINE_ROOM];
 } reader;
 
+/* What a line says by itself. A progress display parts a line further, with bare CRs. */
+typedef struct parsed_line {
+    spf_text text;
+    spf_arm_line line;
+    uint64_t number;
+    bool follows_hole;
+    bool is_of_timeline;
+    bool may_be_cut;
+} parsed_line;
+
+typedef struct batch {
+    SPF_ARRAY(parsed_line) lines;
+    spf_buffer cleaned; /* the text of those that had terminal codes */
+    spf_text rest;      /* of the line at which the batch filled */
+} batch;
+
 /* A UART adds a stray zero now and then, but a run of them stands where text was lost. */
-static spf_text skip_hole(reader *self, spf_text raw)
+static bool skip_hole(spf_text *raw)
 {
-    const char *first = memchr(raw.data, '\0', raw.length);
-    if (!first || first == raw.data || !spf_contains(raw, SPF_TEXT("\0\0\0\0")))
-        return raw;
-    spf_arm_report_garbled(&self->log, self->log.line);
-    return spf_text_between((const char *)memrchr(raw.data, '\0', raw.length) + 1,
-                            spf_text_end(raw));
+    const char *first = memchr(raw->data, '\0', raw->length);
+    if (!first || first == raw->data || !spf_contains(*raw, SPF_TEXT("\0\0\0\0")))
+        return false;
+    *raw = spf_text_between((const char *)memrchr(raw->data, '\0', raw->length) + 1,
+                            spf_text_end(*raw));
+    return true;
 }
 
-static void read_line(reader *self, spf_text raw, bool may_be_cut)
+static void parse_line(batch *into, const spf_lines *lines, spf_text raw)
 {
-    raw = skip_hole(self, raw);
-    spf_text text = spf_arm_clean_line(raw, self->room);
-    if (!text.length)
+    parsed_line *parsed = &into->lines.items[into->lines.count];
+    char *room = into->cleaned.data + into->cleaned.length;
+    parsed->number = lines->number;
+    parsed->follows_hole = skip_hole(&raw);
+    parsed->text = spf_arm_clean_line(raw, room);
+    const char *end = spf_text_end(parsed->text);
+    parsed->may_be_cut =
+        end == spf_text_end(raw) && end == lines->text + lines->ends[lines->count - 1];
+    parsed->is_of_timeline = spf_arm_is_timeline_line(parsed->text);
+    if (!parsed->is_of_timeline)
+        parsed->line = spf_arm_parse_line(parsed->text);
+    into->cleaned.length += raw.length;
+    into->lines.count += parsed->text.length || parsed->follows_hole;
+}
+
+static void parse_batch(void *context, spf_lines *lines)
+{
+    (void)context;
+    batch *self = lines->state;
+    self->lines.count = self->cleaned.length = 0;
+    if (!SPF_RESERVE(self->lines, LINES_IN_BATCH) ||
+        !spf_buffer_reserve(&self->cleaned, lines->ends[lines->count - 1])) {
+        spf_store_fail_memory(lines->sink->ingest->trace->store);
         return;
-    if (spf_arm_is_timeline_line(text)) {
+    }
+    while (self->lines.count < LINES_IN_BATCH &&
+           (self->rest.length || spf_next_line(lines, &self->rest)))
+        parse_line(self, lines, spf_take_until(&self->rest, '\r'));
+}
+
+static void follow_line(reader *self, const parsed_line *parsed)
+{
+    self->log.line = self->lines_before_chunk + parsed->number;
+    if (parsed->follows_hole)
+        spf_arm_report_garbled(&self->log, self->log.line);
+    if (parsed->is_of_timeline) {
         spf_arm_finish_report(&self->reports);
-        spf_arm_read_timeline_line(&self->timeline, text);
-    } else {
-        spf_arm_read_report_line(&self->reports, text,
-                                 may_be_cut && spf_text_end(text) == spf_text_end(raw));
+        spf_arm_read_timeline_line(&self->timeline, parsed->text);
+    } else if (parsed->text.length) {
+        spf_arm_read_report_line(&self->reports, parsed->text, &parsed->line, parsed->may_be_cut);
     }
 }
 
-static void decode(void *context, spf_lines *lines)
+/* A line's meaning depends on those before it. */
+static void follow_lines(void *context, spf_lines *lines)
 {
     reader *self = context;
-    const char *chunk_end = lines->text + lines->ends[lines->count - 1];
-    for (spf_text line; spf_next_line(lines, &line);) {
-        self->log.line = self->lines_before_chunk + lines->number;
-        /* A progress display overwrites itself with bare CRs. */
-        while (line.length) {
-            spf_text part = spf_take_until(&line, '\r');
-            read_line(self, part, spf_text_end(part) == chunk_end);
-        }
-    }
+    const batch *parsed = lines->state;
+    for (; parsed->lines.count; parse_batch(self, lines))
+        for (size_t i = 0; i < parsed->lines.count; i++)
+            follow_line(self, &parsed->lines.items[i]);
     self->lines_before_chunk += lines->count - 1;
     spf_sink_commit(self->log.sink, self->lines_before_stream);
+}
+
+static void free_batch(void *state)
+{
+    batch *self = state;
+    SPF_FREE(self->lines);
+    spf_buffer_free(&self->cleaned);
 }
 
 static void add_count(spf_sink *sink, spf_text key, uint64_t count)
@@ -78,10 +129,8 @@ static void describe(const reader *self)
 
 static spf_status read_all(reader *self, const spf_reading *reading, spf_error *error)
 {
-    /* A line's meaning depends on those before it, and a UART is slower than one thread. */
-    spf_reading in_order = *reading;
-    in_order.threads = 1;
-    SPF_TRY(spf_read_lines(&in_order, &(spf_line_decoder){self, 0, decode, NULL}, error));
+    spf_line_decoder decoder = {self, sizeof(batch), parse_batch, free_batch, follow_lines};
+    SPF_TRY(spf_read_lines(reading, &decoder, error));
     spf_arm_finish_report(&self->reports);
     spf_arm_finish_timeline(&self->timeline);
     if (!self->log.reports && !self->log.has_timeline)

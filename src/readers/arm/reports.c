@@ -247,20 +247,20 @@ static bool take_line(spf_arm_reports *self, const spf_arm_line *line, bool may_
     }
 }
 
-void spf_arm_read_report_line(spf_arm_reports *self, spf_text text, bool may_be_cut)
+void spf_arm_read_report_line(spf_arm_reports *self, spf_text text, const spf_arm_line *line,
+                              bool may_be_cut)
 {
-    spf_arm_line line = spf_arm_parse_line(text);
     bool followed_garbled = self->follows_garbled;
     self->follows_garbled = false;
-    bool is_taken = take_line(self, &line, may_be_cut && spf_is_digit(text.data[text.length - 1]));
-    self->samples_just_before = line.kind == SPF_ARM_SAMPLES ? line.total : 0;
+    bool is_taken = take_line(self, line, may_be_cut && spf_is_digit(text.data[text.length - 1]));
+    self->samples_just_before = line->kind == SPF_ARM_SAMPLES ? line->total : 0;
     if (is_taken) {
         self->lines_between = 0;
         return;
     }
     if (!self->is_open)
         return;
-    if (line.kind != SPF_ARM_SAMPLES && self->lines_between <= 1 && !followed_garbled &&
+    if (line->kind != SPF_ARM_SAMPLES && self->lines_between <= 1 && !followed_garbled &&
         spf_arm_has_part_of_figure(text)) {
         spf_arm_report_garbled(self->log, self->log->line);
         self->follows_garbled = true;

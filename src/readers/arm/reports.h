@@ -23,8 +23,9 @@ typedef struct spf_arm_reports {
     } printed[SPF_MAX_FIGURES];
 } spf_arm_reports;
 
-/* Takes a clean line. `may_be_cut` if the log ends with its last character. */
-void spf_arm_read_report_line(spf_arm_reports *self, spf_text text, bool may_be_cut);
+/* Takes a clean line and what it says. `may_be_cut` if the log ends with its last character. */
+void spf_arm_read_report_line(spf_arm_reports *self, spf_text text, const spf_arm_line *line,
+                              bool may_be_cut);
 
 /* Hands over the open report, if there is one. */
 void spf_arm_finish_report(spf_arm_reports *self);

@@ -272,7 +272,7 @@ static spf_status read_log(const spf_reading *reading, spf_error *error)
         self.least_ts = LEAST_UNIX_TIME;
         SPF_TRY(spf_vk_declare_clock(reading, first.ts, error));
     }
-    spf_line_decoder decoder = {&self, sizeof(spf_vk_emitter), decode, spf_vk_emitter_free};
+    spf_line_decoder decoder = {&self, sizeof(spf_vk_emitter), decode, spf_vk_emitter_free, NULL};
     return spf_read_lines(reading, &decoder, error);
 }
 

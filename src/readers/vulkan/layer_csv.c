@@ -34,11 +34,23 @@ typedef struct header {
 typedef struct csv_reader {
     spf_csv csv;
     header header;
+    header expected; /* the one at the top, by which rows are parsed ahead */
     bool has_header;
     int64_t now;
     int64_t rows;
     size_t shortest; /* of the last cells of the rows so far */
 } csv_reader;
+
+typedef struct parsed_row {
+    spf_vk_event event;
+    uint32_t line;
+    uint32_t last_length;
+} parsed_row;
+
+typedef struct slot {
+    spf_vk_emitter emitter;
+    SPF_ARRAY(parsed_row) rows; /* the chunk's first, up to one that needs those above it */
+} slot;
 
 static bool matches(const spf_csv *names, const struct layout *layout, header *found)
 {
@@ -128,6 +140,20 @@ static bool keeps_unended_row(const csv_reader *self, const spf_lines *lines, sp
     return true;
 }
 
+static bool place_row(csv_reader *self, const spf_lines *lines, spf_vk_event *event,
+                      size_t last_length)
+{
+    self->shortest = self->rows ? SPF_MIN(self->shortest, last_length) : last_length;
+    event->ts = self->now + event->duration;
+    if (event->ts >= SPF_TIME_LIMIT - MEMORY_ROW_STEP)
+        return false;
+    self->now = event->ts + (event->kind == SPF_VK_MEMORY ? MEMORY_ROW_STEP : 0);
+    if (self->rows++ == 0 && event->kind != SPF_VK_PRESENT)
+        spf_sink_report(lines->sink, &times_not_recorded, SPF_NO_DETAIL, 1, SPF_NOWHERE);
+    spf_vk_emit(&((slot *)lines->state)->emitter, event, self->rows);
+    return true;
+}
+
 static bool read_row(csv_reader *self, spf_lines *lines, spf_text line)
 {
     spf_csv_result result = split_row(self, lines, line);
@@ -142,28 +168,67 @@ static bool read_row(csv_reader *self, spf_lines *lines, spf_text line)
     if (spf_vk_is_unended(lines, line) && spf_text_end(last) == spf_text_end(line) &&
         !keeps_unended_row(self, lines, last, &event))
         return false;
-    self->shortest = self->rows ? SPF_MIN(self->shortest, last.length) : last.length;
-    event.ts = self->now + event.duration;
-    if (event.ts >= SPF_TIME_LIMIT - MEMORY_ROW_STEP)
-        return false;
-    self->now = event.ts + (event.kind == SPF_VK_MEMORY ? MEMORY_ROW_STEP : 0);
-    if (self->rows++ == 0 && event.kind != SPF_VK_PRESENT)
-        spf_sink_report(lines->sink, &times_not_recorded, SPF_NO_DETAIL, 1, SPF_NOWHERE);
-    spf_vk_emit(lines->state, &event, self->rows);
-    return true;
+    return place_row(self, lines, &event, last.length);
 }
 
-static void decode(void *context, spf_lines *lines)
+static void parse_ahead(void *context, spf_lines *lines)
+{
+    const header *form = &((const csv_reader *)context)->expected;
+    slot *own = lines->state;
+    spf_text cells[MAX_CELLS];
+    spf_csv csv = fixed_csv(cells);
+    csv.separator = form->separator;
+    own->rows.count = 0;
+    while (form->present && spf_next_line(lines, &csv.rest) &&
+           !spf_vk_is_unended(lines, csv.rest)) {
+        if (!SPF_RESERVE(own->rows, own->rows.count + 1)) {
+            spf_store_fail_memory(lines->sink->ingest->trace->store);
+            return;
+        }
+        parsed_row *row = &own->rows.items[own->rows.count];
+        if (spf_csv_take_row(&csv) != SPF_CSV_ROW || csv.rest.length ||
+            !parse_row(form, &csv, &row->event))
+            return;
+        row->line = (uint32_t)lines->number;
+        row->last_length = (uint32_t)csv.cells.items[csv.filled - 1].length;
+        own->rows.count++;
+    }
+}
+
+static bool is_same_header(const header *a, const header *b)
+{
+    return a->separator == b->separator && a->kind == b->kind && a->present == b->present &&
+           a->column_count == b->column_count &&
+           memcmp(a->columns, b->columns, sizeof a->columns) == 0;
+}
+
+/* A row's time is the sum of all before it. */
+static void read_in_order(void *context, spf_lines *lines)
 {
     csv_reader *self = context;
-    spf_vk_emitter *emitter = lines->state;
-    emitter->sink = lines->sink;
+    slot *own = lines->state;
+    own->emitter.sink = lines->sink;
+    lines->number = 0;
+    size_t count = is_same_header(&self->header, &self->expected) ? own->rows.count : 0;
+    for (size_t i = 0; i < count; i++) {
+        parsed_row *row = &own->rows.items[i];
+        lines->number = row->line;
+        if (!place_row(self, lines, &row->event, row->last_length))
+            spf_vk_report_line(lines, SPF_TEXT(""));
+    }
     for (spf_text line; spf_next_line(lines, &line);) {
         if (!self->has_header)
             self->has_header = read_header(self, line);
         else if (!read_row(self, lines, line))
             spf_vk_report_line(lines, line);
     }
+}
+
+static void free_slot(void *state)
+{
+    slot *own = state;
+    spf_vk_emitter_free(&own->emitter);
+    SPF_FREE(own->rows);
 }
 
 static int probe(spf_text head)
@@ -177,13 +242,13 @@ static int probe(spf_text head)
 
 static spf_status read_csv(const spf_reading *reading, spf_error *error)
 {
-    /* A row's time is the sum of all before it. */
-    spf_reading in_order = *reading;
-    in_order.threads = 1;
     spf_text cells[MAX_CELLS];
     csv_reader self = {.csv = fixed_csv(cells)};
-    spf_line_decoder decoder = {&self, sizeof(spf_vk_emitter), decode, spf_vk_emitter_free};
-    return spf_read_lines(&in_order, &decoder, error);
+    if (reading->threads > 1 && read_header(&self, spf_peek_head(reading->input)))
+        self.expected = self.header;
+    self.header = (header){0};
+    spf_line_decoder decoder = {&self, sizeof(slot), parse_ahead, free_slot, read_in_order};
+    return spf_read_lines(reading, &decoder, error);
 }
 
 const spf_reader spf_vulkan_csv_reader = {
