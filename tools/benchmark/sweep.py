@@ -12,7 +12,6 @@ from .sweep_inputs import SMALL, Input
 from .sweep_jobs import JOBS, SweepJob
 
 GOAL = 3
-NEAR_GOAL = 2
 LIMIT_SECONDS = 30
 SMALL_RUNS = 5
 ROW = "{:>6} {:<16}{:<14}{:<16}{:>8} {:>6} {:>9} {:>8} {:>7} {:>9}  {}"
@@ -75,7 +74,7 @@ class Sweep:
         return Sample(cost, path.stat().st_size, rows, written)
 
     def find(self, source: Input, job_name: str) -> Finding:
-        """One run that is well within the goal settles it: the best of more is no worse."""
+        """One run settles it if it meets the goal, or misses by more than noise explains."""
         job = JOBS[job_name]
         is_small = source.shape == SMALL
         key = (sweep_inputs.headline(source), job.headline)
@@ -88,7 +87,7 @@ class Sweep:
                            self.headlines[key])
 
         first = best_of(SMALL_RUNS if is_small else 1)
-        if first.by_byte < NEAR_GOAL or self.runs == 1:
+        if not GOAL < first.by_byte < 1.5 * GOAL or self.runs == 1:
             return first
         return min(first, best_of(self.runs - 1), key=lambda finding: finding.by_byte)
 
