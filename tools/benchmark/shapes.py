@@ -159,7 +159,7 @@ SHAPES = {
     "huge-args": Shape(huge_args, ("ftrace", *WITH_ARGS)),
     "many-args": Shape(many_args, ("ftrace", *WITH_ARGS)),
     "distinct-args": Shape(distinct_args, ("ftrace", *WITH_ARGS)),
-    "reversed": Shape(pairs, arrange=list.reverse),
+    "reversed": Shape(pairs, arrange=lambda events: events.reverse()),
     "shuffled": Shape(pairs, arrange=shuffle),
     "async-ids": Shape(lambda: async_ids(FEW)),
     "async-open": Shape(lambda: async_ids(DEPTH, lambda _: "request")),
