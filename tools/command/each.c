@@ -1,4 +1,5 @@
 /* --each: a subcommand's step for one input after another, each with a job of its own. */
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +9,8 @@
 enum {
     TOPICS = 64,
     FILES_PER_TOPIC = 3,
+    LARGEST_REUSED = 2 << 20,
+    HEAP_KEPT = 8 << 20,
     SIDE_INPUTS = 2, /* rules and marks */
 };
 
@@ -116,6 +119,9 @@ static spf_files_options files_of(job *self)
 
 static spf_status run_each(job *self, unsigned contents, job_step *step, const void *plan)
 {
+    /* Or each file's buffers would go back to the system, and be faulted in again for the next. */
+    mallopt(M_MMAP_THRESHOLD, LARGEST_REUSED);
+    mallopt(M_TRIM_THRESHOLD, HEAP_KEPT);
     batch all = {.model = *self, .step = step, .plan = plan};
     spf_files_options files = files_of(self);
     spf_target_options output = target_options_of(self, contents);

@@ -1,6 +1,7 @@
 /* Files are taken in order and worked on at once; their rows and messages leave in order. */
 #include "spanfold/each.h"
 
+#include "analyzers/summary/summary.h"
 #include "api/each/outputs.h"
 #include "api/each/shares.h"
 #include "api/target.h"
@@ -117,6 +118,14 @@ static bool takes_parts(const spf_target *target)
     return target->writer == &spf_csv_writer || target->writer == &spf_jsonl_writer;
 }
 
+/* A slip in a column's name should not wait for every file to be read. */
+static spf_status add_to_summary(run *self, const spf_table *rows, const char *label,
+                                 spf_error *error)
+{
+    SPF_TRY(spf_summary_add(self->summary, rows, label, error));
+    return spf_summary_choose(self->summary, &(spf_column_list){0}, &(spf_column_list){0}, error);
+}
+
 static spf_status pass_on_rows(run *self, const turn *now, spf_error *error)
 {
     const spf_tallies *damage = &now->gatherer->damage;
@@ -128,7 +137,7 @@ static spf_status pass_on_rows(run *self, const turn *now, spf_error *error)
     spf_table *rows = &labelled.table;
     SPF_TRY(spf_label_table(&labelled, &now->rows->table, label_for_rows(self, now), error));
     if (self->summary)
-        return spf_summary_add(self->summary, rows, now->shown.file.label, error);
+        return add_to_summary(self, rows, now->shown.file.label, error);
     if (!takes_parts(self->target))
         return spf_spool_add_table(self->held, rows, error);
     rows->is_continuation = self->held->table.column_count > 0;
