@@ -34,7 +34,10 @@ typedef struct spf_each_options {
     const spf_summary_options *summary; /* NULL, or write this in place of the one table */
     bool tables_name_their_file;        /* they have that column already, as those of frames do */
 
-    /* Loads turn->file.path and writes to turn->target. It runs on several threads at once. */
+    /*
+     * Loads turn->file.path, writes to turn->target, and frees the trace. It runs on several threads
+     * at once.
+     */
     spf_status (*work)(void *context, const spf_turn *turn, spf_error *error);
     /*
      * May be NULL. Called for each input in order, on one thread at a time. `failure` is NULL if

@@ -113,6 +113,7 @@ typedef struct spf_load_options {
     const char *category;    /* keeps the spans whose category has a match for this pattern */
     int64_t min_duration_ns; /* keeps the spans that last at least so long, before any clipping */
     unsigned drop;           /* of spf_drop */
+    struct spf_spare_memory *spare; /* spf_each sets it, so that traces reuse memory */
 } spf_load_options;
 
 /* False if they have a filter of any kind, or drop anything. */

@@ -213,8 +213,10 @@ static spf_status load(const request *wanted, const spf_load_options *options, s
     SPF_TRY(SPF_ADOPT_LOAD(&own, options, error));
     spf_ingest ingest;
     spf_status status = spf_ingest_start(&ingest, &own, error);
-    if (status == SPF_OK)
+    if (status == SPF_OK) {
+        ingest.trace->store->spare = own.spare;
         status = read_all(&ingest, wanted, error);
+    }
     if (status == SPF_OK)
         status = spf_ingest_finish(&ingest, trace, error);
     if (status == SPF_OK)

@@ -41,6 +41,7 @@ typedef struct spf_store {
     spf_segment *free_paged;
     void *free_blocks[SPF_BLOCK_CLASSES]; /* in the file, by the logarithm of their size */
     struct spf_quarry *quarry;
+    struct spf_spare_memory *spare; /* NULL, or where its first slab comes from and goes */
     spf_error failure;
 } spf_store;
 

@@ -8,6 +8,7 @@
 #include "base/budget.h"
 #include "base/pipeline.h"
 #include "base/sized.h"
+#include "base/spare_memory.h"
 #include "model/labelled_table.h"
 
 /* Rows that wait for the output get this part of the memory, up to a fixed most. */
@@ -30,6 +31,7 @@ typedef struct run {
     spf_outputs outputs;
     spf_files *files;
     spf_share whole;
+    spf_spare_memory spare;
     unsigned slots;
     turn *turns; /* by slot */
     size_t next;
@@ -63,6 +65,7 @@ static spf_status take_file(void *context, unsigned slot, bool *is_last, spf_err
     size_t index = self->next++;
     spf_share share = spf_share_of(self->whole, self->files, index, self->slots);
     now->load = self->load;
+    now->load.spare = &self->spare;
     now->load.threads = share.threads;
     now->load.memory = share.memory;
     now->load.progress = (spf_progress){0};
@@ -248,7 +251,7 @@ static spf_status run_all(run *self, spf_error *error)
 spf_status spf_each(const spf_each_options *options, spf_each_result *result, spf_error *error)
 {
     *result = (spf_each_result){0};
-    run self = {.result = result};
+    run self = {.spare.lock = PTHREAD_MUTEX_INITIALIZER, .result = result};
     SPF_TRY(SPF_ADOPT(&self.options, options, error));
     spf_status status = run_all(&self, error);
     for (turn *now = self.turns; self.slots && now < self.turns + self.slots; now++) {
@@ -257,6 +260,7 @@ spf_status spf_each(const spf_each_options *options, spf_each_result *result, sp
         drop_rows(now);
     }
     free(self.turns);
+    spf_spare_free(&self.spare);
     spf_spool_free(self.held);
     spf_summary_free(self.summary);
     spf_target_abandon(self.target);
