@@ -35,8 +35,8 @@ typedef struct spf_each_options {
     bool tables_name_their_file;        /* they have that column already, as those of frames do */
 
     /*
-     * Loads turn->file.path, writes to turn->target, and frees the trace. It runs on several threads
-     * at once.
+     * Loads turn->file.path, writes to turn->target, and frees the trace. It runs on several
+     * threads at once.
      */
     spf_status (*work)(void *context, const spf_turn *turn, spf_error *error);
     /*

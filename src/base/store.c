@@ -6,6 +6,7 @@
 
 #include "base/allocation.h"
 #include "base/budget.h"
+#include "base/spare_memory.h"
 #include "base/text.h"
 
 #define HUGE_PAGE_SIZE ((size_t)2 << 20)
@@ -46,7 +47,10 @@ void spf_store_destroy(spf_store *store)
     while (store->newest) {
         slab *doomed = store->newest;
         store->newest = doomed->older;
-        munmap(doomed->mapping, doomed->extent.size + HUGE_PAGE_SIZE);
+        bool is_reusable = !doomed->older && doomed->count == FIRST_SLAB_SEGMENTS &&
+                           !store->is_paging && !store->has_failed;
+        spf_spare_unmap(is_reusable ? store->spare : NULL, doomed->mapping,
+                        doomed->extent.size + HUGE_PAGE_SIZE);
         free(doomed);
     }
     spf_free_quarries(store);
@@ -87,9 +91,8 @@ static bool add_slab(spf_store *store, size_t least_count)
     slab *added = calloc(1, sizeof *added + count * (sizeof(spf_segment) + sizeof(bool)));
     if (!added)
         return false;
-    added->mapping = mmap(NULL, size + HUGE_PAGE_SIZE, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (added->mapping == MAP_FAILED) {
+    added->mapping = spf_spare_map(store->spare, size + HUGE_PAGE_SIZE);
+    if (!added->mapping) {
         free(added);
         return false;
     }
