@@ -14,9 +14,10 @@ static spf_status measure(void *context, const spf_turn *turn, spf_error *error)
     spf_turn_note(turn, "loaded");
     spf_table *table = NULL;
     spf_status status = spf_stats(trace, NULL, &table, error);
-    if (status == SPF_OK)
+    if (status == SPF_OK) {
         status = spf_write_table(turn->target, table, error);
-    spf_table_free(table);
+        spf_table_free(table);
+    }
     spf_trace_free(trace);
     return status;
 }
