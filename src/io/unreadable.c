@@ -11,6 +11,9 @@ enum {
     LINES_PAST_CHANCE = 8,
     /* A console's protocol uses a few control characters; binary data uses most. */
     KINDS_OF_CONTROL_IN_BINARY = 6,
+    /* A UART's log has some lines of noise, so the fewer they are, the more of all they must be. */
+    FEW_BINARY_LINES = 4,
+    MANY_BINARY_LINES = 64,
 };
 
 typedef struct signature {
@@ -52,9 +55,12 @@ static bool is_mangled(spf_text head)
     }
     if (spf_starts_with(head, SPF_TEXT("\x17\x08\x44tracing")))
         return lines >= LINES_PAST_CHANCE;
+    bool is_binary = binary_lines >= MANY_BINARY_LINES
+                         ? binary_lines >= lines / 4
+                         : binary_lines >= SPF_MAX(lines / 2, FEW_BINARY_LINES);
     /* A Perfetto trace starts with an LF. */
-    return (lines >= LINES_PAST_CHANCE || (lines && head.data[0] == '\r')) &&
-           binary_lines >= lines / 2 && __builtin_popcount(controls) >= KINDS_OF_CONTROL_IN_BINARY;
+    return (lines >= LINES_PAST_CHANCE || (lines && head.data[0] == '\r')) && is_binary &&
+           __builtin_popcount(controls) >= KINDS_OF_CONTROL_IN_BINARY;
 }
 
 /* PowerShell also decodes and encodes what passes through, which leaves valid text. */

@@ -5,7 +5,6 @@ usage: check_limits.py COMMAND [PART-OF-A-NAME...]
 import gzip
 import io
 import os
-import re
 import resource
 import subprocess
 import sys
@@ -32,6 +31,7 @@ class Limit:
     make: Callable[[int], bytes]
     refusal: str
     arguments: str = "info --strict IN"
+    statuses: tuple[int, ...] = (1, 2)  # past the limit
 
 
 def zstd(data: bytes, *options: str) -> bytes:
@@ -145,7 +145,7 @@ LIMITS = [
           "process dump is longer"),
     Limit("Perfetto packet, MB", 255, 257, long_packet, "damage", "stats --strict IN"),
     Limit("Perfetto args nesting", 199, 202, nested_annotation, "args_too_deep",
-          "convert --strict IN --to chrome"),
+          "convert IN --to chrome", (0,)),
     Limit("wrappings", 16, 17, wrapped, "more than 16 layers"),
     Limit("archive members", 100000, 100001, lambda n: archive(event(), 1, n - 1),
           "more than 100000 files"),
@@ -205,10 +205,9 @@ def attempt(command: str, limit: Limit, size: int) -> tuple[bool, str]:
                             stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True,
                             preexec_fn=cap, check=False)
     user, system, kilobytes = map(float, Path("cost").read_text().split())
-    if size == limit.below:
-        is_right = result.returncode == 0
-    else:
-        is_right = result.returncode in (1, 2) and bool(re.search(limit.refusal, result.stderr))
+    is_past = size == limit.past
+    is_right = result.returncode in (limit.statuses if is_past else (0,))
+    is_right &= (limit.refusal in result.stderr) == is_past
     is_right &= kilobytes * 1024 < MEMORY_CAP
     if not is_right:
         print(f"WRONG: {limit.name} at {size}: status {result.returncode}: {result.stderr[:400]}")

@@ -9,6 +9,14 @@
 /* Longer strings seldom repeat. */
 #define INTERNED_STRING_LIMIT 40
 
+static void report_too_deep(spf_worker *worker)
+{
+    static const spf_diagnostic_kind too_deep = {
+        "args_too_deep", SPF_WARNING,
+        "An arg is nested more than 200 deep. What lies deeper was left out."};
+    spf_sink_report(worker->sink, &too_deep, SPF_NO_DETAIL, 1, SPF_NOWHERE);
+}
+
 void spf_add_string_arg(spf_sink *sink, spf_name key, spf_text value)
 {
     if (value.length <= INTERNED_STRING_LIMIT)
@@ -208,6 +216,8 @@ static void write_nested(spf_worker *worker, spf_text bytes, int depth)
     uint64_t type = spf_find_number(bytes, PB_NESTED_VALUE_NESTED_TYPE);
     bool is_dict = type == PB_NESTED_DICT;
     if ((!is_dict && type != PB_NESTED_ARRAY) || depth > SPF_NESTING_LIMIT) {
+        if (is_dict || type == PB_NESTED_ARRAY)
+            report_too_deep(worker);
         spf_arg value = nested_scalar(bytes);
         spf_write_json_scalar(worker, &value);
         return;
@@ -246,6 +256,7 @@ static void write_annotation(const spf_job *job, spf_text bytes, const spf_annot
     if (annotation->arg.type != SPF_ARG_JSON) {
         spf_write_json_scalar(worker, &annotation->arg);
     } else if (depth > SPF_NESTING_LIMIT) {
+        report_too_deep(worker);
         spf_buffer_add(&worker->json, SPF_TEXT("null"));
     } else if (number == PB_DEBUG_ANNOTATION_NESTED_VALUE) {
         write_nested(worker, inner, depth);
