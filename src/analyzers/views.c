@@ -1,6 +1,8 @@
 /* The trace's own tables, as result tables that copy nothing. */
 #include "analyzers/cells.h"
 
+#include "model/uncertain.h"
+
 /* Every combination of a state's bits, and then the unknown state. */
 #define STATE_COUNT ((size_t)SPF_STATE_RAW + 1)
 
@@ -111,7 +113,7 @@ static const spf_column span_columns[] = {
 
 static spf_cell span_time_cell(const spf_span *span, int64_t time)
 {
-    return spf_integer_cell_unless(spf_span_is_timed(span) ? time : SPF_OPEN, SPF_OPEN);
+    return spf_integer_cell_unless(spf_span_has_lost_end(span) ? SPF_OPEN : time, SPF_OPEN);
 }
 
 static bool prepare_spans(view *self, spf_trace *trace)

@@ -108,6 +108,8 @@ static spf_status read_inflated(void *context, char *out, size_t capacity, size_
             if (!spf_frames_next(&self->members))
                 return spf_frames_end(&self->members, false, error);
             start_member(self);
+            if ((*length = spf_frames_fill_gap(&self->members, out)))
+                return SPF_OK;
         }
         spf_text ahead =
             spf_text_after(spf_input_peek(self->members.outer, self->held + 1), self->held);

@@ -5,10 +5,11 @@
 const spf_diagnostic_kind spf_span_end_uncertain = {
     "span_end_uncertain", SPF_WARNING,
     "Events are missing from while these spans were open, so an end may be another span's. They "
-    "are marked as uncertain, have no duration, and stay out of statistics."};
+    "are marked as uncertain, and stay out of statistics."};
 
 void spf_mark_uncertain(spf_trace *trace, spf_span *span)
 {
+    span->flags &= ~SPF_SPAN_SHOWN_AS_PAIRED & 0xFF;
     if (span->flags & SPF_SPAN_UNCERTAIN)
         return;
     span->flags |= SPF_SPAN_UNCERTAIN;
@@ -21,7 +22,7 @@ void spf_show_uncertain_marks(spf_trace *trace)
     spf_buffer name = {0};
     spf_cursor cursor = {.rows = &trace->spans};
     for (spf_span *span; trace->has_uncertain_spans && (span = SPF_NEXT(spf_span, &cursor));) {
-        if (!(span->flags & SPF_SPAN_UNCERTAIN))
+        if (!spf_span_has_lost_end(span))
             continue;
         name.length = 0;
         spf_buffer_add(&name, spf_trace_text(trace, span->name));

@@ -217,7 +217,7 @@ Test(garbage, every_reader_finds_its_footing)
 
 Test(garbage, a_lost_frame_of_compressed_data_joins_no_events)
 {
-    for (wrapping how = ZSTD; how < WRAPPINGS; how++) {
+    for (wrapping how = GZIP; how < WRAPPINGS; how++) {
         spf_text (*pack)(spf_text) = how == GZIP ? gzipped : zstded;
         spf_text lost = pack(SPF_TEXT(" part\nt-1 [0] 2.0: tracing_mark_write: E|1\n"
                                       "t-1 [0] 3.0: tracing_mark_write: B|1|second"));

@@ -44,6 +44,9 @@ Test(losses, after_a_wrap_spans_count_from_when_every_cpu_has_data)
                                            "##### CPU 1 buffer started ####\n",
                                            MARK_ON(1, 1, 20, "B|1|late"), MARK(1, 25, "E|1")))),
                 "10 2 2 d0 1/1 early?\n20 5 5 d0 1/1 late\n");
+    expect_text(output_of("spanfold convert capture --to csv | cut -d, -f2,11,12"),
+                "dur_ns,name,uncertain\n2,early,1\n5,late,0\n");
+    expect_text(output_of("spanfold stats capture --to csv | cut -d, -f1"), "name\nlate\n");
 }
 
 Test(losses, an_unreadable_begin_concerns_only_its_thread)

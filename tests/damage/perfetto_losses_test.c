@@ -50,3 +50,17 @@ Test(perfetto_losses, dropped_packets_concern_the_tracks_of_their_sequence)
     expect_text(dump_spans(load_built()),
                 "10 10 10 d0 10/11 across?\n11 10 10 d0 10/12 other\n30 3 3 d0 10/11 after\n");
 }
+
+Test(perfetto_losses, a_quiet_cpu_does_not_widen_a_gap_past_the_rounds_around_it)
+{
+    ADD(BUNDLE(2, EVENTS(MARKER(1, "I|5|quiet"))));
+    for (uint64_t ts = 100; ts <= 2000; ts += 100) {
+        ADD(SET(previous_packet_dropped, ts == 1000),
+            BUNDLE(0, EVENTS(MARKER(ts, "B|5|busy"), MARKER(ts + 10, "E|5"))));
+        ADD(BUNDLE(1, EVENTS(MARKER(ts + 20, "I|5|tick"))));
+    }
+    ADD(BUNDLE(2, EVENTS(MARKER(3000, "I|5|quiet"))));
+    const spf_trace *trace = load_built();
+    expect_contains(dump_spans(trace), "\n1000 10 10 d0 5/5 busy?\n");
+    cr_expect_leq(diagnostic_count(trace, "span_end_uncertain"), 3);
+}

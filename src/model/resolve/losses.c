@@ -6,6 +6,12 @@
 #include "model/resolve/resolver.h"
 #include "model/uncertain.h"
 
+/* A machine has two entries of gaps: what was lost on the way, and what a wrap overwrote. */
+static size_t entry_of(size_t machine, bool is_of_wrap)
+{
+    return 2 * machine + is_of_wrap;
+}
+
 static void apply(const spf_resolver *resolver, spf_gaps *gaps, const spf_record *record)
 {
     if (record->kind == SPF_RECORD_GAP_OPENS) {
@@ -33,20 +39,28 @@ void spf_resolve_gap(spf_resolver *resolver, const spf_record *record)
     bool is_on_all = record->cpu == SPF_NO_CPU;
     size_t first = (size_t)source->first_cpu + (is_on_all ? 0 : record->cpu);
     size_t end = first + (is_on_all ? source->cpu_count : record->cpu < source->cpu_count);
-    if (!spf_check_memory(resolver, SPF_EXTEND(resolver->cpus, end) &&
-                                        SPF_EXTEND(resolver->gaps, (size_t)source->machine + 1)))
+    if (!spf_check_memory(resolver,
+                          SPF_EXTEND(resolver->cpus, end) &&
+                              SPF_EXTEND(resolver->gaps, entry_of(source->machine, true) + 1)))
         return;
     resolver->has_losses = true;
-    apply(resolver, &resolver->gaps.items[source->machine], record);
-    for (size_t cpu = first; cpu < end; cpu++)
+    bool is_of_wrap = record->flags & SPF_GAP_OF_WRAP;
+    apply(resolver, &resolver->gaps.items[entry_of(source->machine, is_of_wrap)], record);
+    for (size_t cpu = first; cpu < end && !is_of_wrap; cpu++)
         apply_to_cpu(resolver, &resolver->cpus.items[cpu], record);
+}
+
+static bool reaches(const spf_resolver *resolver, size_t entry, int64_t ts)
+{
+    return entry < resolver->gaps.count && resolver->gaps.items[entry].has_any &&
+           ts <= resolver->gaps.items[entry].until;
 }
 
 bool spf_may_have_lost_since(const spf_resolver *resolver, uint32_t thread, int64_t ts)
 {
     size_t machine = resolver->trace->threads.items[thread].machine;
-    return machine < resolver->gaps.count && resolver->gaps.items[machine].has_any &&
-           ts <= resolver->gaps.items[machine].until;
+    return reaches(resolver, entry_of(machine, false), ts) ||
+           reaches(resolver, entry_of(machine, true), ts);
 }
 
 static void end_all(spf_resolver *resolver, spf_track_progress *track, int64_t ts)
@@ -66,15 +80,30 @@ void spf_resolve_lost_begin(spf_resolver *resolver, const spf_record *record)
     end_all(resolver, &resolver->tracks.items[track], record->ts);
 }
 
+static bool stays_on_cpu(const spf_record *record)
+{
+    return (record->kind == SPF_RECORD_BEGIN || record->kind == SPF_RECORD_END) &&
+           (record->flags & SPF_STAYS_ON_CPU);
+}
+
 /* NULL if there are none. */
 static const spf_gaps *gaps_of(const spf_resolver *resolver, const spf_record *record)
 {
     const spf_source *source = spf_source_at(resolver, record->source);
     size_t cpu = (size_t)source->first_cpu + record->cpu;
-    bool is_edge = record->kind == SPF_RECORD_BEGIN || record->kind == SPF_RECORD_END;
-    if (is_edge && (record->flags & SPF_STAYS_ON_CPU))
+    if (stays_on_cpu(record))
         return cpu < resolver->cpus.count ? &resolver->cpus.items[cpu].gaps : NULL;
-    return source->machine < resolver->gaps.count ? &resolver->gaps.items[source->machine] : NULL;
+    size_t entry = entry_of(source->machine, false);
+    return entry < resolver->gaps.count ? &resolver->gaps.items[entry] : NULL;
+}
+
+static void mark_if_early(spf_resolver *resolver, const spf_record *record, spf_span *span)
+{
+    size_t wrap = entry_of(spf_source_at(resolver, record->source)->machine, true);
+    if (!reaches(resolver, wrap, span->ts) || (span->flags & SPF_SPAN_UNCERTAIN))
+        return;
+    spf_mark_uncertain(resolver->trace, span);
+    span->flags |= SPF_SPAN_SHOWN_AS_PAIRED;
 }
 
 void spf_apply_losses(spf_resolver *resolver, uint32_t index, const spf_record *record)
@@ -93,10 +122,12 @@ void spf_apply_losses(spf_resolver *resolver, uint32_t index, const spf_record *
         return;
     if (SPF_LAST(track->open) <= gaps->last_span)
         end_all(resolver, track, record->ts);
+    if (track->open.count && !stays_on_cpu(record))
+        mark_if_early(resolver, record, spf_span_at(resolver, SPF_LAST(track->open)));
     /* Within a gap, pairing goes on as a best guess. The outer spans may be marked already. */
     for (size_t i = gaps->is_open ? track->open.count : 0; i-- > 0;) {
         spf_span *span = spf_span_at(resolver, track->open.items[i]);
-        if (span->flags & SPF_SPAN_UNCERTAIN)
+        if (spf_span_has_lost_end(span))
             break;
         spf_mark_uncertain(resolver->trace, span);
     }

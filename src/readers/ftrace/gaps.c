@@ -1,6 +1,7 @@
 #include "readers/ftrace/gaps.h"
 
 #include "base/utf8.h"
+#include "model/uncertain.h"
 
 /* A name may have control bytes or bad UTF-8, but hardly both, and this many of the former. */
 #define CONTROLS_OF_NOISE 4
@@ -24,11 +25,12 @@ void spf_move_times(spf_text_times *earlier, spf_text_times *chunk)
 }
 
 /* The step's `ts` is when the gap closes and its `dur` when it opens, if the chunk has those. */
-spf_graph_step spf_meet_gap(const spf_text_times *chunk, spf_sink *sink, uint16_t cpu)
+spf_graph_step spf_meet_gap(const spf_text_times *chunk, spf_sink *sink, uint16_t cpu, bool is_wrap)
 {
-    if (chunk->of_any)
+    if (chunk->of_any && !is_wrap)
         spf_kernel_gap_closes(sink, cpu, time_of(chunk->of_any));
     return (spf_graph_step){.kind = SPF_STEP_GAP,
+                            .is_wrap = is_wrap,
                             .cpu = cpu,
                             .ts = time_of(chunk->of_any),
                             .dur = cpu == SPF_NO_CPU ? SPF_TIMELESS : time_of(chunk->by_cpu[cpu])};
@@ -51,8 +53,16 @@ void spf_settle_gap(const spf_text_times *earlier, spf_sink *sink, const spf_gra
                     bool is_sink_in_order)
 {
     int64_t until = step->ts == SPF_TIMELESS ? time_of(earlier->of_any) : step->ts;
-    if (until == SPF_TIMELESS)
+    if (!spf_time_is_in_range(until))
         return;
+    if (step->is_wrap) {
+        spf_emit(sink, (spf_record){.kind = SPF_RECORD_GAP_OPENS,
+                                    .flags = SPF_GAP_OF_WRAP,
+                                    .ts = SPF_TIMELESS,
+                                    .value = until,
+                                    .cpu = step->cpu});
+        return;
+    }
     if (step->ts == SPF_TIMELESS)
         (is_sink_in_order ? spf_kernel_gap_closes : close_before_chunk)(sink, step->cpu, until);
     if (step->cpu != SPF_NO_CPU)

@@ -24,7 +24,8 @@ static inline void spf_note_line_time(spf_text_times *times, uint16_t cpu, int64
 void spf_move_times(spf_text_times *earlier, spf_text_times *chunk);
 
 /* While decoding: emits what the chunk alone can tell, and gives a step for the call below. */
-spf_graph_step spf_meet_gap(const spf_text_times *chunk, spf_sink *sink, uint16_t cpu);
+spf_graph_step spf_meet_gap(const spf_text_times *chunk, spf_sink *sink, uint16_t cpu,
+                            bool is_wrap);
 
 /* In order. `is_sink_in_order` if the sink has no record yet from the lines after the gap. */
 void spf_settle_gap(const spf_text_times *earlier, spf_sink *sink, const spf_graph_step *step,

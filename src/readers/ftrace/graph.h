@@ -30,6 +30,7 @@ typedef struct spf_graph_step {
     uint8_t kind;
     bool has_time;
     bool has_duration;
+    bool is_wrap; /* of a gap: its CPU has no earlier data */
 } spf_graph_step;
 
 /* graph_line.c. Text must be padded for scanning. */

@@ -60,13 +60,14 @@ static bool keep_step(const spf_lines *lines, const spf_graph_step *step)
     return true;
 }
 
-static void note_gap(const spf_lines *lines, uint16_t cpu)
+static void note_gap(const spf_lines *lines, uint16_t cpu, bool is_wrap)
 {
     decoder_state *state = lines->state;
-    spf_graph_step step = spf_meet_gap(&state->times, lines->sink, cpu);
+    spf_graph_step step = spf_meet_gap(&state->times, lines->sink, cpu, is_wrap);
     const spf_graph_step *last = state->steps.count ? &SPF_LAST(state->steps) : NULL;
     /* Garbage comes in many lines. */
-    if (!last || last->kind != step.kind || last->cpu != cpu || last->ts != step.ts)
+    if (!last || last->kind != step.kind || last->cpu != cpu || last->ts != step.ts ||
+        last->is_wrap)
         keep_step(lines, &step);
 }
 
@@ -74,7 +75,7 @@ static void skip_line(const spf_lines *lines, bool has_lost_events)
 {
     spf_sink_report(lines->sink, &line_unreadable, SPF_NO_DETAIL, 1, SPF_AT_LINE(lines->number));
     if (has_lost_events)
-        note_gap(lines, SPF_NO_CPU);
+        note_gap(lines, SPF_NO_CPU, false);
 }
 
 static spf_key task_of(const spf_lines *lines, spf_task_memo *memo, spf_text columns)
@@ -167,7 +168,7 @@ static void read_comment(const spf_lines *lines, spf_text text)
     /* After a wrap, this comes just before a CPU's first event. */
     if (spf_take_prefix(&text, SPF_TEXT("##### CPU ")) && spf_take_uint(&text, &cpu) &&
         cpu < SPF_MAX_CPUS && spf_starts_with(text, SPF_TEXT(" buffer started")))
-        note_gap(lines, (uint16_t)cpu);
+        note_gap(lines, (uint16_t)cpu, true);
     if (spf_take_prefix(&text, SPF_TEXT("# entries-in-buffer/entries-written: ")) &&
         spf_take_uint(&text, &kept) && spf_take_prefix(&text, SPF_TEXT("/")) &&
         spf_take_uint(&text, &written) && written > kept)
@@ -186,7 +187,7 @@ static bool read_loss(const spf_lines *lines, spf_text text)
     spf_take_prefix(&text, SPF_TEXT("LOST "));
     spf_kernel_lost(lines->sink, (unsigned)cpu, spf_take_uint(&text, &count) ? count : 0,
                     SPF_AT_LINE(lines->number));
-    note_gap(lines, cpu < SPF_MAX_CPUS ? (uint16_t)cpu : SPF_NO_CPU);
+    note_gap(lines, cpu < SPF_MAX_CPUS ? (uint16_t)cpu : SPF_NO_CPU, false);
     return true;
 }
 

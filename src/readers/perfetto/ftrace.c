@@ -110,6 +110,39 @@ static void emit_gap(const spf_job *job, const bundle_header *header, int64_t fr
     spf_kernel_gap_closes(job->worker->sink, job->cpu, until);
 }
 
+/* A quiet CPU's next bundle may come much later, and its gap must not last that long. */
+static void end_gaps_of_quiet_cpus(spf_scan *scan, int64_t until)
+{
+    spf_machine *machine = scan->machine;
+    spf_sink *sink = scan->job.worker->sink;
+    for (uint16_t cpu = 0; cpu < machine->cpus.count; cpu++) {
+        spf_cpu_feed *feed = &machine->cpus.items[cpu];
+        if (!feed->has_bundle || feed->losses_seen >= machine->rounds.loss || cpu == scan->job.cpu)
+            continue;
+        feed->losses_seen = machine->loss_count;
+        spf_kernel_gap_opens(sink, cpu, SPF_MAX(feed->last_ts, machine->rounds.loss_ts), until);
+        spf_kernel_gap_closes(sink, cpu, until);
+    }
+}
+
+static void follow_rounds(spf_scan *scan, int64_t last_ts)
+{
+    spf_drain_rounds *rounds = &scan->machine->rounds;
+    uint32_t loss = spf_scan_new_loss(scan, &rounds->losses_seen);
+    bool starts_round = scan->job.cpu < rounds->last_cpu;
+    if (loss) {
+        rounds->loss_ts = rounds->loss ? rounds->loss_ts : rounds->drained_ts;
+        rounds->loss = loss;
+    } else if (starts_round && rounds->loss) {
+        end_gaps_of_quiet_cpus(scan, SPF_MAX(rounds->latest_ts, last_ts));
+        rounds->loss = 0;
+    }
+    if (starts_round)
+        rounds->drained_ts = rounds->latest_ts;
+    rounds->latest_ts = SPF_MAX(rounds->latest_ts, last_ts);
+    rounds->last_cpu = scan->job.cpu;
+}
+
 /* `last_ts` is that of a late event of the bundle, and `valid_from` that of the one before it. */
 static void follow_feed(spf_scan *scan, const bundle_header *header, int64_t last_ts,
                         int64_t valid_from)
@@ -122,9 +155,10 @@ static void follow_feed(spf_scan *scan, const bundle_header *header, int64_t las
         feed->is_cut_off = follows_gap || header->is_cut_off;
         return;
     }
+    follow_rounds(scan, last_ts);
     int64_t from = feed->has_bundle ? feed->last_ts : SPF_TIMELESS;
-    if (feed->has_bundle && !feed->is_cut_off && !may_lack_bundle)
-        from = SPF_MAX(from, valid_from);
+    if (feed->has_bundle && !feed->is_cut_off)
+        from = SPF_MAX(from, may_lack_bundle ? scan->machine->rounds.loss_ts : valid_from);
     if (follows_gap)
         emit_gap(&scan->job, header, from);
     feed->last_ts = last_ts;

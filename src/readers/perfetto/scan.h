@@ -57,6 +57,19 @@ typedef struct spf_cpu_feed {
     bool is_cut_off; /* the rest of its last bundle was unreadable */
 } spf_cpu_feed;
 
+/*
+ * The recorder drains the CPUs in rounds, by number. So bundles that are missing from one place in
+ * the file hold events from after the last whole round before it, up to the first one after it.
+ */
+typedef struct spf_drain_rounds {
+    int64_t latest_ts;
+    int64_t drained_ts; /* the latest, as of the last whole round */
+    int64_t loss_ts;    /* the same, as of the loss */
+    uint32_t loss;      /* its number, until a whole round has followed it; else 0 */
+    uint32_t losses_seen;
+    uint16_t last_cpu;
+} spf_drain_rounds;
+
 /* The host, or one of its guests. */
 typedef struct spf_machine {
     spf_source *source;
@@ -80,6 +93,7 @@ typedef struct spf_machine {
     bool preserves_old_events;
     bool has_kernel_events;
     SPF_ARRAY(spf_cpu_feed) cpus;
+    spf_drain_rounds rounds;
 
     uint32_t loss_count;
     uint32_t last_skip; /* the latest loss that may have been any sequence's */

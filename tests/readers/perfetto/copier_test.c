@@ -64,11 +64,17 @@ Test(copier, keeps_a_file_of_many_blocks)
 Test(copier, leaves_out_what_would_swallow_the_new_packets)
 {
     add_work();
-    spf_text whole = annotated(spf_buffer_text(&built));
     size_t length = built.length;
     add_begin(950, 1, "cut short");
-    for (size_t cut = length + 1; cut < built.length; cut += 3)
-        cr_expect(spf_text_equals(annotated((spf_text){built.data, cut}), whole), "at %zu", cut);
+    for (size_t cut = length + 1; cut < built.length; cut += 3) {
+        spf_text output = annotated((spf_text){built.data, cut});
+        cr_expect(spf_starts_with(output, (spf_text){built.data, length}), "at %zu", cut);
+        spf__trace__free_unpacked(decoded(output), NULL);
+        /* A packet's first byte alone is a line ending, which is no damage. */
+        if (cut > length + 1)
+            expect_contains(dump_spans(load_bytes(output)),
+                            "<spanfold: damage> spanfold:packet_cut");
+    }
 }
 
 static void expect_ends_of_reads(size_t wanted)
