@@ -209,14 +209,21 @@ spf_cell *spf_put_group_keys(spf_cell *cells, const spf_grouping *grouping, size
 void spf_prefetch_group_keys(const spf_grouping *grouping, size_t group, unsigned stage)
 {
     const spf_pool *strings = grouping->trace->strings;
-    const spf_key_node *node = &grouping->levels[grouping->keys->count - 1].nodes.items[group];
-    if (stage == 0)
-        __builtin_prefetch(node);
-    else if (node->kind == SPF_CELL_TEXT && stage == 1)
-        __builtin_prefetch(&strings->pages[node->value >> SPF_POOL_PAGE_BITS]
-                                          [node->value & ((1 << SPF_POOL_PAGE_BITS) - 1)]);
-    else if (node->kind == SPF_CELL_TEXT)
-        __builtin_prefetch(spf_pool_get(strings, (spf_name)node->value)->data);
+    for (size_t key = grouping->keys->count; key-- > 0;) {
+        const spf_key_level *level = &grouping->levels[key];
+        /* Parents are not fetched yet. Where the first key tells groups apart, this is right. */
+        if (stage == 0) {
+            __builtin_prefetch(&level->nodes.items[SPF_MIN(group, level->nodes.count - 1)]);
+            continue;
+        }
+        const spf_key_node *node = &level->nodes.items[group];
+        if (node->kind == SPF_CELL_TEXT && stage == 1)
+            __builtin_prefetch(&strings->pages[node->value >> SPF_POOL_PAGE_BITS]
+                                              [node->value & ((1 << SPF_POOL_PAGE_BITS) - 1)]);
+        else if (node->kind == SPF_CELL_TEXT)
+            __builtin_prefetch(spf_pool_get(strings, (spf_name)node->value)->data);
+        group = node->parent;
+    }
 }
 
 void spf_grouping_free(spf_grouping *grouping)

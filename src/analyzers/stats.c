@@ -127,6 +127,22 @@ static spf_status measure_counters(stats *self, spf_error *error)
     return spf_measure_counters(&self->grouping, &self->levels, error);
 }
 
+static void prefetch_levels(const spf_table *table, size_t group, unsigned stage)
+{
+    const stats *self = (const stats *)table;
+    const spf_level_sums *sums = &self->levels.items[group];
+    spf_prefetch_group_keys(&self->grouping, group, stage);
+    if (stage == 0) {
+        __builtin_prefetch(sums);
+        __builtin_prefetch((const char *)(sums + 1) - 1);
+    } else if (stage == 1) {
+        __builtin_prefetch(sums->least);
+        __builtin_prefetch(sums->greatest);
+        __builtin_prefetch(sums->first);
+        __builtin_prefetch(sums->last);
+    }
+}
+
 static bool read_counter_group(const spf_table *table, size_t group, spf_cell *cell)
 {
     const stats *self = (const stats *)table;
@@ -212,7 +228,9 @@ static spf_status fill(stats *self, const spf_stats_options *options, spf_error 
         spf_trace_report(trace, &no_scheduling, SPF_NO_DETAIL, 1, SPF_NOWHERE);
     SPF_TRY(subjects[options->subject].measure(self, error));
     self->table.row_count = spf_group_count(&self->grouping);
-    self->table.prefetch_row = self->durations.values ? prefetch_durations : NULL;
+    self->table.prefetch_row = options->subject == SPF_STATS_COUNTERS ? prefetch_levels
+                               : self->durations.values               ? prefetch_durations
+                                                                      : NULL;
     return spf_store_status(trace->store, error);
 }
 
