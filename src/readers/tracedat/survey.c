@@ -25,7 +25,7 @@ enum {
     OPTION_BUFFER_TEXT = 22,
     SECTION_IS_COMPRESSED = 1,
     LABEL_SIZE = 10,
-    MAX_OPTION_SECTIONS = 4096,
+    MAX_PASSES = 4,
     MAX_CHUNK = 1 << 28,
     /* A page starts with a time, and then a long that holds its length and these flags. */
     PAGE_TIME_SIZE = 8,
@@ -39,6 +39,7 @@ typedef struct walk {
     spf_text file;
     int descriptor;
     int write_error;
+    uint64_t walked;  /* bytes that were looked at, each time that they were */
     uint64_t checked; /* bytes of CPUs' data */
     uint64_t long_size;
     uint64_t page_size;
@@ -61,6 +62,15 @@ static bool is_sound(const walk *self)
     return !self->needed && !self->fault;
 }
 
+/* Offsets may lead to the same bytes again and again, which must not multiply the work. */
+static spf_text look_at(walk *self, spf_text bytes)
+{
+    self->walked += bytes.length;
+    if (is_sound(self) && self->walked > MAX_PASSES * (uint64_t)self->file.length)
+        self->fault = "it is damaged: its sections overlap or form a loop";
+    return bytes;
+}
+
 static spf_text take(walk *self, uint64_t *at, uint64_t size)
 {
     uint64_t end = size > UINT64_MAX - *at ? UINT64_MAX : *at + size;
@@ -74,7 +84,7 @@ static spf_text take(walk *self, uint64_t *at, uint64_t size)
 
 static uint64_t take_number(walk *self, uint64_t *at, unsigned size)
 {
-    spf_text bytes = take(self, at, size);
+    spf_text bytes = look_at(self, take(self, at, size));
     uint64_t value = 0;
     for (size_t i = 0; i < bytes.length; i++)
         value = value << 8 | (uint8_t)bytes.data[self->is_big_endian ? i : size - 1 - i];
@@ -89,7 +99,7 @@ static spf_text take_block(walk *self, uint64_t *at, unsigned size_size)
 static spf_text take_string(walk *self, uint64_t *at)
 {
     spf_text rest = spf_text_after(self->file, (size_t)SPF_MIN(*at, self->file.length));
-    spf_text string = spf_take_until(&rest, '\0');
+    spf_text string = look_at(self, spf_take_until(&rest, '\0'));
     take(self, at, string.length + 1);
     return string;
 }
@@ -108,7 +118,7 @@ static bool check_chunks(walk *self, uint64_t at)
     for (uint64_t left = take_number(self, &at, 4); left && is_sound(self); left--) {
         uint64_t packed_size = take_number(self, &at, 4);
         size_t size = (size_t)take_number(self, &at, 4);
-        spf_text packed = take(self, &at, packed_size);
+        spf_text packed = look_at(self, take(self, &at, packed_size));
         char *room = size < MAX_CHUNK ? spf_buffer_reserve(&self->chunk, size) : NULL;
         if (!room || ZSTD_decompress(room, size, packed.data, packed.length) != size) {
             self->survey->has_bad_chunk = true;
@@ -271,7 +281,7 @@ static void read_option(walk *self, uint64_t id, spf_text data)
 static void walk_options(walk *self, uint64_t *at)
 {
     for (uint64_t id; (id = take_number(self, at, 2)) != OPTION_DONE;) {
-        spf_text data = take_block(self, at, 4);
+        spf_text data = look_at(self, take_block(self, at, 4));
         if (is_sound(self))
             read_option(self, id, data);
     }
@@ -319,9 +329,7 @@ static void walk_v7(walk *self, uint64_t at)
     uint64_t next = take_number(self, &at, 8);
     if (!next && is_sound(self))
         self->fault = "it was never finished, as it has no options section";
-    for (unsigned count = 0; next && (at = check_section(self, next)); count++) {
-        if (count == MAX_OPTION_SECTIONS)
-            self->fault = "it is damaged: its sections form a loop";
+    while (next && (at = check_section(self, next))) {
         walk_options(self, &at);
         take(self, &at, 4);
         next = take_number(self, &at, 8);

@@ -125,6 +125,15 @@ Test(trace_dat, a_chunk_that_does_not_decompress_is_reported)
     cr_expect_eq(diagnostic_count(trace, "trace_dat_damaged"), 1);
 }
 
+/* Each of its many buffers has the one table of CPUs. */
+Test(trace_dat, parts_that_overlap_are_refused)
+{
+    const char *path = fixture_path("fuzz/tracedat/overlapping-buffers.dat");
+    shell_result result = run_shell("spanfold info %s", path);
+    cr_expect_eq(result.status, 1);
+    expect_contains(result.err, "its sections overlap or form a loop");
+}
+
 /* The checks of an installation read that file. */
 Test(trace_dat, the_fixture_is_what_we_build)
 {
