@@ -192,6 +192,10 @@ Test(ftrace_writer, keeps_a_raw_event_raw)
 {
     expect_text(write_raw_event("sched_switch", "next_pid", 9),
                 MAIN "1.000001: raw_sched_switch: next_pid=9\n");
+    expect_text(write_raw_event("sched switch:", "next_pid", 9),
+                MAIN "1.000001: raw_sched_switch:: next_pid=9\n");
+    expect_text(write_raw_event("tracing_mark\nwrite", "a", 1),
+                MAIN "1.000001: raw_tracing_mark_write_: a=1\n");
 }
 
 static const char hostile[] =

@@ -214,6 +214,26 @@ static bool would_gain_meaning(const spf_trace *trace, const spf_event *event, s
            !spf_starts_with(arg.text, SPF_TEXT("trace_event_clock_sync:"));
 }
 
+/* It is judged as readers will see it: made harmless, and only up to a colon. */
+static char *put_event_name(spf_ftrace_pen *pen, char *at, const spf_event *event, spf_text name)
+{
+    const spf_text prefix = SPF_TEXT("raw_");
+    char *end = spf_ftrace_put_risky(pen, at, name, SPF_IN_WORD);
+    spf_text rest = spf_text_between(at, end);
+    spf_text seen = spf_take_until(&rest, ':');
+    if (!would_gain_meaning(pen->style->trace, event, seen))
+        return end;
+    pen->losses[SPF_LOST_EVENT_NAME]++;
+    /* A marker is known by its name's end. */
+    if (spf_ends_with(seen, SPF_TEXT("tracing_mark_write"))) {
+        memmove(at + seen.length + 1, at + seen.length, (size_t)(end++ - at) - seen.length);
+        at[seen.length] = '_';
+    }
+    memmove(at + prefix.length, at, (size_t)(end - at));
+    spf_put_text(at, prefix);
+    return end + prefix.length;
+}
+
 void spf_ftrace_add_event(spf_ftrace_pen *pen, const spf_event *event)
 {
     const spf_trace *trace = pen->style->trace;
@@ -222,13 +242,9 @@ void spf_ftrace_add_event(spf_ftrace_pen *pen, const spf_event *event)
     if (!at)
         return;
     bool is_log = event->domain == SPF_EVENT_LOG;
-    if (is_log) {
-        at = spf_put_text(at, SPF_TEXT("android_log: tag="));
-    } else if (would_gain_meaning(trace, event, name)) {
-        at = spf_put_text(at, SPF_TEXT("raw_"));
-        pen->losses[SPF_LOST_EVENT_NAME]++;
-    }
-    at = spf_ftrace_put_risky(pen, at, name, is_log ? SPF_IN_PAYLOAD : SPF_IN_WORD);
+    at = is_log ? spf_ftrace_put_risky(pen, spf_put_text(at, SPF_TEXT("android_log: tag=")), name,
+                                       SPF_IN_PAYLOAD)
+                : put_event_name(pen, at, event, name);
     *at = ':';
     spf_buffer_advance(pen->out, at + !is_log);
     add_fields(pen, event->args);
