@@ -13,6 +13,7 @@
 #include "model/tables.h"
 #include "model/uncertain.h"
 #include "writers/table/report.h"
+#include "writers/time_range.h"
 
 static bool can_write(const spf_writer *writer, unsigned contents)
 {
@@ -204,6 +205,7 @@ static spf_status settle(const spf_target *target, spf_status status, spf_error 
 spf_status spf_write_trace(spf_target *target, spf_trace *trace, spf_error *error)
 {
     SPF_TRY(spf_target_require(target, SPF_CONTENT_TRACE, error));
+    SPF_TRY(spf_check_time_range(trace, error));
     expect_failure(target, error);
     spf_output_expect_rows(target->output, spf_trace_row_count(trace));
     spf_show_uncertain_marks(trace);

@@ -127,7 +127,7 @@ static void emit_complete(spf_chrome_decoder *decoder, spf_record *record, int s
         return;
     }
     if (!spf_json_time_of(written, decoder->dialect.time_scale, &length) || length.ns < 0 ||
-        !is_within_limit(length.ns) || !is_within_limit(record->ts + length.ns + 1)) {
+        !is_within_limit(length.ns) || !is_within_limit(record->ts + length.ns)) {
         drop(decoder, "bad dur");
         return;
     }

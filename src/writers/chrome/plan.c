@@ -3,6 +3,7 @@
 #include "model/json_text.h"
 #include "writers/chrome/arrows.h"
 #include "writers/ftrace/kernel_lines.h"
+#include "writers/time_range.h"
 
 #define SECOND 1000000000
 
@@ -45,7 +46,7 @@ static bool survey_spans(spf_chrome_plan *plan, bool *has_nanoseconds)
 
 static int64_t choose_shift(const spf_trace *trace, bool has_nanoseconds)
 {
-    int64_t first = spf_ftrace_first_time(trace);
+    int64_t first = spf_first_row_time(trace);
     if (first >= 0 && (!has_nanoseconds || trace->end < LAST_EXACT_TIME))
         return 0;
     return (first / SECOND - (first % SECOND < 0)) * SECOND;

@@ -116,18 +116,6 @@ void spf_ftrace_style_free(spf_ftrace_style *style)
     spf_buffer_free(&style->task_texts);
 }
 
-int64_t spf_ftrace_first_time(const spf_trace *trace)
-{
-    const spf_rows *tables[] = {&trace->spans, &trace->counters, &trace->sched, &trace->wakeups,
-                                &trace->events};
-    int64_t start = INT64_MAX;
-    /* Every row type starts with its time. */
-    for (size_t i = 0; i < SPF_COUNT(tables); i++)
-        if (tables[i]->count)
-            start = SPF_MIN(start, *SPF_ROW(const int64_t, tables[i], 0));
-    return start == INT64_MAX ? 0 : start;
-}
-
 bool spf_ftrace_whole_value(spf_ftrace_pen *pen, const spf_counter *sample, int64_t *value)
 {
     if (!sample->is_real) {

@@ -58,9 +58,6 @@ typedef enum spf_ftrace_place {
 bool spf_ftrace_style_prepare(spf_ftrace_style *style);
 void spf_ftrace_style_free(spf_ftrace_style *style);
 
-/* The time of the first row of any table, or 0 if there is none. */
-int64_t spf_ftrace_first_time(const spf_trace *trace);
-
 /* Each takes at most twice the text's length. */
 char *spf_ftrace_put_risky(spf_ftrace_pen *pen, char *at, spf_text text, spf_ftrace_place place);
 

@@ -3,6 +3,7 @@
 #include "writers/ftrace/binder.h"
 #include "writers/ftrace/stream.h"
 #include "writers/losses.h"
+#include "writers/time_range.h"
 
 /* Readers find a block by this very line. */
 #define BLOCK_START "  <script class=\"trace-data\" type=\"application/text\">\n"
@@ -111,7 +112,7 @@ static spf_status write_styled(spf_trace *trace, spf_ftrace_style *style, bool a
 
 static spf_status write_lines(spf_trace *trace, bool as_page, spf_output *output, spf_error *error)
 {
-    int64_t first = spf_ftrace_first_time(trace);
+    int64_t first = spf_first_row_time(trace);
     spf_export_ids ids;
     spf_id_rules rules = {.lowest = 1, .highest = INT32_MAX, .distinct_tids = true};
     spf_ftrace_style style = {.trace = trace, .ids = &ids, .shift = SPF_MIN(first, 0)};

@@ -1,5 +1,6 @@
 /* Which clock the file's times are on, and how the others relate to it. */
 #include "writers/perfetto/parts.h"
+#include "writers/time_range.h"
 
 static const spf_diagnostic_kind times_shifted = {
     "times_shifted", SPF_WARNING,
@@ -10,18 +11,6 @@ static const spf_diagnostic_kind clock_left_out = {
     "clock_left_out", SPF_NOTE,
     "A sync mark or clock reading has no place in a Perfetto trace, so a later merge cannot align "
     "by it. Merge from the original capture."};
-
-/* Every row type starts with its time. */
-static int64_t earliest_time(const spf_trace *trace)
-{
-    const spf_rows *tables[] = {&trace->spans, &trace->counters, &trace->sched, &trace->wakeups,
-                                &trace->events};
-    int64_t earliest = INT64_MAX;
-    for (size_t i = 0; i < SPF_COUNT(tables); i++)
-        if (tables[i]->count)
-            earliest = SPF_MIN(earliest, *SPF_ROW(const int64_t, tables[i], 0));
-    return earliest == INT64_MAX ? 0 : earliest;
-}
 
 /* The file has one machine, the first. No clock may read less than 0 at any event. */
 static bool take_reading(spf_pf_plan *plan, const spf_source *source,
@@ -56,7 +45,7 @@ static bool has_logs(const spf_trace *trace)
 void spf_pf_plan_clocks(spf_pf_plan *plan)
 {
     spf_trace *trace = plan->trace;
-    plan->start = earliest_time(trace);
+    plan->start = spf_first_row_time(trace);
     plan->shift = SPF_MAX(-plan->start, 0);
     if (plan->shift)
         spf_trace_report(trace, &times_shifted, SPF_NO_DETAIL, 1, SPF_AT_TIME(plan->start));
