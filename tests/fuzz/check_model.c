@@ -43,7 +43,8 @@ static void check_owners(const spf_trace *trace)
     }
 }
 
-/* `outer` leads from a row, counted from 1, to the one around it; `top` from a track to its last. */
+/* `outer` leads from a row, counted from 1, to the one around it; `top` from a track to its last.
+ */
 static void check_nesting(const spf_trace *trace, size_t row, size_t *top, size_t *outer)
 {
     const spf_span *span = SPF_ROW(spf_span, &trace->spans, row);
@@ -75,12 +76,12 @@ static void check_spans(const spf_trace *trace)
     free(outer);
 }
 
-#define CHECK_ROWS(type, table, condition)                                  \
-    do {                                                                    \
-        int64_t last = INT64_MIN;                                           \
-        spf_cursor cursor = {.rows = &(table)};                             \
+#define CHECK_ROWS(type, table, condition)                                     \
+    do {                                                                       \
+        int64_t last = INT64_MIN;                                              \
+        spf_cursor cursor = {.rows = &(table)};                                \
         for (const type *row; (row = SPF_NEXT(type, &cursor)); last = row->ts) \
-            REQUIRE_THAT(row->ts >= last && (condition), #table);           \
+            REQUIRE_THAT(row->ts >= last && (condition), #table);              \
     } while (0)
 
 void check_model(const spf_trace *trace)

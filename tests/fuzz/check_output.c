@@ -1,5 +1,5 @@
 /* Output is judged by code that the writers do not share, and then by reading it back. */
-#include <ctype.h>
+#include <zlib.h>
 
 #include "base/utf8.h"
 #include "fuzz/checks.h"
@@ -109,12 +109,37 @@ static void check_strings(const ProtobufCMessage *message)
     }
 }
 
+static void check_protobuf(spf_text bytes);
+
+static void check_deflated(ProtobufCBinaryData deflated)
+{
+    uLongf size = 1 << 20;
+    char *plain = malloc(size);
+    int result = uncompress((Bytef *)plain, &size, deflated.data, deflated.len);
+    REQUIRE(result == Z_OK || result == Z_BUF_ERROR);
+    if (result == Z_OK)
+        check_protobuf((spf_text){plain, size});
+    free(plain);
+}
+
 static void check_protobuf(spf_text bytes)
 {
     Spf__Trace *unpacked = spf__trace__unpack(NULL, bytes.length, (const uint8_t *)bytes.data);
     REQUIRE(unpacked);
     check_strings(&unpacked->base);
+    for (size_t i = 0; i < unpacked->n_packet; i++)
+        if (unpacked->packet[i]->has_compressed_packets)
+            check_deflated(unpacked->packet[i]->compressed_packets);
     spf__trace__free_unpacked(unpacked, NULL);
+}
+
+/* Packets that mean nothing to us are copied unread, with whatever faults they have. */
+static bool carries_packets(const spf_trace *trace)
+{
+    for (size_t i = 0; i < trace->attachments.count; i++)
+        if (SPF_ROW(spf_attachment, &trace->attachments, i)->kind == SPF_ATTACHED_PERFETTO_PACKET)
+            return true;
+    return false;
 }
 
 static void check_reading_back(spf_text bytes, const spf_trace *trace)
@@ -139,7 +164,7 @@ void check_output(const char *format, spf_text bytes, const spf_trace *trace)
     bool is_chrome = strcmp(format, "chrome") == 0;
     if (!is_perfetto)
         check_utf8(bytes);
-    else if (trace)
+    else if (trace && !carries_packets(trace))
         check_protobuf(bytes);
     if (is_chrome || strcmp(format, "json") == 0)
         check_json(bytes);

@@ -1,7 +1,11 @@
 #include "fuzz/harness.h"
 
 #include "base/scan.h"
+#include "fuzz/checks.h"
+#include "io/unwrap.h"
 #include "readers/reader.h"
+
+#define MOST_UNWRAPPED ((size_t)32 * 1024)
 
 fuzz_input fuzz_split(spf_text whole)
 {
@@ -77,23 +81,62 @@ static bool fuzz_arm(fuzz_input input)
     return run_if(is_in(input, &spf_arm_reader), input);
 }
 
-/* Whatever holds other captures: HTML, and what only unwrapping can make sense of. */
+typedef struct unwrapping {
+    spf_text rest;
+    const spf_input *outermost;
+    bool is_wrapped;
+    size_t size;
+} unwrapping;
+
+static spf_status give_bytes(void *context, char *out, size_t capacity, size_t *length,
+                             spf_error *error)
+{
+    (void)error;
+    spf_text *rest = &((unwrapping *)context)->rest;
+    *length = SPF_MIN(capacity, rest->length);
+    memcpy(out, rest->data, *length);
+    *rest = spf_text_after(*rest, *length);
+    return SPF_OK;
+}
+
+static spf_status measure_stream(void *context, spf_input *input, bool is_member, spf_error *error)
+{
+    (void)is_member;
+    unwrapping *self = context;
+    self->is_wrapped |= input != self->outermost;
+    self->size += spf_input_peek(input, MOST_UNWRAPPED).length;
+    return self->size < MOST_UNWRAPPED ? SPF_OK : SPF_FAIL(error, SPF_ERR_LIMIT, "too slow");
+}
+
+static void ignore_damage(void *context, const char *name, const char *cause)
+{
+    (void)context, (void)name, (void)cause;
+}
+
+/* Whatever holds other captures. What expands a great deal is unwrapped in part, and not loaded. */
 static bool fuzz_wrapped(fuzz_input input)
 {
-    spf_text format = format_of(input.bytes);
-    return run_if(!format.length || spf_text_equals(format, spf_text_of(spf_systrace_reader.name)) ||
-                      spf_contains(input.bytes, SPF_TEXT("TRACE:")) ||
-                      spf_contains(input.bytes, SPF_TEXT("ustar")) ||
-                      spf_starts_with(input.bytes, SPF_TEXT("PK")),
+    unwrapping self = {.rest = input.bytes};
+    spf_input *stream;
+    spf_error error;
+    REQUIRE(spf_input_create("input", (spf_byte_source){&self, give_bytes, NULL}, &stream,
+                             &error) == SPF_OK);
+    self.outermost = stream;
+    spf_unwrap_visitor visitor = {
+        .context = &self, .stream = measure_stream, .damage = ignore_damage};
+    check_status(spf_unwrap(stream, &visitor, &error), &error);
+    spf_input_close(stream);
+    return run_if(self.size < MOST_UNWRAPPED &&
+                      (self.is_wrapped || is_in(input, &spf_systrace_reader)),
                   input);
 }
 
 const fuzz_target *fuzz_target_at(size_t index)
 {
     static const fuzz_target targets[] = {
-        {"kernel", fuzz_kernel},     {"chrome", fuzz_chrome},     {"perfetto", fuzz_perfetto},
-        {"wrapped", fuzz_wrapped},   {"tracedat", fuzz_tracedat}, {"vulkan", fuzz_vulkan},
-        {"arm", fuzz_arm},           {"settings", fuzz_settings},
+        {"kernel", fuzz_kernel},   {"chrome", fuzz_chrome},     {"perfetto", fuzz_perfetto},
+        {"wrapped", fuzz_wrapped}, {"tracedat", fuzz_tracedat}, {"vulkan", fuzz_vulkan},
+        {"arm", fuzz_arm},         {"settings", fuzz_settings},
     };
     return index < SPF_COUNT(targets) ? &targets[index] : NULL;
 }

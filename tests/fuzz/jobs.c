@@ -25,8 +25,8 @@ static void choose_load_options(job *self)
     static const int64_t pids[] = {1};
     static const int64_t offsets[] = {-1000000000};
     static const spf_pair pairs[] = {{"a", "b", NULL}, {"c", "d", "dev,pid=next_pid"}};
-    static const spf_load_options choices[16] = {
-        [8] = {.filter = {.start_ns = 2, .end_ns = 20000, .has_end = true}},
+    static const spf_load_options choices[24] = {
+        [12] = {.filter = {.start_ns = 2, .end_ns = 20000, .has_end = true}},
         {.filter = {.start_ns = 1000, .end_ns = 2000000, .has_end = true, .clip = true}},
         {.filter = {.pids = pids, .pid_count = 1}},
         {.filter = {.name = "^[a-m]"}},
@@ -34,6 +34,10 @@ static void choose_load_options(job *self)
         {.offsets_ns = offsets, .alignment = SPF_ALIGN_START},
         {.pairs = pairs, .pair_count = SPF_COUNT(pairs)},
         {.clock_hz = 3, .alignment = SPF_ALIGN_NONE},
+        {.around = {.name = "[a-m]", .match = SPF_MATCH_LONGEST}},
+        {.around = {.name = ".", .match = SPF_MATCH_LAST, .has_margin = true}, .filter.clip = true},
+        {.category = "^$|[a-m]", .min_duration_ns = 2},
+        {.drop = SPF_DROP_WAKEUPS | SPF_DROP_FLOWS | SPF_DROP_ARGS | SPF_DROP_METADATA},
     };
     self->load = FUZZ_PICK(&self->input, choices);
     self->load.size = sizeof self->load;
@@ -248,11 +252,10 @@ static const struct {
     void (*run)(job *self);
     const char *variant;
 } jobs[] = {
-    {info, NULL},        {convert, "perfetto"}, {convert, "chrome"},
-    {convert, "ftrace"}, {convert, "systrace"}, {convert, "folded"},
-    {view, NULL},        {stats, NULL},         {phases, NULL},
-    {nnapi, NULL},       {frames, NULL},        {profile, NULL},
-    {diff, NULL},        {annotate, NULL},
+    {info, NULL},          {convert, "perfetto"}, {convert, "chrome"}, {convert, "ftrace"},
+    {convert, "systrace"}, {convert, "folded"},   {view, NULL},        {stats, NULL},
+    {phases, NULL},        {nnapi, NULL},         {frames, NULL},      {profile, NULL},
+    {diff, NULL},          {annotate, NULL},
 };
 
 size_t fuzz_job_count(void)

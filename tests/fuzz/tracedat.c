@@ -144,12 +144,14 @@ static void render(fuzz_input input)
     spf_buffer_free(&renderer.out);
 }
 
-static void survey(spf_text bytes)
+static void survey(fuzz_input input)
 {
+    spf_text bytes = input.bytes;
+    bool mends = fuzz_choose(&input, 2);
     memory_file file = memory_file_of(bytes);
     spf_survey found;
     spf_error error;
-    if (check_status(spf_survey_tracedat(file.descriptor, "input", false, &found, &error), &error))
+    if (check_status(spf_survey_tracedat(file.descriptor, "input", mends, &found, &error), &error))
         REQUIRE(found.cpu_count <= SPF_MAX_CPUS && found.foreign_option + 2 <= bytes.length);
     memory_file_close(&file, NULL);
 }
@@ -157,7 +159,7 @@ static void survey(spf_text bytes)
 bool fuzz_tracedat(fuzz_input input)
 {
     if (spf_starts_with(input.bytes, SPF_TEXT(SPF_TRACEDAT_MAGIC)))
-        survey(input.bytes);
+        survey(input);
     else if (spf_take_prefix(&input.bytes, SPF_TEXT(RECORDS_MARK)))
         render(input);
     else

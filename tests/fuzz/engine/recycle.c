@@ -16,6 +16,7 @@ int __real_munmap(void *at, size_t size);
 
 enum {
     LARGE = 60 * 1024,
+    SLAB = 8 * 1024 * 1024,
     HUGE = 16 * 1024 * 1024,
 };
 
@@ -42,7 +43,7 @@ static void *reuse(size_t size, bool is_mapping)
     for (block *each = blocks; size >= LARGE && each < blocks + SPF_COUNT(blocks); each++) {
         if (each->is_idle && each->size == size && each->is_mapping == is_mapping) {
             each->is_idle = false;
-            ASAN_UNPOISON_MEMORY_REGION(each->start, size);
+            ASAN_UNPOISON_MEMORY_REGION(each->start, is_mapping ? 0 : size);
             return each->start;
         }
     }
@@ -63,7 +64,7 @@ static bool shelve(void *start)
     block *known = start ? find(start) : NULL;
     if (!known || known->is_idle)
         return false;
-    ASAN_POISON_MEMORY_REGION(start, known->size);
+    ASAN_POISON_MEMORY_REGION(start, known->is_mapping ? 0 : known->size);
     return known->is_idle = true;
 }
 
@@ -94,10 +95,10 @@ void __wrap_free(void *start)
         __real_free(start);
 }
 
-/* Only the store maps so much without a file, and it does not count on zeros. */
+/* The store's slabs need no zeros, and a small input asks for nothing else that is as large. */
 void *__wrap_mmap64(void *at, size_t size, int protection, int flags, int file, off_t offset)
 {
-    bool is_plain = !at && flags == (MAP_PRIVATE | MAP_ANONYMOUS);
+    bool is_plain = !at && size >= SLAB && flags == (MAP_PRIVATE | MAP_ANONYMOUS);
     void *reused = is_plain ? reuse(size, true) : NULL;
     return reused ? reused
                   : note(__real_mmap64(at, size, protection, flags, file, offset),
