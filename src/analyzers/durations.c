@@ -127,13 +127,14 @@ static inline bool gather_values(measuring *self, const spf_rows *rows, row_kind
     size_t count = 0;
     uint64_t too_large = 0;
     for (size_t i = 0; i < durations->groups.count; i++) {
-        groups[i].first = count += groups[i].count;
+        spf_store_touch(rows->store, i);
+ groups[i].first = count += groups[i].count;
         too_large += groups[i].total == SPF_NO_SUM;
     }
     if (too_large)
         spf_trace_report(self->grouping->trace, &sum_too_large, SPF_NO_DETAIL, too_large,
                          SPF_NOWHERE);
-    int64_t *values = durations->values = reallocarray(NULL, count + 1, sizeof *values);
+    int64_t *values = durations->values = SPF_ALLOCATE(int64_t, rows->store, count);
     const uint32_t *group = self->row_groups;
     spf_cursor cursor = {.rows = rows};
     for (const char *row; values && count && (row = spf_cursor_next(&cursor, kind.size)); group++)
@@ -149,8 +150,8 @@ static spf_status take_batch(void *context, unsigned slot, bool *is_last, spf_er
     const spf_durations *durations = self->durations;
     self->batches[slot].first = self->next_group;
     for (size_t values = 0;
-         values < VALUES_PER_BATCH && self->next_group < durations->groups.count;)
-        values += durations->groups.items[self->next_group++].count;
+         values < VALUES_PER_BATCH && self->next_group < durations->groups.count; self->next_group++)
+        values += SPF_AT(durations->groups, self->next_group)->count;
     self->batches[slot].end = self->next_group;
     *is_last = self->next_group == durations->groups.count;
     return SPF_OK;
@@ -162,8 +163,8 @@ static spf_status select_in_batch(void *context, unsigned slot, spf_error *error
     (void)error;
     const measuring *self = context;
     for (size_t i = self->batches[slot].first; i < self->batches[slot].end; i++) {
-        const spf_group_sums *group = &self->durations->groups.items[i];
-        spf_select_percentiles(self->durations->values + group->first, group->count, percents,
+        const spf_group_sums *group = SPF_AT(self->durations->groups, i);
+        spf_select_percentiles(self->durations->groups.store, self->durations->values + group->first, group->count, percents,
                                SPF_COUNT(percents));
     }
     return SPF_OK;
@@ -174,9 +175,10 @@ static inline __attribute__((always_inline)) spf_status
 measure(measuring *self, const spf_rows *rows, row_kind kind, spf_error *error)
 {
     spf_trace *trace = self->grouping->trace;
-    self->row_groups = calloc(rows->count + 1, sizeof *self->row_groups);
+    self->durations->groups.store = self->durations->cpu.store = trace->store;
+ self->row_groups = SPF_ALLOCATE(uint32_t, trace->store, rows->count);
     bool is_gathered = self->row_groups && kind.group_rows(self) && gather_values(self, rows, kind);
-    free(self->row_groups);
+    spf_store_free(trace->store, self->row_groups);
     if (!is_gathered)
         return spf_fail_memory(error);
     if (self->open_rows)
@@ -205,7 +207,7 @@ spf_status spf_measure_sched(spf_grouping *grouping, spf_durations *durations, s
 
 void spf_durations_free(spf_durations *durations)
 {
-    free(durations->groups.items);
-    free(durations->cpu.items);
-    free(durations->values);
+    SPF_FREE(durations->groups);
+    SPF_FREE(durations->cpu);
+    spf_store_free(durations->groups.store, durations->values);
 }

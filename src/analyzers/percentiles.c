@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #define FEW_VALUES 16
+#define VALUES_PER_TOUCH (SPF_SEGMENT_SIZE / sizeof(int64_t))
 
 static void sort_few(int64_t *values, size_t count)
 {
@@ -28,15 +29,11 @@ static int compare_values(const void *left, const void *right)
 }
 
 /* Moves the values up to `limit` to the front, without branching on them. Returns their count. */
-static size_t partition(int64_t *values, size_t count, int64_t limit)
-{
-    size_t low = 0;
-    for (size_t i = 0; i < count; i++) {
-        int64_t value = values[i];
-        values[i] = values[low];
-        values[low] = value;
-        low += value <= limit;
-    }
+static size_t partition(spf_store *store, int64_t *values, size_t count, int64_t limit) {
+     size_t low = 0;
+     for (size_t i = 0; i < count; spf_store_touch(store, 0)) {
+     for (size_t end = SPF_MIN(i + VALUES_PER_TOUCH, count); i < end; i++) { int64_t value = values[i]; values[i] = values[low]; values[low] = value; low += value <= limit; }
+     }
     return low;
 }
 
@@ -65,7 +62,7 @@ static const size_t *first_rank_from(part range, size_t position)
     return range.ranks;
 }
 
-static void select_ranks(int64_t *all, part range, int splits_left)
+static void select_ranks(spf_store *store, int64_t *all, part range, int splits_left)
 {
     int64_t *values = all + range.start;
     size_t count = range.end - range.start;
@@ -80,16 +77,16 @@ static void select_ranks(int64_t *all, part range, int splits_left)
         return;
     }
     int64_t pivot = choose_pivot(values, count);
-    size_t high = range.start + partition(values, count, pivot);
+    size_t high = range.start + partition(store, values, count, pivot);
     /* With nothing above the pivot, set its equals aside, or repeated values would never split. */
-    size_t low = high < range.end ? high : range.start + partition(values, count, pivot - 1);
-    select_ranks(all, (part){range.start, low, range.ranks, first_rank_from(range, low)},
+    size_t low = high < range.end ? high : range.start + partition(store, values, count, pivot - 1);
+    select_ranks(store, all, (part){range.start, low, range.ranks, first_rank_from(range, low)},
                  splits_left - 1);
-    select_ranks(all, (part){high, range.end, first_rank_from(range, high), range.ranks_end},
+    select_ranks(store, all, (part){high, range.end, first_rank_from(range, high), range.ranks_end},
                  splits_left - 1);
 }
 
-void spf_select_percentiles(int64_t *values, size_t count, const unsigned *percents,
+void spf_select_percentiles(spf_store *store, int64_t *values, size_t count, const unsigned *percents,
                             size_t percent_count)
 {
     if (count <= FEW_VALUES) {
@@ -104,5 +101,5 @@ void spf_select_percentiles(int64_t *values, size_t count, const unsigned *perce
             if (end == ranks || rank > end[-1])
                 *end++ = rank;
     }
-    select_ranks(values, (part){0, count, ranks, end}, 3 * (64 - __builtin_clzll(count)));
+    select_ranks(store, values, (part){0, count, ranks, end}, 3 * (64 - __builtin_clzll(count)));
 }

@@ -2,13 +2,12 @@
 #ifndef SPF_ANALYZERS_PERCENTILES_H
 #define SPF_ANALYZERS_PERCENTILES_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "base/store.h"
 
 #define SPF_MAX_PERCENTILES 16
 
 /* Reorders the values just enough for spf_percentile to give these percents, which ascend. */
-void spf_select_percentiles(int64_t *values, size_t count, const unsigned *percents,
+void spf_select_percentiles(spf_store *store, int64_t *values, size_t count, const unsigned *percents,
                             size_t percent_count);
 
 /* Of at least one value, sorted or selected, and none negative. A half rounds up. */

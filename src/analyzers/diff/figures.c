@@ -1,6 +1,7 @@
 /* One figure for each row of each run, from spans, from phases or from a profiler's reports. */
 #include <math.h>
 
+#include "base/stored_sort.h"
 #include "analyzers/diff/diff.h"
 #include "analyzers/durations.h"
 #include "analyzers/percentiles.h"
@@ -109,21 +110,17 @@ static int64_t place_of(const spf_ledger *ledger, size_t layer, size_t phase, si
 
 static bool sort_bookings(phase_walk *walk)
 {
-    size_t count = walk->ledger->bookings.count;
-    spf_keyed *places = reallocarray(NULL, count + 1, sizeof *places);
-    spf_keyed *scratch = reallocarray(NULL, count + 1, sizeof *scratch);
-    walk->places = places;
-    if (places && scratch) {
-        spf_cursor cursor = {.rows = &walk->ledger->bookings};
-        for (const spf_booking *booking; (booking = SPF_NEXT(spf_booking, &cursor));)
-            places[cursor.index - 1] =
-                (spf_keyed){place_of(walk->ledger, booking->layer, booking->phase, booking->run),
-                            (uint64_t)(booking->end - booking->start)};
-        walk->places = spf_sort_keyed(places, scratch, count);
-        walk->durations = reallocarray(NULL, count + 1, sizeof *walk->durations);
-    }
-    free(walk->places == places ? scratch : places);
-    return walk->durations != NULL;
+    const spf_rows *bookings = &walk->ledger->bookings;
+    walk->places = SPF_ALLOCATE(spf_keyed, bookings->store, bookings->count);
+    walk->durations = SPF_ALLOCATE(int64_t, bookings->store, bookings->count);
+    if (!walk->places || !walk->durations)
+        return false;
+    spf_cursor cursor = {.rows = bookings};
+    for (const spf_booking *booking; (booking = SPF_NEXT(spf_booking, &cursor));)
+        walk->places[cursor.index - 1] =
+            (spf_keyed){place_of(walk->ledger, booking->layer, booking->phase, booking->run),
+                        (uint64_t)(booking->end - booking->start)};
+    return spf_sort_stored(bookings->store, walk->places, bookings->count, SPF_BY_KEY);
 }
 
 /* The bookings from place `first` up to `end`. Each call's places are later than the last's. */
@@ -141,7 +138,7 @@ static sample take_bookings(phase_walk *walk, int64_t first, int64_t end)
     }
     spf_diff_metric metric = walk->diff->options.metric;
     if (spans.count && metric != SPF_DIFF_MEAN)
-        spf_select_percentiles(walk->durations, spans.count, &(unsigned){percent_of(metric)}, 1);
+        spf_select_percentiles(walk->ledger->trace->store, walk->durations, spans.count, &(unsigned){percent_of(metric)}, 1);
     return spans;
 }
 
@@ -227,8 +224,8 @@ spf_status spf_diff_add_phases(spf_diff *diff, spf_diff_side side, spf_trace *tr
     for (size_t layer = 0; layer < walk.ledger->shape.layer_count; layer++)
         for (size_t phase = 0; phase < walk.ledger->shape.phase_count; phase++)
             is_added = is_added && add_runs_of_cell(&walk, layer, phase);
-    free(walk.places);
-    free(walk.durations);
+    spf_store_free(trace->store, walk.places);
+    spf_store_free(trace->store, walk.durations);
     if (!walk.has_rows)
         report_nothing(trace);
     return is_added ? SPF_OK : spf_fail_memory(error);

@@ -14,7 +14,7 @@ spf_status spf_draw_late_frames(spf_findings *findings, double target_fps, spf_a
                                 spf_error *error)
 {
     spf_frame_timeline timeline;
-    SPF_TRY(spf_find_frames(findings->trace, &timeline, error));
+    SPF_TRY(spf_find_frames(findings->trace, findings->trace->store, &timeline, error));
     for (size_t i = 0; i < timeline.series.count; i++) {
         const spf_frame_series *series = &timeline.series.items[i];
         for (size_t j = 0; j < series->frames.count; j++) {

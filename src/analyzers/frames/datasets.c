@@ -144,7 +144,7 @@ void spf_build_spread(const spf_frames *frames, size_t least_runs, spf_table_bui
     }
     builder->failed |= !ok;
     free(values);
-    free(ranked.items);
+    SPF_FREE(ranked);
 }
 
 /* Counts the frames that end in this second, and gives the state of the last. */
@@ -152,7 +152,7 @@ static void take_second(const spf_frame_run *run, size_t *next, int64_t second, 
 {
     size_t first = *next;
     while (*next < run->picked.count &&
-           run->picked.items[*next].played / SPF_NS_PER_SECOND == second)
+           SPF_AT(run->picked, *next)->played / SPF_NS_PER_SECOND == second)
         ++*next;
     cells[0] = spf_integer_cell((int64_t)(*next - first));
     cells[1] = spf_integer_cell_unless(
@@ -195,5 +195,5 @@ void spf_build_seconds(const spf_frames *frames, spf_table_builder *builder)
         size = spf_group_size(&ranked, first);
         add_seconds(builder, ranked.items + first, size);
     }
-    free(ranked.items);
+    SPF_FREE(ranked);
 }

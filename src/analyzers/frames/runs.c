@@ -96,7 +96,7 @@ static void summarise(picking *self)
     size_t count = figures->frames = self->durations.count;
     if (!count)
         return;
-    spf_select_percentiles(values, count, percents, SPF_COUNT(percents));
+    spf_select_percentiles(self->durations.store, values, count, percents, SPF_COUNT(percents));
     figures->mean_ns = (figures->duration_ns + (int64_t)count / 2) / (int64_t)count;
     figures->p50_ns = spf_percentile(values, count, 50);
     figures->p90_ns = spf_percentile(values, count, 90);
@@ -115,7 +115,8 @@ static void summarise(picking *self)
 static bool measure(spf_frames *frames, const spf_frame_timeline *timeline,
                     const spf_frame_series *series, spf_frame_run *run)
 {
-    picking self = {.options = &frames->options, .run = run};
+    picking self = {.options = &frames->options, .run = run, .durations.store = series->frames.store, .candidates.store = series->frames.store};
+ run->picked.store = frames->store;
     bool ok = true;
     size_t fps;
     spf_fps_cursor cursor = {.series = series};
@@ -128,8 +129,8 @@ static bool measure(spf_frames *frames, const spf_frame_timeline *timeline,
     if (ok)
         summarise(&self);
     spf_map_free(&self.states);
-    free(self.durations.items);
-    free(self.candidates.items);
+    SPF_FREE(self.durations);
+    SPF_FREE(self.candidates);
     return ok;
 }
 
@@ -181,7 +182,8 @@ spf_status spf_frames_add(spf_frames *frames, spf_trace *trace, const char *data
                           const char *file, spf_error *error)
 {
     spf_frame_timeline timeline;
-    SPF_TRY(spf_find_frames(trace, &timeline, error));
+    spf_store_follow(frames->store, trace->store);
+ SPF_TRY(spf_find_frames(trace, trace->store, &timeline, error));
     spf_frames_run labels = {
         .dataset = spf_frames_keep(frames, spf_text_of(dataset ? dataset : "")),
         .file = spf_frames_keep(frames, spf_text_of(file)),
@@ -224,12 +226,12 @@ void spf_frames_free(spf_frames *frames)
         return;
     for (size_t i = 0; i < frames->runs.count; i++) {
         spf_frame_run *run = &frames->runs.items[i];
-        free(run->compilations.items);
-        free(run->hitches.items);
-        free(run->states.items);
-        free(run->picked.items);
+        SPF_FREE(run->compilations);
+        SPF_FREE(run->hitches);
+        SPF_FREE(run->states);
+        SPF_FREE(run->picked);
     }
-    free(frames->runs.items);
+    SPF_FREE(frames->runs);
     spf_map_free(&frames->groups);
     spf_pool_destroy(frames->strings);
     spf_store_destroy(frames->store);

@@ -235,7 +235,7 @@ static const spf_column fps_columns[] = {
 static void list_fps(listing *self)
 {
     for (size_t i = 0; i < self->run->picked.count; i++) {
-        const spf_picked_frame *frame = &self->run->picked.items[i];
+        const spf_picked_frame *frame = SPF_AT(self->run->picked, i);
         add_details(self, (spf_cell[]){spf_integer_cell(frame->end), spf_integer_cell(frame->dur),
                                        spf_integer_cell_unless(frame->state, SPF_NO_STATE),
                                        spf_integer_cell(frame->fps)});
@@ -273,7 +273,7 @@ static bool *find_medians(const spf_frames *frames)
         size = spf_group_size(&ranked, first);
         medians[ranked.items[first + size / 2] - frames->runs.items] = size > 1;
     }
-    free(ranked.items);
+    SPF_FREE(ranked);
     return medians;
 }
 

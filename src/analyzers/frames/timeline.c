@@ -42,7 +42,7 @@ static spf_frame_series *series_of(finder *self, const spf_span *span, spf_frame
     uint64_t number = spf_map_get(&self->series_by_owner, owner, origin);
     if (number)
         return &self->timeline->series.items[number - 1];
-    spf_frame_series added = {.origin = origin, .process = track->process};
+    spf_frame_series added = {.origin = origin, .process = track->process, .frames.store = self->timeline->creations.store};
     if (!SPF_PUSH(self->timeline->series, added) ||
         !spf_map_set(&self->series_by_owner, owner, origin, self->timeline->series.count))
         return NULL;
@@ -126,7 +126,7 @@ static bool visit(finder *self, const spf_span *span)
 static bool has_frame_timeline(const spf_trace *trace)
 {
     for (size_t i = 0; i < trace->tracks.count; i++)
-        if (trace->tracks.items[i].role == SPF_ROLE_ACTUAL_FRAMES)
+        if (SPF_AT(trace->tracks, i)->role == SPF_ROLE_ACTUAL_FRAMES)
             return true;
     return false;
 }
@@ -144,7 +144,7 @@ static void order_frames(spf_frame_series *series)
 {
     spf_frame *frames = series->frames.items;
     for (size_t i = 1; i < series->frames.count; i++) {
-        if (spf_frame_end(&frames[i]) < spf_frame_end(&frames[i - 1])) {
+        if (spf_frame_end(SPF_AT(series->frames, i)) < spf_frame_end(&frames[i - 1])) {
             qsort(frames, series->frames.count, sizeof *frames, compare_ends);
             return;
         }
@@ -162,13 +162,14 @@ static int compare_series(const void *first, const void *second)
     return compare_ends(a->frames.items, b->frames.items);
 }
 
-spf_status spf_find_frames(spf_trace *trace, spf_frame_timeline *timeline, spf_error *error)
+spf_status spf_find_frames(spf_trace *trace, spf_store *store, spf_frame_timeline *timeline, spf_error *error)
 {
-    *timeline = (spf_frame_timeline){0};
-    spf_interner *names = &trace->names;
+    *timeline = (spf_frame_timeline){.creations.store = store};
+ spf_interner *names = &trace->names;
     finder self = {
         .trace = trace,
         .timeline = timeline,
+ .frames_by_token.store = trace->store,
         .frame = spf_intern(names, SPF_TEXT(SPF_VK_FRAME)),
         .state_key = spf_intern(names, SPF_TEXT(SPF_VK_STATE_KEY)),
         .hashes_key = spf_intern(names, SPF_TEXT(SPF_VK_HASHES_KEY)),
@@ -203,8 +204,8 @@ spf_status spf_find_frames(spf_trace *trace, spf_frame_timeline *timeline, spf_e
 void spf_frame_timeline_free(spf_frame_timeline *timeline)
 {
     for (size_t i = 0; i < timeline->series.count; i++)
-        free(timeline->series.items[i].frames.items);
-    free(timeline->series.items);
-    free(timeline->creations.items);
+        SPF_FREE(timeline->series.items[i].frames);
+    SPF_FREE(timeline->series);
+    SPF_FREE(timeline->creations);
     *timeline = (spf_frame_timeline){0};
 }

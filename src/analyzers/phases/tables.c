@@ -29,7 +29,7 @@ static bool summarize(const spf_phases *phases, spf_cell_summary *summary, int64
     }
     size_t first = spf_first_compared_run(phases);
     size_t count = ledger->runs.count - first;
-    spf_select_percentiles(selves + first, count, spread_percents, SPF_SPREAD_COUNT);
+    spf_select_percentiles(phases->trace->store, selves + first, count, spread_percents, SPF_SPREAD_COUNT);
     for (size_t i = 0; i < SPF_SPREAD_COUNT; i++)
         summary->spread[i] = spf_percentile(selves + first, count, spread_percents[i]);
     return is_present;
@@ -40,7 +40,7 @@ spf_status spf_summarize_cells(const spf_phases *phases, spf_cell_summaries *sum
 {
     const spf_ledger *ledger = spf_phases_ledger(phases);
     const spf_ledger_shape *shape = &ledger->shape;
-    int64_t *selves = malloc(ledger->runs.count * sizeof *selves);
+    int64_t *selves = SPF_ALLOCATE(int64_t, phases->trace->store, ledger->runs.count);
     bool is_good = selves != NULL;
     for (size_t pair = 0; is_good && pair < shape->layer_count * shape->phase_count; pair++) {
         spf_cell_summary summary = {.layer = pair / shape->phase_count,
@@ -48,7 +48,7 @@ spf_status spf_summarize_cells(const spf_phases *phases, spf_cell_summaries *sum
         if ((!shape->places || shape->places[pair]) && summarize(phases, &summary, selves))
             is_good = SPF_PUSH(*summaries, summary);
     }
-    free(selves);
+    spf_store_free(phases->trace->store, selves);
     return is_good ? SPF_OK : spf_fail_memory(error);
 }
 
@@ -112,7 +112,7 @@ spf_status spf_summary_table(const spf_phases *phases, const spf_cell_summaries 
 static void pick_largest(const spf_phases *phases, spf_keyed *largest, size_t count)
 {
     for (size_t i = 0; i < phases->unclaimed.count; i++) {
-        spf_keyed entry = {phases->unclaimed.items[i].time, ~i};
+        spf_keyed entry = {SPF_AT(phases->unclaimed, i)->time, ~i};
         if (i < count)
             spf_heap_push(largest, i, entry);
         else if (spf_keyed_precedes(largest[0], entry))
@@ -185,6 +185,6 @@ spf_status spf_phases_table(const spf_phases *phases, spf_phases_view view, spf_
     spf_status status = spf_summarize_cells(phases, &summaries, error);
     if (status == SPF_OK)
         status = spf_summary_table(phases, &summaries, ~0U, table, error);
-    free(summaries.items);
+    SPF_FREE(summaries);
     return status;
 }

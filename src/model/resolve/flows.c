@@ -173,14 +173,19 @@ void spf_finish_flows(spf_resolver *resolver)
                      SPF_NOWHERE);
 }
 
+spf_flow_joiner spf_start_flows(spf_store *store)
+{
+    return (spf_flow_joiner){.points.store = store, .chains.store = store, .moved.store = store, .waiting.store = store, .arrows.store = store, .early_ends.store = store, .early_arrows.store = store};
+}
+
 void spf_free_flows(spf_flow_joiner *joiner)
 {
     spf_rows_free(&joiner->points);
     spf_map_free(&joiner->early_ends);
-    free(joiner->early_arrows.items);
+    SPF_FREE(joiner->early_arrows);
     spf_map_free(&joiner->chains);
     spf_map_free(&joiner->chain_args);
     spf_map_free(&joiner->moved);
     spf_map_free(&joiner->waiting);
-    free(joiner->arrows.items);
+    SPF_FREE(joiner->arrows);
 }

@@ -39,7 +39,7 @@ spf_span_ref spf_begin_span(spf_resolver *resolver, uint32_t track, const spf_re
     spf_track_progress *progress = &resolver->tracks.items[track];
     spf_span_ref span =
         add_span(resolver, track, record, SPF_OPEN, progress->open.count, SPF_SPAN_PAIRED);
-    spf_check_memory(resolver, span && SPF_PUSH(progress->open, span));
+    spf_check_memory(resolver, span && SPF_PUSH_IN(resolver->tracks.store, progress->open, span));
     return span;
 }
 
@@ -154,7 +154,8 @@ static void free_lane(spf_resolver *resolver, uint32_t lane)
 {
     spf_track_progress *group =
         &resolver->tracks.items[resolver->trace->tracks.items[lane].first_lane];
-    if (spf_check_memory(resolver, SPF_RESERVE(group->free_lanes, group->free_lanes.count + 1)))
+    group->free_lanes.store = resolver->tracks.store;
+ if (spf_check_memory(resolver, SPF_RESERVE(group->free_lanes, group->free_lanes.count + 1)))
         spf_heap_push(group->free_lanes.items, group->free_lanes.count++, (spf_keyed){lane, 0});
 }
 

@@ -1,3 +1,4 @@
+#include "model/regroup.h"
 #include "model/resolve/resolver.h"
 
 #include "base/pipeline.h"
@@ -206,6 +207,17 @@ static spf_status resolve_batch(void *context, unsigned slot, spf_error *error)
     return spf_store_status(self->merge.store, error);
 }
 
+enum { MAP_COUNT = 9 };
+
+static void list_maps(spf_resolver *resolver, spf_map *maps[MAP_COUNT])
+{
+ spf_map *all[MAP_COUNT] = {
+        &resolver->processes_by_pid, &resolver->threads_by_tid,  &resolver->threads_by_process,
+        &resolver->track_shapes,     &resolver->tracks_by_owner, &resolver->async_lanes,
+        &resolver->transactions,     &resolver->threads_by_mm,   &resolver->holders};
+ memcpy(maps, all, sizeof all);
+}
+
 static bool start_resolver(spf_resolver *resolver, const spf_ingest *ingest)
 {
     spf_trace *trace = ingest->trace;
@@ -213,9 +225,16 @@ static bool start_resolver(spf_resolver *resolver, const spf_ingest *ingest)
         .ingest = ingest,
         .trace = trace,
         .args.arena.store = trace->store,
-        .bindings = calloc(ingest->keys->count, sizeof(spf_binding)),
-        .flows.points.store = trace->store,
+        .bindings = SPF_ALLOCATE(spf_binding, trace->store, ingest->keys->count),
+        .generations.store = trace->store,
+        .threads.store = trace->store,
+        .tracks.store = trace->store,
+        .flows = spf_start_flows(trace->store),
     };
+    spf_map *maps[MAP_COUNT];
+    list_maps(resolver, maps);
+    for (size_t i = 0; i < MAP_COUNT; i++)
+        maps[i]->store = trace->store;
     return resolver->bindings && SPF_EXTEND(resolver->generations, 2) &&
            SPF_EXTEND(resolver->processes, 1) && SPF_EXTEND(resolver->threads, 1) &&
            SPF_EXTEND(resolver->tracks, 1);
@@ -223,30 +242,30 @@ static bool start_resolver(spf_resolver *resolver, const spf_ingest *ingest)
 
 static void free_resolver(spf_resolver *resolver)
 {
-    spf_map *maps[] = {
-        &resolver->processes_by_pid, &resolver->threads_by_tid,  &resolver->threads_by_process,
-        &resolver->track_shapes,     &resolver->tracks_by_owner, &resolver->async_lanes,
-        &resolver->transactions,     &resolver->threads_by_mm,   &resolver->holders};
-    for (size_t i = 0; i < SPF_COUNT(maps); i++)
-        spf_map_free(maps[i]);
+    spf_map *maps[MAP_COUNT];
+ list_maps(resolver, maps);
+ for (size_t i = 0; i < MAP_COUNT; i++)
+ spf_map_free(maps[i]);
     for (size_t i = 0; i < resolver->tracks.count; i++) {
-        free(resolver->tracks.items[i].open.items);
-        free(resolver->tracks.items[i].free_lanes.items);
+        SPF_FREE(SPF_AT(resolver->tracks, i)->open);
+        SPF_FREE(resolver->tracks.items[i].free_lanes);
     }
-    free(resolver->tracks.items);
-    free(resolver->threads.items);
-    free(resolver->processes.items);
-    free(resolver->cpus.items);
-    free(resolver->gaps.items);
-    free(resolver->bindings);
-    free(resolver->generations.items);
+    SPF_FREE(resolver->tracks);
+    SPF_FREE(resolver->threads);
+    SPF_FREE(resolver->processes);
+    SPF_FREE(resolver->cpus);
+    SPF_FREE(resolver->gaps);
+    spf_store_free(resolver->trace->store, resolver->bindings);
+    SPF_FREE(resolver->generations);
     spf_free_flows(&resolver->flows);
     spf_buffer_free(&resolver->args.pending);
 }
 
 spf_status spf_resolve(spf_ingest *ingest, spf_error *error)
 {
-    resolution self = {.meter = &ingest->meter,
+ spf_regroup_runs(ingest->trace, &ingest->runs);
+ SPF_TRY(spf_store_status(ingest->trace->store, error));
+    resolution self = {.resolver.trace = ingest->trace, .meter = &ingest->meter,
                        .run_count = ingest->runs.count,
                        .early_until = latest_kernel_start(ingest->trace)};
     ingest->meter.stage = SPF_STAGE_RESOLVING;

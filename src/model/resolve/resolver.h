@@ -263,6 +263,7 @@ bool spf_may_have_lost_since(const spf_resolver *resolver, uint32_t thread, int6
 
 /* flows.c */
 
+spf_flow_joiner spf_start_flows(spf_store *store);
 void spf_add_flow_point(spf_resolver *resolver, spf_flow_point point);
 void spf_resolve_flow(spf_resolver *resolver, const spf_record *record);
 

@@ -179,10 +179,10 @@ uint32_t spf_process_counter(spf_resolver *resolver, uint32_t thread, spf_name n
 static void move_counters_to_processes(spf_resolver *resolver)
 {
     spf_trace *trace = resolver->trace;
-    spf_map moved = {0};
+    spf_map moved = {.store = trace->store};
     for (uint32_t i = 1; i < trace->tracks.count; i++) {
         spf_track track = trace->tracks.items[i];
-        if (!resolver->tracks.items[i].is_of_process || !trace->threads.items[track.thread].process)
+        if (!SPF_AT(resolver->tracks, i)->is_of_process || !trace->threads.items[track.thread].process)
             continue;
         uint32_t target = spf_process_counter(resolver, track.thread, track.label);
         spf_check_memory(resolver, !target || spf_map_set(&moved, i, 0, target));
@@ -202,7 +202,7 @@ void spf_finish_tracks(spf_resolver *resolver)
     spf_trace *trace = resolver->trace;
     move_counters_to_processes(resolver);
     for (size_t i = 1; i < trace->tracks.count; i++) {
-        spf_track *track = &trace->tracks.items[i];
+        spf_track *track = SPF_AT(trace->tracks, i);
         if (track->thread)
             track->process = trace->threads.items[track->thread].process;
     }

@@ -41,18 +41,19 @@ typedef struct histogram {
 static bool measure(const spf_frame_series *series, tally *found)
 {
     size_t count = series->frames.count;
-    int64_t *times = malloc(count * sizeof *times);
+    spf_store *store = series->frames.store;
+ int64_t *times = SPF_ALLOCATE(int64_t, store, count);
     if (!times)
         return false;
     for (size_t i = 0; i < count; i++)
-        times[i] = series->frames.items[i].dur;
+        times[i] = SPF_AT(series->frames, i)->dur;
     const unsigned percents[] = {0, marks[0].percent, marks[1].percent, 100};
-    spf_select_percentiles(times, count, percents, SPF_COUNT(percents));
+    spf_select_percentiles(store, times, count, percents, SPF_COUNT(percents));
     found->least = spf_percentile(times, count, 0);
     found->most = spf_percentile(times, count, 100);
     for (size_t i = 0; i < SPF_COUNT(marks); i++)
         found->marked[i] = spf_percentile(times, count, marks[i].percent);
-    free(times);
+    spf_store_free(store, times);
     return true;
 }
 
@@ -83,7 +84,7 @@ static size_t fill_bins(histogram *self, const spf_frame_series *series, tally *
 {
     size_t highest = 0;
     for (size_t i = 0; i < series->frames.count; i++) {
-        const spf_frame *frame = &series->frames.items[i];
+        const spf_frame *frame = SPF_AT(series->frames, i);
         double share = spf_axis_share(&self->bins, fmax((double)frame->dur, self->bins.low));
         /* A time right on an edge belongs above it, whichever way the division rounded. */
         size_t bin = (size_t)(share * (double)self->bin_count + 1e-9);
