@@ -1,16 +1,15 @@
 #include "analyzers/sorted_table.h"
+#include "analyzers/reordered_table.h"
 
 #include <math.h>
 
 #include "base/stored_sort.h"
 
-#define ROWS_PER_STAGE ((size_t)6) /* they take about as long to format as a cache miss lasts */
-
-typedef struct sorted_table {
-    spf_table table;
-    spf_table *unsorted;
-    spf_keyed *rows; /* each value is a row of the unsorted table */
-} sorted_table;
+typedef struct sorting {
+    const spf_table *unsorted;
+    spf_keyed *rows; /* each value is a row of that table */
+    size_t count;
+} sorting;
 
 spf_status spf_find_column(const spf_table *table, const char *name, size_t *column,
                            spf_error *error)
@@ -31,7 +30,7 @@ spf_status spf_find_column(const spf_table *table, const char *name, size_t *col
     return status;
 }
 
-static bool sort_by_integer(sorted_table *self, spf_row_order order)
+static bool sort_by_integer(sorting *self, spf_row_order order)
 {
     const spf_table *table = self->unsorted;
     size_t count = 0;
@@ -46,7 +45,7 @@ static bool sort_by_integer(sorted_table *self, spf_row_order order)
             key = order.is_descending ? ~cell->integer : cell->integer;
         self->rows[count++] = (spf_keyed){key, row};
     }
-    self->table.row_count = count;
+    self->count = count;
     return spf_sort_stored(table->store, self->rows, count, SPF_BY_KEY);
 }
 
@@ -86,7 +85,7 @@ static int compare_rows(const void *left, const void *right, void *context)
     return order ? order : (left_row > right_row) - (left_row < right_row);
 }
 
-static bool sort_by_comparison(sorted_table *self, spf_row_order order)
+static bool sort_by_comparison(sorting *self, spf_row_order order)
 {
     const spf_table *table = self->unsorted;
     spf_cell *column = SPF_ALLOCATE(spf_cell, table->store, table->row_count);
@@ -101,7 +100,7 @@ static bool sort_by_comparison(sorted_table *self, spf_row_order order)
             self->rows[count++].value = row;
         }
     }
-    self->table.row_count = count;
+    self->count = count;
     comparing context = {column, order.is_descending ? -1 : 1, table->store};
     bool is_sorted =
         spf_sort_stored(table->store, self->rows, count, (spf_ordering){compare_rows, &context});
@@ -109,48 +108,17 @@ static bool sort_by_comparison(sorted_table *self, spf_row_order order)
     return is_sorted;
 }
 
-static bool read_sorted_row(const spf_table *table, size_t row, spf_cell *cells)
-{
-    const sorted_table *self = (const sorted_table *)table;
-    const spf_table *unsorted = self->unsorted;
-    spf_store_touch(table->store, row);
-    bool prefetches = unsorted->prefetch_row && !spf_store_is_paging(table->store);
-    for (unsigned stage = 0; prefetches && stage < SPF_PREFETCH_STAGES; stage++) {
-        size_t ahead = row + (SPF_PREFETCH_STAGES - stage) * ROWS_PER_STAGE;
-        if (ahead < table->row_count)
-            unsorted->prefetch_row(unsorted, self->rows[ahead].value, stage);
-    }
-    return unsorted->read_row(unsorted, self->rows[row].value, cells);
-}
-
-static void release_sorted(spf_table *table)
-{
-    sorted_table *self = (sorted_table *)table;
-    spf_table_free(self->unsorted);
-    spf_store_free(table->store, self->rows);
-}
-
 spf_status spf_sort_table(spf_table **table, spf_row_order order, spf_error *error)
 {
-    sorted_table *self = malloc(sizeof *self);
-    if (!self) {
-        spf_table_free(*table);
-        return spf_fail_memory(error);
-    }
-    *self = (sorted_table){**table, *table,
-                           SPF_ALLOCATE(spf_keyed, (*table)->store, (*table)->row_count)};
-    self->table.read_row = read_sorted_row;
-    self->table.prefetch_row = NULL;
-    self->table.release = release_sorted;
-    spf_column_type type = self->table.columns[order.column].type;
+    spf_store *store = (*table)->store;
+    sorting self = {*table, SPF_ALLOCATE(spf_keyed, store, (*table)->row_count), 0};
+    spf_column_type type = (*table)->columns[order.column].type;
     bool is_whole =
         type == SPF_COLUMN_INTEGER || type == SPF_COLUMN_DURATION || type == SPF_COLUMN_TIME;
-    if (!self->rows || !(is_whole ? sort_by_integer : sort_by_comparison)(self, order)) {
-        spf_table_free(&self->table);
-        return spf_fail_memory(error);
+    if (self.rows && !(is_whole ? sort_by_integer : sort_by_comparison)(&self, order)) {
+        spf_store_free(store, self.rows);
+        self.rows = NULL;
     }
-    if (order.top)
-        self->table.row_count = SPF_MIN(self->table.row_count, order.top);
-    *table = &self->table;
-    return SPF_OK;
+    return spf_reorder_table(table, self.rows,
+                             order.top ? SPF_MIN(self.count, order.top) : self.count, error);
 }

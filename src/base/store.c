@@ -13,6 +13,7 @@
 #define SMALL_PAGED_SEGMENTS (2 * HUGE_PAGE_SIZE / SPF_SEGMENT_SIZE)
 #define FIRST_SLAB_SEGMENTS ((size_t)32)
 #define MOST_SLAB_SEGMENTS ((size_t)256)
+#define BLOCK_GROWTH 3
 #define LEAST_ALLOWANCE ((uint64_t)2 << 20)
 
 /* A thread can page in some megabytes in this time, and a check takes a fiftieth of it. */
@@ -212,7 +213,7 @@ static spf_status move_out(spf_store *store, spf_segment *segment, spf_error *er
     return SPF_OK;
 }
 
-/* Segments get at most half, as blocks are used at random and gain more from staying. */
+/* Blocks are used at random and gain more from staying, so room is left for them to grow. */
 /* A capture that fills a segment is not a small one, so it goes on to the huge pages. */
 static void leave_small_pages(spf_store *store, slab *first)
 {
@@ -225,7 +226,7 @@ void spf_store_seal(spf_store *store, spf_segment *segment)
 {
     if (!segment->slab->older)
         leave_small_pages(store, segment->slab);
-    bool may_stay = store->in_segments <= store->share / 2 && spf_store_has_room(store, 0);
+    bool may_stay = store->in_segments + BLOCK_GROWTH * store->in_blocks <= store->share / 2;
     spf_error failure;
     if (!may_stay && !*paged_flag(segment) && !store->has_failed &&
         move_out(store, segment, &failure) != SPF_OK)

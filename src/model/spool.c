@@ -1,25 +1,13 @@
 #include "model/spool.h"
+#include "model/packed_row.h"
 
-#include "base/varint.h"
 #include "model/json_text.h"
 
-/* A row is its number of cells, and for each its kind and then its value. */
 static bool read_row(const spf_table *table, size_t row, spf_cell *cells)
 {
-    const char *at = *SPF_ROW(const char *, &((const spf_spool *)table)->rows, row);
-    size_t count = (size_t)*at++;
-    for (size_t i = 0; i < table->column_count; i++) {
-        spf_cell *cell = &cells[i];
-        *cell = spf_cell_of_kind(i < count ? (spf_cell_kind)*at++ : SPF_CELL_EMPTY);
-        if (cell->kind == SPF_CELL_TEXT) {
-            cell->traits = (unsigned)spf_take_varint(&at);
-            cell->text.length = spf_take_varint(&at);
-            cell->text.data = at;
-            at += cell->text.length;
-        } else if (cell->kind != SPF_CELL_EMPTY) {
-            cell->integer = (int64_t)spf_take_varint(&at); /* or a real's bits */
-        }
-    }
+    const char *packed = *SPF_ROW(const char *, &((const spf_spool *)table)->rows, row);
+    for (spf_cell *cell = spf_unpack_row(packed, cells); cell < cells + table->column_count; cell++)
+        *cell = SPF_EMPTY_CELL;
     return true;
 }
 
@@ -60,31 +48,23 @@ spf_status spf_spool_add_column(spf_spool *spool, spf_text name, spf_column_type
     return SPF_OK;
 }
 
-static void pack_cell(spf_spool *self, spf_cell cell)
+/* A table has at most one column of args. */
+static spf_cell without_args(spf_spool *self, spf_cell cell)
 {
-    if (cell.kind == SPF_CELL_ARGS) {
-        self->json.length = 0;
-        spf_json_add_args(&self->json, cell.args, self->table.strings);
-        cell = spf_text_cell(spf_buffer_text(&self->json));
-    }
-    size_t text_length = cell.kind == SPF_CELL_TEXT ? cell.text.length : 0;
-    char *at = spf_buffer_reserve(&self->packed, 1 + 2 * SPF_VARINT_ROOM + text_length);
-    if (!at)
-        return;
-    *at++ = (char)cell.kind;
-    if (cell.kind == SPF_CELL_TEXT)
-        at = spf_put_varint(spf_put_varint(at, cell.traits), text_length);
-    else if (cell.kind != SPF_CELL_EMPTY)
-        at = spf_put_varint(at, (uint64_t)cell.integer);
-    spf_buffer_advance(&self->packed, text_length ? spf_put_text(at, cell.text) : at);
+    if (cell.kind != SPF_CELL_ARGS)
+        return cell;
+    self->json.length = 0;
+    spf_json_add_args(&self->json, cell.args, self->table.strings);
+    return spf_text_cell(spf_buffer_text(&self->json));
 }
 
 void spf_spool_add_row(spf_spool *spool, const spf_cell *cells)
 {
     spool->packed.length = 0;
-    spf_buffer_add_char(&spool->packed, (char)spool->table.column_count);
+    spf_cell own[SPF_MAX_COLUMNS];
     for (size_t i = 0; i < spool->table.column_count; i++)
-        pack_cell(spool, cells[i]);
+        own[i] = without_args(spool, cells[i]);
+    spf_pack_row(&spool->packed, own, spool->table.column_count);
     if (spool->packed.failed || spool->json.failed) {
         spf_store_fail_memory(spool->table.store);
         return;

@@ -59,12 +59,14 @@ void spf_table_add_row(spf_table_builder *builder, const spf_cell *cells)
             builder->text.length += cell.text.length;
         }
         builder->failed |= !SPF_PUSH(builder->cells, cell);
+        spf_store_touch(builder->cells.store, builder->cells.count);
     }
 }
 
 static bool read_held_row(const spf_table *table, size_t row, spf_cell *cells)
 {
     const held_table *held = (const held_table *)table;
+    spf_store_touch(table->store, row);
     memcpy(cells, held->cells + row * table->column_count, table->column_count * sizeof *cells);
     return true;
 }
@@ -72,8 +74,8 @@ static bool read_held_row(const spf_table *table, size_t row, spf_cell *cells)
 static void release_held(spf_table *table)
 {
     held_table *held = (held_table *)table;
-    free(held->cells);
-    free(held->text);
+    spf_store_free(table->store, held->cells);
+    spf_store_free(table->store, held->text);
 }
 
 /* The text may move while it grows, so cells learn its address only at the end. */
@@ -81,7 +83,7 @@ static void point_cells_at_text(spf_table_builder *builder)
 {
     const char *next = builder->text.data;
     for (size_t i = 0; i < builder->cells.count; i++) {
-        spf_cell *cell = &builder->cells.items[i];
+        spf_cell *cell = SPF_AT(builder->cells, i);
         if (cell->kind == SPF_CELL_TEXT) {
             cell->text.data = next;
             next += cell->text.length;
@@ -93,7 +95,7 @@ spf_status spf_table_finish(spf_table_builder *builder, spf_table **table, spf_e
 {
     held_table *held = builder->failed || builder->text.failed ? NULL : calloc(1, sizeof *held);
     if (!held) {
-        free(builder->cells.items);
+        SPF_FREE(builder->cells);
         spf_buffer_free(&builder->text);
         return spf_fail_memory(error);
     }
@@ -102,6 +104,7 @@ spf_status spf_table_finish(spf_table_builder *builder, spf_table **table, spf_e
     held->text = builder->text.data;
     held->table.row_count = builder->cells.count / builder->column_count;
     held->table.read_row = read_held_row;
+    held->table.store = builder->cells.store;
     held->table.release = release_held;
     spf_table_add_columns(&held->table, builder->columns, builder->column_count);
     *table = &held->table;
@@ -123,5 +126,5 @@ void spf_report_free(spf_report *report)
 {
     for (size_t i = 0; i < report->count; i++)
         spf_table_free(report->items[i].table);
-    free(report->items);
+    SPF_FREE(*report);
 }

@@ -1,5 +1,7 @@
 #include "writers/timeline.h"
 
+#include "writers/blocks.h"
+
 /* Among more spans of one time than this, it is cheaper to assume the worst than to search. */
 #define MOST_NEIGHBOURS 32
 
@@ -9,6 +11,8 @@ typedef struct timed_table {
     size_t row_size;
     size_t first;
     spf_row_range *range;
+    size_t (*weigh)(const void *trace, size_t row); /* NULL if its rows hold little text */
+    size_t most;
 } timed_table;
 
 static int64_t time_at(const timed_table *table, size_t row)
@@ -19,11 +23,11 @@ static int64_t time_at(const timed_table *table, size_t row)
     return ts;
 }
 
-/* Takes at most `most` rows from before `limit`, and says if there were any. */
-static bool take_rows(const timed_table *table, size_t most, int64_t limit)
+/* Takes its `most` rows, or fewer, from before `limit`, and says if there were any. */
+static bool take_rows(const timed_table *table, int64_t limit)
 {
     size_t low = table->first;
-    size_t high = low + SPF_MIN(most, table->rows->count - low);
+    size_t high = low + table->most;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         if (time_at(table, middle) < limit)
@@ -35,29 +39,48 @@ static bool take_rows(const timed_table *table, size_t most, int64_t limit)
     return low > table->first;
 }
 
+static size_t weigh_span(const void *context, size_t row)
+{
+    const spf_trace *trace = context;
+    const spf_span *span = SPF_ROW(const spf_span, &trace->spans, row);
+    return spf_trace_string(trace, span->name)->length + spf_weigh_args(span->args, trace->strings);
+}
+
+static size_t weigh_event(const void *context, size_t row)
+{
+    const spf_trace *trace = context;
+    return spf_weigh_args(SPF_ROW(const spf_event, &trace->events, row)->args, trace->strings);
+}
+
 /* Sets the ranges, and returns the time of the first row left over, or INT64_MAX. */
 static int64_t cut(const spf_timeline *timeline, spf_stretch *stretch)
 {
     const spf_trace *trace = timeline->trace;
     const spf_stretch *done = &timeline->done;
-    const timed_table tables[] = {
-        {&trace->spans, sizeof(spf_span), done->spans.end, &stretch->spans},
-        {&trace->counters, sizeof(spf_counter), done->counters.end, &stretch->counters},
-        {&trace->sched, sizeof(spf_sched), done->sched.end, &stretch->sched},
-        {&trace->wakeups, sizeof(spf_wakeup), done->wakeups.end, &stretch->wakeups},
-        {&trace->events, sizeof(spf_event), done->events.end, &stretch->events},
+    timed_table tables[] = {
+        {&trace->spans, sizeof(spf_span), done->spans.end, &stretch->spans, weigh_span, 0},
+        {&trace->counters, sizeof(spf_counter), done->counters.end, &stretch->counters, NULL, 0},
+        {&trace->sched, sizeof(spf_sched), done->sched.end, &stretch->sched, NULL, 0},
+        {&trace->wakeups, sizeof(spf_wakeup), done->wakeups.end, &stretch->wakeups, NULL, 0},
+        {&trace->events, sizeof(spf_event), done->events.end, &stretch->events, weigh_event, 0},
     };
     int64_t limit = INT64_MAX;
-    for (const timed_table *table = tables; table < tables + SPF_COUNT(tables); table++)
-        if (table->rows->count - table->first > timeline->rows)
-            limit = SPF_MIN(limit, time_at(table, table->first + timeline->rows));
+    for (timed_table *table = tables; table < tables + SPF_COUNT(tables); table++) {
+        size_t left = table->rows->count - table->first;
+        table->most = SPF_MIN(left, timeline->rows);
+        if (table->weigh)
+            table->most =
+                spf_rows_in_block((spf_scale){table->weigh, trace}, table->first, table->most);
+        if (left > table->most)
+            limit = SPF_MIN(limit, time_at(table, table->first + table->most));
+    }
 
     bool took_any = false;
     for (size_t i = 0; i < SPF_COUNT(tables); i++)
-        took_any |= take_rows(&tables[i], timeline->rows, limit);
+        took_any |= take_rows(&tables[i], limit);
     if (!took_any && limit < INT64_MAX)
         for (size_t i = 0; i < SPF_COUNT(tables); i++)
-            take_rows(&tables[i], timeline->rows, limit + 1);
+            take_rows(&tables[i], limit + 1);
     return limit;
 }
 

@@ -48,7 +48,7 @@ Test(percentiles, selection_equals_sorting)
                                             : SPF_MIN(i, count - i));
         qsort(memcpy(sorted, values, count * sizeof *values), count, sizeof *sorted,
               compare_values);
-        spf_select_percentiles(values, count, percents, SPF_COUNT(percents));
+        spf_select_percentiles(NULL, values, count, percents, SPF_COUNT(percents));
         for (size_t i = 0; i < SPF_COUNT(percents); i++)
             if (spf_percentile(values, count, percents[i]) !=
                 naive_percentile(sorted, count, percents[i]))

@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from . import goals, many, sweep
+from . import bounded, goals, huge, many, sweep
 from .measure import Runner
 from .places import CACHE, ROOT
 from .suite import names_from, positive
@@ -16,6 +16,8 @@ SUITES = {suite.name: suite for suite in (
     goals.SUITE,
     many.SUITE,
     sweep.SUITE,
+    huge.SUITE,
+    bounded.SUITE,
 )}
 
 

@@ -4,10 +4,9 @@
 
 #include "analyzers/diff/diff.h"
 #include "analyzers/diff/welch.h"
+#include "analyzers/reordered_table.h"
 #include "base/number.h"
 #include "base/stored_sort.h"
-
-#define ROWS_PER_STAGE ((size_t)6)
 
 typedef struct change {
     const spf_moments *sides;
@@ -186,15 +185,14 @@ static bool shows_counts(const spf_diff *diff)
     return !diff->has_no_counts && diff->options.metric != SPF_DIFF_COUNT;
 }
 
-static bool read_row(const spf_table *table, size_t index, spf_cell *cell)
+static void prefetch_row(const spf_table *table, size_t row, unsigned stage)
+{
+    spf_series_prefetch(&((const diff_table *)table)->diff->series, row, stage);
+}
+
+static bool read_row(const spf_table *table, size_t row, spf_cell *cell)
 {
     const spf_diff *diff = ((const diff_table *)table)->diff;
-    for (unsigned stage = 0; stage < 2; stage++) {
-        size_t ahead = index + (2 - stage) * ROWS_PER_STAGE;
-        if (ahead < table->row_count)
-            spf_series_prefetch(&diff->series, diff->order[ahead].value, stage);
-    }
-    size_t row = diff->order[index].value;
     change found = change_of(diff, row);
     bool is_time = spf_diff_is_time(diff);
     cell = spf_put_series_keys(cell, &diff->series, row);
@@ -271,11 +269,16 @@ spf_status spf_diff_table(const spf_diff *diff, size_t top, spf_table **table, s
         return spf_fail_memory(error);
     self->diff = diff;
     add_columns(&self->table, diff);
-    self->table.row_count = top ? SPF_MIN(top, diff->series.rows.count) : diff->series.rows.count;
+    self->table.row_count = diff->series.rows.count;
+    self->table.prefetch_row = prefetch_row;
     self->table.read_row = read_row;
     self->table.store = diff->series.store;
     *table = &self->table;
-    return SPF_OK;
+    size_t count = top ? SPF_MIN(top, self->table.row_count) : self->table.row_count;
+    spf_keyed *order = SPF_ALLOCATE(spf_keyed, self->table.store, count);
+    if (order)
+        spf_store_copy(self->table.store, order, diff->order, count * sizeof *order);
+    return spf_reorder_table(table, order, count, error);
 }
 
 static spf_text key_text(const spf_cell *key, char room[SPF_NUMBER_ROOM])

@@ -200,6 +200,6 @@ void spf_draw_phases(spf_findings *findings, const spf_phases *phases, spf_annot
     spf_map_free(&self.tracks);
     spf_map_free(&self.first_lanes);
     spf_map_free(&self.cell_numbers);
-    free(self.cells.items);
+    SPF_FREE(self.cells);
     spf_buffer_free(&self.title);
 }

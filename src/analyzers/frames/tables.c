@@ -281,6 +281,7 @@ static spf_table_builder list_runs(const spf_frames *frames, const struct view *
 {
     listing self = {.builder = {.columns = view->columns, .column_count = view->column_count},
                     .is_brief = is_brief};
+    self.builder.cells.store = self.builder.text.store = frames->store;
     bool *medians = find_medians(frames);
     for (size_t i = 0; medians && i < frames->runs.count; i++) {
         self.run = &frames->runs.items[i];

@@ -2,6 +2,7 @@
 #include "writers/writer.h"
 #include "model/chrome_keys.h"
 #include "model/json_text.h"
+#include "writers/blocks.h"
 #include "writers/chrome/events.h"
 #include "writers/ftrace/stream.h"
 #include "writers/losses.h"
@@ -16,14 +17,6 @@ static const spf_diagnostic_kind packet_dropped = {
 static const spf_diagnostic_kind key_repeated = {
     "chrome_key_repeated", SPF_WARNING,
     "A key of the metadata came more than once, as from several inputs. The first was kept."};
-
-static spf_status flush(spf_buffer *text, spf_output *output, spf_error *error)
-{
-    spf_status status = text->failed ? spf_fail_memory(error)
-                                     : spf_output_write(output, spf_buffer_text(text), error);
-    spf_buffer_free(text);
-    return status;
-}
 
 static bool is_timeless_event(const spf_trace *trace, const spf_attachment *part,
                               const spf_arg *arg)
@@ -47,7 +40,7 @@ static void add_timeless_events(const spf_trace *trace, spf_buffer *out)
 
 static spf_status write_start(const spf_chrome_plan *plan, spf_output *output, spf_error *error)
 {
-    spf_buffer text = {0};
+    spf_buffer text = {.store = plan->trace->store};
     spf_buffer_add_char(&text, '{');
     if (plan->shift)
         spf_buffer_printf(&text, "\"spf_time_shift_ns\":\"%lld\",", (long long)plan->shift);
@@ -61,7 +54,7 @@ static spf_status write_start(const spf_chrome_plan *plan, spf_output *output, s
                        SPF_TEXT(",\n{\"ph\":\"M\",\"name\":\"spf_start\",\"spf_skip\":true}"));
     if (!text.failed)
         text.data[first] = '[';
-    return flush(&text, output, error);
+    return spf_write_and_free(&text, output, error);
 }
 
 static bool has_kernel_lines(const spf_chrome_plan *plan)
@@ -84,9 +77,11 @@ static spf_status write_kernel_lines(spf_trace *trace, const spf_chrome_plan *pl
         .trace = trace, .ids = &plan->ids, .shift = plan->shift, .in_json = true};
     spf_marker_track *tracks =
         spf_store_allocate(trace->store, trace->tracks.count, sizeof *tracks);
-    for (size_t i = 0; tracks && i < trace->tracks.count; i++)
+    for (size_t i = 0; tracks && i < trace->tracks.count; i++) {
+        spf_store_touch(trace->store, i);
         if (plan->tracks[i].form == SPF_CHROME_KERNEL)
             tracks[i].form = SPF_MARK_KERNEL_COUNTER;
+    }
     spf_status status = tracks && spf_ftrace_style_prepare(&style)
                             ? spf_ftrace_write_lines(trace, &style, tracks, output, error)
                             : spf_fail_memory(error);
@@ -157,7 +152,7 @@ static spf_status write_planned(spf_trace *trace, const spf_chrome_plan *plan, s
     spf_buffer end = {0};
     add_attachments(trace, &end);
     spf_buffer_add(&end, SPF_TEXT("}\n"));
-    return flush(&end, output, error);
+    return spf_write_and_free(&end, output, error);
 }
 
 static spf_status write_chrome(spf_trace *trace, spf_output *output, spf_error *error)

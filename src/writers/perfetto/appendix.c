@@ -1,5 +1,6 @@
 #include "writers/perfetto/appendix.h"
 
+#include "writers/blocks.h"
 #include "writers/perfetto/parts.h"
 
 typedef struct describer {
@@ -102,12 +103,11 @@ spf_status spf_pf_append(spf_trace *trace, const spf_pf_appendix *appendix, spf_
                         .sequence = appendix->sequence,
                         .is_appended = true,
                         .first_uuid = appendix->first_uuid};
-    describer self = {.plan = &plan};
+    describer self = {
+        .plan = &plan, .out.store = trace->store, .described_tracks.store = trace->store};
     describe_all(&self);
-    spf_status status = self.out.failed || self.processes.failed
-                            ? spf_fail_memory(error)
-                            : spf_output_write(output, spf_buffer_text(&self.out), error);
-    spf_buffer_free(&self.out);
+    self.out.failed |= self.processes.failed;
+    spf_status status = spf_write_and_free(&self.out, output, error);
     spf_buffer_free(&self.processes);
     spf_map_free(&self.taken_pids);
     spf_map_free(&self.described_tracks);

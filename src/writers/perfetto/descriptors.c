@@ -234,7 +234,7 @@ static bool find_owners(describer *self)
     const spf_trace *trace = self->trace;
     bool has_room = true;
     for (size_t i = 1; i < trace->tracks.count; i++) {
-        const spf_track *track = &trace->tracks.items[i];
+        const spf_track *track = SPF_AT(trace->tracks, i);
         has_room &= spf_map_set(&self->owns_tracks, track->thread, 0, true);
         if (track->order)
             has_room &= spf_map_set(&self->orders_children, parent_uuid(trace, track), 0, true);
@@ -249,7 +249,11 @@ static bool find_owners(describer *self)
 void spf_pf_add_descriptors(const spf_pf_plan *plan, spf_buffer *out)
 {
     const spf_trace *trace = plan->trace;
-    describer self = {.plan = plan, .trace = trace, .out = out};
+    describer self = {.plan = plan,
+                      .trace = trace,
+                      .out = out,
+                      .orders_children.store = trace->store,
+                      .owns_tracks.store = trace->store};
     out->failed |= !find_owners(&self);
     describe_root(&self);
     for (uint32_t i = 1; i < trace->processes.count; i++)
@@ -258,7 +262,7 @@ void spf_pf_add_descriptors(const spf_pf_plan *plan, spf_buffer *out)
         if (needs_descriptor(&self, i))
             describe_thread(&self, i);
     for (uint32_t i = 1; i < trace->tracks.count; i++)
-        if (trace->threads.items[trace->tracks.items[i].thread].track != i)
+        if (trace->threads.items[SPF_AT(trace->tracks, i)->thread].track != i)
             describe_track(&self, i);
     spf_map_free(&self.orders_children);
     spf_map_free(&self.owns_tracks);

@@ -1,5 +1,6 @@
 #include "writers/writer.h"
 
+#include "writers/blocks.h"
 #include "writers/perfetto/parts.h"
 
 /* Every block interns its strings afresh, so they are larger than other writers'. */
@@ -73,16 +74,13 @@ spf_status spf_pf_write_body(const spf_pf_plan *plan, spf_output *output, spf_er
 
 static spf_status write_head(const spf_pf_plan *plan, spf_output *output, spf_error *error)
 {
-    spf_buffer head = {0};
+    spf_buffer head = {.store = plan->trace->store};
     size_t packet = spf_pb_open_packet(&head);
     spf_pb_uint(&head, PB_TRACE_PACKET_SEQUENCE_FLAGS, PB_SEQUENCE_CLEARED);
     spf_pf_add_all_clocks(plan, &head);
     spf_pb_close(&head, packet);
     spf_pf_add_descriptors(plan, &head);
-    spf_status status = head.failed ? spf_fail_memory(error)
-                                    : spf_output_write(output, spf_buffer_text(&head), error);
-    spf_buffer_free(&head);
-    return status;
+    return spf_write_and_free(&head, output, error);
 }
 
 static spf_status write_trace(spf_trace *trace, spf_output *output, spf_error *error)

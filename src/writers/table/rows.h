@@ -4,6 +4,7 @@
 
 #include "io/output.h"
 #include "model/table.h"
+#include "writers/blocks.h"
 
 typedef struct spf_row {
     const spf_table *table;
@@ -19,8 +20,5 @@ typedef void spf_row_formatter(spf_row *row, spf_buffer *out);
 /* Formats the rows in parallel, and writes them in order. */
 spf_status spf_write_rows(const spf_table *table, spf_row_formatter *format, void *context,
                           spf_output *output, spf_error *error);
-
-/* Writes a buffer, or reports that it ran out of memory, and frees it. */
-spf_status spf_write_and_free(spf_buffer *buffer, spf_output *output, spf_error *error);
 
 #endif
