@@ -10,6 +10,7 @@
 #include "spanfold/frames.h"
 #include "spanfold/nnapi.h"
 #include "spanfold/output.h"
+#include "spanfold/parts.h"
 #include "spanfold/phases.h"
 #include "spanfold/plot.h"
 #include "spanfold/profile.h"

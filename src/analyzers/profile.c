@@ -139,9 +139,9 @@ static int by_first_mention(const void *left, const void *right)
     return (a->rank > b->rank) - (a->rank < b->rank);
 }
 
-static spf_status combine(analysis *self, const spf_filter *filter, spf_error *error)
+static spf_status combine(analysis *self, const spf_load_options *options, spf_error *error)
 {
-    SPF_TRY(spf_selection_start(&self->selection, self->trace, filter, error));
+    SPF_TRY(spf_selection_start(&self->selection, self->trace, options, error));
     spf_cursor cursor = {.rows = &self->trace->attachments};
     for (spf_profile_report report; spf_next_profile_report(self->trace, &cursor, &report);)
         if (spf_selection_has_name(&self->selection, report.region) && !add_report(self, &report))
@@ -175,7 +175,7 @@ spf_status spf_profile_analyze(spf_trace *trace, const spf_load_options *options
     if (!self.profile)
         return spf_fail_memory(error);
     self.profile->clock_hz = options->clock_hz;
-    spf_status status = combine(&self, filter, error);
+    spf_status status = combine(&self, options, error);
     spf_selection_free(&self.selection);
     spf_map_free(&self.region_ranks);
     spf_map_free(&self.series_numbers);

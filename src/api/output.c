@@ -96,7 +96,7 @@ spf_status spf_refuse_input(const char *path, spf_error *error)
     return SPF_FAIL(error, SPF_ERR_USAGE, "refusing to write over the input '%s'", path);
 }
 
-static spf_status protect_inputs(const spf_target_options *options, spf_error *error)
+spf_status spf_protect_inputs(const spf_target_options *options, spf_error *error)
 {
     struct stat output;
     if (!spf_is_regular_file(options->path, STDOUT_FILENO, &output))
@@ -141,7 +141,7 @@ spf_status spf_target_open(const spf_target_options *options, spf_target **targe
     options = &own;
     spf_text name = spf_text_of(basename(options->path));
     spf_compression compression = take_compression(&name);
-    SPF_TRY(protect_inputs(options, error));
+    SPF_TRY(spf_protect_inputs(options, error));
     const spf_writer *writer;
     SPF_TRY(spf_target_choose(options, &writer, error));
 

@@ -30,6 +30,9 @@ spf_status spf_target_gather(spf_spool *rows, spf_target **target, spf_error *er
 bool spf_is_regular_file(const char *path, int standard_stream, struct stat *file);
 spf_status spf_refuse_input(const char *path, spf_error *error);
 
+/* Fails if the path leads to one of the inputs. */
+spf_status spf_protect_inputs(const spf_target_options *options, spf_error *error);
+
 /* Fails unless the target takes this spf_content. */
 spf_status spf_target_require(const spf_target *target, unsigned content, spf_error *error);
 

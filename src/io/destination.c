@@ -192,6 +192,11 @@ static bool release_spare_space(const spf_destination *self)
     return self->reserved <= self->written || ftruncate(self->descriptor, self->written) == 0;
 }
 
+spf_status spf_destination_trim(spf_destination *destination, spf_error *error)
+{
+    return release_spare_space(destination) ? SPF_OK : spf_fail_system(error, destination->name);
+}
+
 bool spf_write_all(int descriptor, spf_text bytes)
 {
     while (bytes.length > 0) {

@@ -12,6 +12,9 @@ spf_status spf_destination_open(const char *path, spf_destination **destination,
 bool spf_destination_is_terminal(const spf_destination *destination);
 spf_status spf_destination_hold_back(spf_destination *destination, spf_error *error);
 spf_status spf_destination_write(spf_destination *destination, spf_text bytes, spf_error *error);
+
+/* After the last write, if the commit is to wait. */
+spf_status spf_destination_trim(spf_destination *destination, spf_error *error);
 spf_status spf_destination_commit(spf_destination *destination, spf_error *error);
 
 /* Without a commit, this leaves no file behind. */

@@ -22,9 +22,11 @@ struct spf_output {
     spf_compression compression;
     unsigned threads;
     bool has_begun;
+    bool is_finished;
     bool is_terminal;
     spf_terminal terminal;
     spf_gzip_frame gzip;
+    uint64_t size;
     spf_meter meter;
     size_t rows_expected;
     _Atomic size_t rows_done;
@@ -110,6 +112,12 @@ unsigned spf_output_slots(const spf_output *output)
     return spf_pipeline_slots(output->threads);
 }
 
+static spf_status put(spf_output *self, spf_text bytes, spf_error *error)
+{
+    self->size += bytes.length;
+    return spf_destination_write(self->destination, bytes, error);
+}
+
 static spf_status compress_block(const spf_output *self, block *item, spf_error *error)
 {
     if (self->compression == SPF_COMPRESS_GZIP)
@@ -124,8 +132,7 @@ static spf_status show_on_terminal(spf_output *self, spf_text text, spf_error *e
     spf_buffer shown = {0};
     spf_terminal_show(&self->terminal, text, &shown);
     spf_status status =
-        shown.failed ? spf_fail_memory(error)
-                     : spf_destination_write(self->destination, spf_buffer_text(&shown), error);
+        shown.failed ? spf_fail_memory(error) : put(self, spf_buffer_text(&shown), error);
     spf_buffer_free(&shown);
     return status;
 }
@@ -138,7 +145,7 @@ static spf_status emit_block(spf_output *self, block *item, spf_error *error)
         return SPF_OK;
     if (self->compression == SPF_COMPRESS_GZIP) {
         if (!self->has_begun)
-            SPF_TRY(spf_destination_write(self->destination, spf_gzip_header(), error));
+            SPF_TRY(put(self, spf_gzip_header(), error));
         spf_gzip_count(&self->gzip, bytes);
     }
     self->has_begun = true;
@@ -149,7 +156,7 @@ static spf_status emit_block(spf_output *self, block *item, spf_error *error)
     SPF_TRY(spf_meter_advance(&self->meter, bytes.length, error));
     if (self->is_terminal)
         return show_on_terminal(self, bytes, error);
-    return spf_destination_write(self->destination, bytes, error);
+    return put(self, bytes, error);
 }
 
 static spf_status flush_small_writes(spf_output *self, spf_error *error)
@@ -203,20 +210,42 @@ spf_status spf_output_write_blocks(spf_output *output, const spf_blocks *blocks,
     return spf_output_status(output, error);
 }
 
+static void free_blocks(spf_output *self)
+{
+    for (unsigned slot = 0; slot < spf_output_slots(self); slot++) {
+        spf_buffer_free(&self->blocks[slot].plain);
+        spf_compressor_free(&self->blocks[slot].compressor);
+        self->blocks[slot] = (block){0};
+    }
+}
+
 static spf_status complete(spf_output *self, spf_error *error)
 {
+    if (self->is_finished)
+        return SPF_OK;
     SPF_TRY(spf_output_status(self, error));
     SPF_TRY(flush_small_writes(self, error));
     if (self->compression == SPF_COMPRESS_GZIP)
-        SPF_TRY(spf_destination_write(self->destination, spf_gzip_trailer(&self->gzip), error));
+        SPF_TRY(put(self, spf_gzip_trailer(&self->gzip), error));
     if (self->terminal.held_count)
-        SPF_TRY(spf_destination_write(self->destination, SPF_TEXT("?"), error));
-    return spf_destination_commit(self->destination, error);
+        SPF_TRY(put(self, SPF_TEXT("?"), error));
+    self->is_finished = true;
+    return SPF_OK;
+}
+
+spf_status spf_output_finish(spf_output *output, uint64_t *size, spf_error *error)
+{
+    SPF_TRY(complete(output, error));
+    free_blocks(output);
+    *size = output->size;
+    return spf_destination_trim(output->destination, error);
 }
 
 spf_status spf_output_commit(spf_output *output, spf_error *error)
 {
     spf_status status = complete(output, error);
+    if (status == SPF_OK)
+        status = spf_destination_commit(output->destination, error);
     spf_output_abandon(output);
     return status;
 }
@@ -225,10 +254,7 @@ void spf_output_abandon(spf_output *output)
 {
     if (!output)
         return;
-    for (unsigned slot = 0; slot < spf_output_slots(output); slot++) {
-        spf_buffer_free(&output->blocks[slot].plain);
-        spf_compressor_free(&output->blocks[slot].compressor);
-    }
+    free_blocks(output);
     spf_destination_close(output->destination);
     free(output);
 }

@@ -49,6 +49,9 @@ typedef struct spf_blocks {
 unsigned spf_output_slots(const spf_output *output);
 spf_status spf_output_write_blocks(spf_output *output, const spf_blocks *blocks, spf_error *error);
 
+/* Ends the writing, and frees its buffers. `size` is that of the file that a commit then makes. */
+spf_status spf_output_finish(spf_output *output, uint64_t *size, spf_error *error);
+
 /* Both free the output. Until a commit succeeds, an earlier file of that name is untouched. */
 spf_status spf_output_commit(spf_output *output, spf_error *error);
 void spf_output_abandon(spf_output *output);

@@ -43,6 +43,14 @@ spf_tally *spf_tally_add(spf_tallies *tallies, const spf_diagnostic_kind *kind, 
     return tally;
 }
 
+void spf_tallies_free(spf_tallies *tallies)
+{
+    for (size_t i = 0; i < tallies->count; i++)
+        free(tallies->items[i].place_text);
+    SPF_FREE(*tallies);
+    *tallies = (spf_tallies){0};
+}
+
 /* NULL when memory runs out. */
 static char *describe(spf_place place)
 {

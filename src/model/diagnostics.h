@@ -36,6 +36,9 @@ spf_tally *spf_tally_add(spf_tallies *tallies, const spf_diagnostic_kind *kind, 
 void spf_trace_report(spf_trace *trace, const spf_diagnostic_kind *kind, spf_text detail,
                       uint64_t count, spf_place place);
 
+/* Leaves the list empty and usable. */
+void spf_tallies_free(spf_tallies *tallies);
+
 #define SPF_NO_DETAIL SPF_TEXT("")
 #define SPF_NOWHERE ((spf_place){0})
 #define SPF_AT_TIME(time) ((spf_place){.ts = (time), .has_ts = true})

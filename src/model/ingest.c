@@ -11,7 +11,7 @@ spf_status spf_ingest_start(spf_ingest *ingest, const spf_load_options *options,
     *ingest = (spf_ingest){.options = options,
                            .meter = {.progress = options->progress, .watcher = options->watcher},
                            .idle_lock = PTHREAD_MUTEX_INITIALIZER};
-    SPF_TRY(spf_filter_check(&options->filter, error));
+    SPF_TRY(spf_filter_check(options, error));
     ingest->trace = spf_trace_create(options);
     ingest->keys = ingest->trace ? spf_pool_create(ingest->trace->store, false) : NULL;
     return ingest->keys ? SPF_OK : spf_fail_memory(error);
@@ -45,7 +45,7 @@ spf_status spf_ingest_finish(spf_ingest *ingest, spf_trace **trace, spf_error *e
     SPF_TRY(spf_resolve(ingest, error));
     spf_restore_true_ids(ingest->trace);
     spf_separate_machines(ingest->trace);
-    SPF_TRY(spf_filter_apply(ingest->trace, &ingest->options->filter, error));
+    SPF_TRY(spf_filter_apply(ingest->trace, ingest->options, error));
     SPF_TRY(spf_store_status(store, error));
     *trace = ingest->trace;
     ingest->trace = NULL;

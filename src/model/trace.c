@@ -2,6 +2,8 @@
 
 #include "base/budget.h"
 #include "base/pipeline.h"
+#include "model/filter.h"
+#include "model/unfiltered.h"
 
 enum {
     TABLE_COUNT = 9
@@ -25,7 +27,7 @@ static unsigned with_implied_needs(const spf_load_options *options)
         needs |= SPF_NEED_SCHED;
     if (filter->pid_count || filter->process || filter->thread)
         needs |= SPF_NEED_THREAD_NAMES;
-    return needs;
+    return spf_filter_needs(options, needs);
 }
 
 spf_trace *spf_trace_create(const spf_load_options *options)
@@ -66,12 +68,11 @@ void spf_trace_free(spf_trace *trace)
 {
     if (!trace)
         return;
+    spf_unfiltered_free(trace->unfiltered);
     spf_trace_empty_tables(trace);
     for (size_t i = 0; i < trace->sources.count; i++)
         spf_source_free(trace->sources.items[i]);
-    for (size_t i = 0; i < trace->diagnostics.count; i++)
-        free(trace->diagnostics.items[i].place_text);
-    SPF_FREE(trace->diagnostics);
+    spf_tallies_free(&trace->diagnostics);
     SPF_FREE(trace->sources);
     SPF_FREE(trace->processes);
     SPF_FREE(trace->threads);

@@ -154,13 +154,7 @@ static bool has_finished_span(spf_trace *trace, spf_text track)
     return false;
 }
 
-static bool is_filtered(const spf_filter *filter)
-{
-    return filter->start_ns || filter->has_end || filter->pid_count || filter->process ||
-           filter->thread || filter->name;
-}
-
-static void explain(const spf_trace *trace, const spf_pair *pair, const spf_filter *filter,
+static void explain(const spf_trace *trace, const spf_pair *pair, bool is_filtered,
                     spf_buffer *cause)
 {
     spf_text begin = without_system(pair->begin);
@@ -169,9 +163,9 @@ static void explain(const spf_trace *trace, const spf_pair *pair, const spf_filt
     if (was_reported(trace, &events_paired, absent))
         spf_buffer_printf(cause, "no %s has the %s of an earlier %s%s", end.data,
                           pair->key ? pair->key : "thread", begin.data,
-                          is_filtered(filter) ? ", or the filters left them out"
-                          : pair->key         ? ""
-                                              : "; name what they share with --key");
+                          is_filtered ? ", or the filters left them out"
+                          : pair->key ? ""
+                                      : "; name what they share with --key");
     else if (was_reported(trace, &key_missing, absent))
         spf_buffer_printf(cause, "no %s has the fields of the key", absent.data);
     else
@@ -185,7 +179,7 @@ void spf_explain_pairs(spf_trace *trace, const spf_load_options *options)
         if (has_finished_span(trace, track_name(&options->pairs[i], room)))
             continue;
         spf_buffer cause = {0};
-        explain(trace, &options->pairs[i], &options->filter, &cause);
+        explain(trace, &options->pairs[i], !spf_load_keeps_all(options), &cause);
         spf_trace_report(trace, &unmatched, spf_buffer_text(&cause), 1, SPF_NOWHERE);
         spf_buffer_free(&cause);
     }

@@ -122,8 +122,8 @@ Test(phases_command, opens_rules_as_people_save_them)
 Test(phases_command, says_when_a_filter_has_removed_the_runs)
 {
     write_kernel_capture();
-    expect_text(rows("run = frame\n" FRAME_RULES, "--name draw", "1-3"), "0,App,Draw\n");
-    expect_contains(run_shell("spanfold phases in.txt --rules r.ini --name draw").err,
+    expect_text(rows("run = frame\n" FRAME_RULES, "--name draw", "1-3"), "1,App,Draw\n");
+    expect_contains(run_shell("spanfold phases in.txt --rules r.ini --start 0.82s").err,
                     "all_in_run_0");
     cr_expect(!strstr(run_shell("spanfold phases in.txt --rules r.ini").err, "all_in_run_0"));
 }

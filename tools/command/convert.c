@@ -1,8 +1,9 @@
-#include "command.h"
+#include "split.h"
 
 typedef struct settings {
     const char *table;
     bool with_args;
+    spf_split_options split;
 } settings;
 
 static const char *view_name_at(const void *context, size_t index)
@@ -13,8 +14,6 @@ static const char *view_name_at(const void *context, size_t index)
 
 static spf_status write_view(job *self, const spf_view_info *view, bool with_args)
 {
-    TRY(load_whole_spans(self, SPF_NEED_FINDINGS | view->needs |
-                                   (with_args && view->has_args ? SPF_NEED_ARGS : 0)));
     spf_table *table;
     TRY((self->turn ? spf_trace_full_view : spf_trace_view)(self->trace, view, with_args, &table,
                                                             &self->error));
@@ -26,12 +25,20 @@ typedef struct plan {
     const spf_view_info *view;
 } plan;
 
+static bool splits(const settings *chosen)
+{
+    return chosen->split.most_bytes || chosen->split.longest_ns;
+}
+
 static spf_status convert(job *self, const void *given)
 {
     const plan *wanted = given;
+    if (splits(wanted->chosen))
+        return convert_to_parts(self, wanted->chosen->split, wanted->view,
+                                wanted->chosen->with_args);
+    TRY(load_whole_spans(self, needs_of_conversion(self, wanted->view, wanted->chosen->with_args)));
     if (!spf_target_takes_trace(self->target))
         return write_view(self, wanted->view, wanted->chosen->with_args);
-    TRY(load_whole_spans(self, SPF_NEED_FINDINGS | spf_target_needs(self->target)));
     return spf_write_trace(self->target, self->trace, &self->error);
 }
 
@@ -39,6 +46,8 @@ static spf_status run(job *self, const void *given)
 {
     const settings *chosen = given;
     size_t view = 0;
+    if (splits(chosen) && (self->is_each || self->wants_summary))
+        return fail(self, SPF_ERR_USAGE, "--split takes one timeline, so it cannot go with --each");
     if (chosen->table)
         TRY(choose_name(self, "table", chosen->table, view_name_at, NULL, &view));
     else if (!self->output_path && !self->format)
@@ -55,6 +64,9 @@ static const option_spec options[] = {
      parse_text, offsetof(settings, table), 0},
     {"args", NULL, "Give the spans table a column of each span's args, as JSON", parse_flag,
      offsetof(settings, with_args), 0},
+    {"split", "SIZE-OR-TIME",
+     "Write parts that each open alone, of at most this size, such as 100M, or time, such as 10s",
+     parse_split, offsetof(settings, split), 0},
     {0},
 };
 
@@ -63,6 +75,7 @@ static const example examples[] = {
     {"convert trace.pftrace -o spans.csv --args", "List every span, with its args"},
     {"convert trace.txt --table sched --to jsonl", "Print the scheduling, a row a line"},
     {"convert big.json.gz --start 2s --end 2.5s -o part.json.gz", "Cut out half a second"},
+    {"convert big.json --split 100M -o big.pftrace", "Write big.part00001.pftrace and so on"},
     {"convert rank0.json rank1.json -o both.pftrace", "Merge captures into one timeline"},
     {"convert --each runs/ -o 'out/{}.pftrace'", "Convert every capture in a folder"},
     {0},
@@ -71,7 +84,7 @@ static const example examples[] = {
 const command convert_command = {
     .name = "convert",
     .arguments = "IN... -o OUT",
-    .summary = "Convert, merge or trim captures, or export a table",
+    .summary = "Convert, merge, trim or split captures, or export a table",
     .description =
         "Writes captures in another format, or one of their tables as rows. Several inputs merge "
         "into one timeline. A span that crosses --start or --end is kept whole.\n"

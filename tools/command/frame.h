@@ -17,6 +17,14 @@ size_t option_groups_of(const command *subject, option_group groups[MAX_OPTION_G
 
 extern const option_choices common_choices[];
 
+extern const option_spec filter_options[];
+name_lister match_name_at;
+name_lister drop_name_at;
+spf_status check_filters(job *self);
+
+/* Returns the end of the number, or NULL. */
+const char *take_integer(const char *text, int64_t *value);
+
 /* `argv[0]` is the subcommand's name. */
 spf_status parse_arguments(job *self, void *settings, int argc, char **argv);
 

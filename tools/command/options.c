@@ -27,8 +27,7 @@ const char *parse_text(const char *text, void *field)
     return *text ? NULL : "some text";
 }
 
-/* Returns the end of the number, or NULL. */
-static const char *take_integer(const char *text, int64_t *value)
+const char *take_integer(const char *text, int64_t *value)
 {
     char *end;
     errno = 0;
@@ -52,13 +51,6 @@ const char *parse_duration(const char *text, void *field)
     return is_good ? NULL : "a time with its unit, such as 1.5s or 200ms";
 }
 
-static const char *parse_end(const char *text, void *field)
-{
-    spf_filter *filter = field;
-    filter->has_end = true;
-    return parse_duration(text, &filter->end_ns);
-}
-
 static const char *parse_memory(const char *text, void *field)
 {
     bool is_good = spf_parse_size(text, field) && *(uint64_t *)field >= 1 << 20;
@@ -68,20 +60,6 @@ static const char *parse_memory(const char *text, void *field)
 static const char *parse_frequency(const char *text, void *field)
 {
     return spf_parse_frequency(text, field) ? NULL : "a rate such as 400MHz or 25e6";
-}
-
-static const char *parse_pids(const char *text, void *field)
-{
-    job *self = field;
-    spf_filter *filter = &self->load.filter;
-    int64_t *pids = reallocarray(self->pids, filter->pid_count + strlen(text) + 1, sizeof *pids);
-    if (!pids)
-        return "a list that fits in memory";
-    filter->pids = self->pids = pids;
-    do
-        text = take_integer(text, &pids[filter->pid_count++]);
-    while (text && *text == ',' && text++);
-    return text && !*text ? NULL : "process ids, such as 812 or 812,1024";
 }
 
 static const char *alignment_name_at(const void *context, size_t index)
@@ -173,19 +151,6 @@ static const option_spec general_options[] = {
 
 static const option_spec help_options[] = {HELP_OPTION, {0}};
 
-static const option_spec filter_options[] = {
-    {"start", "TIME", "Leave out what is earlier; from the capture's start, such as 1.5s",
-     parse_duration, FIELD(load.filter.start_ns), 0},
-    {"end", "TIME", "Leave out what is later", parse_end, FIELD(load.filter), 0},
-    {"pid", "IDS", "Keep these processes, such as 812 or 812,1024", parse_pids, WHOLE_JOB, 0},
-    {"process", "PATTERN", "Keep processes whose name has a match for this regular expression",
-     parse_text, FIELD(load.filter.process), 0},
-    {"thread", "PATTERN", "The same for threads", parse_text, FIELD(load.filter.thread), 0},
-    {"name", "PATTERN", "The same for spans, counters and events", parse_text,
-     FIELD(load.filter.name), 0},
-    {0},
-};
-
 static const option_spec reading_options[] = {
     {"align", "HOW",
      "How several inputs line up: auto (by their clocks and sync marks), start or none",
@@ -260,7 +225,8 @@ static const option_spec plugin_options[] = {
     {0},
 };
 
-const option_choices common_choices[] = {{"align", alignment_name_at}, {0}};
+const option_choices common_choices[] = {
+    {"align", alignment_name_at}, {"which", match_name_at}, {"drop", drop_name_at}, {0}};
 
 size_t option_groups_of(const command *subject, option_group groups[MAX_OPTION_GROUPS])
 {
@@ -380,9 +346,7 @@ spf_status settle_common_options(job *self)
 {
     TRY(settle_each(self));
     TRY(check_inputs(self));
-    const spf_filter *filter = &self->load.filter;
-    if (filter->has_end && filter->end_ns <= filter->start_ns)
-        return fail(self, SPF_ERR_USAGE, "--end must be later than --start");
+    TRY(check_filters(self));
     TRY(settle_offsets(self));
     return load_plugins(self);
 }

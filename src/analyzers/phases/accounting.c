@@ -152,7 +152,7 @@ static bool book_span(accounting *self, const spf_span *span)
     const frame *parent = find_parent(self, span);
     uint32_t outer_section = parent ? parent->section : 0;
     unsigned part = (is_of_subject(self, span) ? SPF_OF_SUBJECT : 0U) |
-                    (span == phases->run_spans.items[self->run] ? SPF_STARTS_RUN : 0U);
+                    (spf_starts_run(phases, span, self->run) ? SPF_STARTS_RUN : 0U);
     uint32_t section = spf_first_section(self->matcher, span, outer_section, part);
     if (section && phases->set->rules.items[section].ignores)
         return true;

@@ -9,8 +9,7 @@ static const spf_diagnostic_kind no_runs = {
 
 static const spf_diagnostic_kind all_in_run_0 = {
     "all_in_run_0", SPF_WARNING,
-    "No span matches the rules' run key, or the filters left out all that do, so the capture is "
-    "not cut into runs."};
+    "No span matches the rules' run key, so the capture is not cut into runs."};
 
 static bool start_ledger(spf_phases *self, bool keeps_bookings)
 {
@@ -37,6 +36,19 @@ static bool start_ledger(spf_phases *self, bool keeps_bookings)
     return true;
 }
 
+static spf_status find_runs(spf_phases *self, const spf_matcher *of_trace, spf_error *error)
+{
+    const spf_trace *source = spf_run_source(self);
+    spf_matcher own = {0};
+    bool is_apart = source != self->trace;
+    spf_status status = is_apart ? spf_matcher_start(&own, self->set, source, error) : SPF_OK;
+    if (status == SPF_OK && !spf_find_runs(self, is_apart ? &own : of_trace))
+        status = spf_fail_memory(error);
+    if (is_apart)
+        spf_matcher_free(&own);
+    return status;
+}
+
 static spf_status apply_rules(spf_phases *self, bool keeps_bookings, spf_error *error)
 {
     spf_trace *trace = self->trace;
@@ -47,8 +59,9 @@ static spf_status apply_rules(spf_phases *self, bool keeps_bookings, spf_error *
         SPF_TRY(spf_thread_times_create(trace, &times, error));
     spf_matcher matcher;
     spf_status status = spf_matcher_start(&matcher, self->set, trace, error);
-    if (status == SPF_OK &&
-        !(spf_find_runs(self, &matcher) && spf_book_spans(self, &matcher, times)))
+    if (status == SPF_OK)
+        status = find_runs(self, &matcher, error);
+    if (status == SPF_OK && !spf_book_spans(self, &matcher, times))
         spf_store_fail_memory(trace->store);
     spf_matcher_free(&matcher);
     spf_thread_times_free(times);

@@ -28,7 +28,7 @@ struct spf_phases {
     spf_nnapi *nnapi; /* if so, it has the ledger, and all that follows is empty */
     spf_ledger ledger;
     uint32_t *places;
-    SPF_ARRAY(const spf_span *) run_spans; /* that started each; NULL for run 0 */
+    SPF_ARRAY(const spf_span *) run_spans; /* of spf_run_source; NULL for run 0 */
     uint32_t owner;                        /* the one process whose spans start runs, or 0 */
     SPF_ARRAY(spf_unclaimed) unclaimed;
     spf_phases_coverage coverage;
@@ -43,8 +43,12 @@ spf_status spf_describe_packs(spf_pack_visitor *visit, void *context, spf_error 
 
 spf_ledger_view spf_phases_ledger_view(const spf_phases *phases);
 
+/* The trace whose spans start runs, which may be ones that a filter left out. */
+const spf_trace *spf_run_source(const spf_phases *phases);
+bool spf_starts_run(const spf_phases *phases, const spf_span *span, size_t run);
+
 /* These yield false when memory runs out. */
-bool spf_find_runs(spf_phases *phases, const spf_matcher *matcher);
+bool spf_find_runs(spf_phases *phases, const spf_matcher *matcher); /* of spf_run_source */
 bool spf_book_spans(spf_phases *phases, const spf_matcher *matcher, spf_thread_times *times);
 
 /* Not for run 0. `main_thread` is the name of the process's, which may be all that the capture has.

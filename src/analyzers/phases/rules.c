@@ -4,6 +4,7 @@
 
 #include "analyzers/phases/analysis.h"
 #include "io/text_file.h"
+#include "model/unfiltered.h"
 
 #define LARGEST_FILE ((size_t)1 << 20)
 
@@ -116,7 +117,7 @@ unsigned spf_rules_needs(const spf_rules *rules)
     unsigned keys = rules->given.name ? 0 : by_owner;
     for (size_t i = 0; i < rules->given.rules.count; i++)
         keys |= rules->given.rules.items[i].keys;
-    return SPF_NEED_SPANS | (keys & by_owner ? SPF_NEED_THREAD_NAMES : 0);
+    return SPF_NEED_SPANS | SPF_NEED_CONTEXT | (keys & by_owner ? SPF_NEED_THREAD_NAMES : 0);
 }
 
 /* Each pack's `fits` as a section of one set, so that a single pass tries them all. */
@@ -199,7 +200,10 @@ spf_status spf_rules_for(spf_rules *rules, const spf_trace *trace, const spf_rul
     if (rules->given.name)
         return SPF_OK;
     size_t best;
-    SPF_TRY(choose_pack(rules, trace, &best, error));
+    spf_status found = choose_pack(rules, trace, &best, error);
+    if (found == SPF_ERR_FORMAT && trace->unfiltered)
+        found = choose_pack(rules, trace->unfiltered->trace, &best, error);
+    SPF_TRY(found);
     *set = &rules->chosen[best];
     return parse_once(rules, best, SPF_WHOLE_FILE, error);
 }

@@ -255,7 +255,8 @@ static void emit_raw(spf_chrome_decoder *decoder, int64_t ts)
     if (!spf_sink_wants(sink, SPF_NEED_EVENTS))
         return;
     const spf_members *members = &decoder->parser.event.members;
-    for (size_t i = 0; spf_sink_wants(sink, SPF_NEED_ARGS) && i < members->count; i++)
+    for (size_t i = 0; spf_sink_wants(sink, SPF_NEED_ARGS | SPF_NEED_FIELDS) && i < members->count;
+         i++)
         if (!(PLACE_FIELDS >> members->items[i].field & 1))
             spf_json_add_arg(&decoder->parser.scanner, &sink->args, members->items[i].key,
                              &members->items[i].value);

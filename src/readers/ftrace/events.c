@@ -6,7 +6,7 @@ static bool keep_raw(const spf_text_event *event)
 {
     spf_sink *sink = event->kernel.sink;
     bool is_wanted = spf_sink_wants(sink, SPF_NEED_EVENTS);
-    bool wants_fields = is_wanted && spf_sink_wants(sink, SPF_NEED_ARGS);
+    bool wants_fields = is_wanted && spf_sink_wants(sink, SPF_NEED_ARGS | SPF_NEED_FIELDS);
     spf_kernel_raw(&event->kernel, is_wanted ? spf_sink_name(sink, event->name) : 0,
                    wants_fields ? spf_fields_to_args(sink, event->payload) : NULL);
     return true;

@@ -209,7 +209,8 @@ static void join_frames(spf_text lines, spf_buffer *out)
 static bool read_stack(const spf_text_event *event)
 {
     spf_sink *sink = event->kernel.sink;
-    if (spf_sink_wants(sink, SPF_NEED_EVENTS) && spf_sink_wants(sink, SPF_NEED_ARGS)) {
+    if (spf_sink_wants(sink, SPF_NEED_EVENTS) &&
+        spf_sink_wants(sink, SPF_NEED_ARGS | SPF_NEED_FIELDS)) {
         spf_buffer frames = {0};
         join_frames(event->frames, &frames);
         if (frames.failed)

@@ -49,7 +49,7 @@ static void emit_log_line(spf_worker *worker, const Spf__LogEvent *event, int64_
         return;
     }
     record.name = spf_worker_name(worker, event->tag);
-    if (spf_sink_wants(sink, SPF_NEED_ARGS)) {
+    if (spf_sink_wants(sink, SPF_NEED_ARGS | SPF_NEED_FIELDS)) {
         spf_add_string_arg(sink, spf_worker_name(worker, "message"), message_of(worker, event));
         add_int(worker, "priority", event->prio ? event->prio : LOG_PRIORITY_INFO);
         add_int(worker, "log_id", event->log_id);
