@@ -49,7 +49,7 @@ void spf_kernel_pass_over(const spf_kernel_event *event, int64_t claimed_pid)
 void spf_kernel_switch(const spf_kernel_event *event, spf_key prev, int prev_priority,
                        spf_task_state prev_state, spf_key next, int next_priority)
 {
-    if (spf_kernel_skips(event, SPF_NEED_SCHED | SPF_NEED_THREAD_NAMES, 0))
+    if (spf_kernel_skips(event, SPF_NEEDS_OF_SCHEDULING, 0))
         return;
     spf_switch_detail detail = {.priority = (int16_t)next_priority,
                                 .prev_state = prev_state,
@@ -67,7 +67,7 @@ void spf_kernel_wakeup(const spf_kernel_event *event, spf_wakeup_kind kind, spf_
 {
     target_cpu = target_cpu < SPF_MAX_CPUS ? target_cpu : event->cpu;
     spf_sink_note_cpu(event->sink, target_cpu);
-    if (spf_kernel_skips(event, SPF_NEED_SCHED | SPF_NEED_THREAD_NAMES, 0))
+    if (spf_kernel_skips(event, SPF_NEEDS_OF_SCHEDULING, 0))
         return;
     spf_wakeup_detail detail = {.priority = (int16_t)priority, .target_cpu = (uint16_t)target_cpu};
     spf_kernel_emit(event, (spf_record){.kind = SPF_RECORD_WAKEUP,

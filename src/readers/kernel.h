@@ -57,6 +57,9 @@ void spf_kernel_marker(const spf_kernel_event *event, spf_text text);
 void spf_kernel_typed_marker(const spf_kernel_event *event, char type, int64_t pid, spf_text name,
                              int64_t value);
 
+/* Without either, switches and wakeups are passed over, and need no keys for their tasks. */
+#define SPF_NEEDS_OF_SCHEDULING (SPF_NEED_SCHED | SPF_NEED_THREAD_NAMES)
+
 /* `prev` is 0 in the compact form, for whoever runs on this CPU; its priority is then unused. */
 void spf_kernel_switch(const spf_kernel_event *event, spf_key prev, int prev_priority,
                        spf_task_state prev_state, spf_key next, int next_priority);

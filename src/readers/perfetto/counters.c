@@ -81,13 +81,18 @@ static void decode_process_sample(const spf_job *job, spf_text sample)
     };
     spf_sink *sink = job->worker->sink;
     int32_t pid = (int32_t)spf_find_number(sample, PB_PROCESS_SAMPLE_PID);
-    spf_key process = spf_process_key(sink, pid, 0, 0);
+    bool is_wanted = spf_sink_wants(sink, SPF_NEED_COUNTERS);
+    spf_key process = is_wanted ? spf_process_key(sink, pid, 0, 0) : 0;
     spf_fields fields = spf_fields_of(sample);
     spf_field field;
     while (spf_next_field(&fields, &field)) {
         uint32_t number = spf_field_number(&field);
         if (number >= SPF_COUNT(names) || !names[number][0] || spf_field_has_bytes(&field))
             continue;
+        if (!is_wanted) {
+            spf_sink_note_time(sink, job->ts);
+            return;
+        }
         bool is_memory = spf_starts_with(spf_text_of(names[number]), SPF_TEXT("mem."));
         emit(job,
              (spf_key_spec){.owner = process, .name = spf_worker_name(job->worker, names[number])},

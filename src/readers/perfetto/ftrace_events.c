@@ -61,6 +61,13 @@ static spf_key task(const spf_ftrace_event *event, const payload *fields, unsign
                                comm_at ? name(event, fields, comm_at) : 0);
 }
 
+static spf_key scheduled_task(const spf_ftrace_event *event, const payload *fields, unsigned tid_at,
+                              unsigned comm_at)
+{
+    bool is_wanted = spf_sink_wants(event->kernel.sink, SPF_NEEDS_OF_SCHEDULING);
+    return is_wanted ? task(event, fields, tid_at, comm_at) : 0;
+}
+
 static spf_name symbol(const spf_ftrace_event *event, uint64_t id)
 {
     return spf_interned_name(event->job->interned, PB_INTERNED_DATA_KERNEL_SYMBOLS, id);
@@ -77,7 +84,7 @@ static void emit_counter(const spf_ftrace_event *event, spf_key counter, int64_t
 static void decode_wakeup(const spf_ftrace_event *event, const payload *f, spf_wakeup_kind kind)
 {
     spf_kernel_wakeup(
-        &event->kernel, kind, task(event, f, PB_FTRACE_WAKEUP_PID, PB_FTRACE_WAKEUP_COMM),
+        &event->kernel, kind, scheduled_task(event, f, PB_FTRACE_WAKEUP_PID, PB_FTRACE_WAKEUP_COMM),
         small(f, PB_FTRACE_WAKEUP_PRIO), (unsigned)number(f, PB_FTRACE_WAKEUP_TARGET_CPU));
 }
 
@@ -88,13 +95,14 @@ static bool decode_scheduling(const spf_ftrace_event *event, const payload *f)
     const spf_kernel_event *kernel = &event->kernel;
     switch (event->number) {
     case PB_FTRACE_EVENT_SCHED_SWITCH:
-        spf_kernel_switch(
-            kernel,
-            task(event, f, PB_FTRACE_SCHED_SWITCH_PREV_PID, PB_FTRACE_SCHED_SWITCH_PREV_COMM),
-            small(f, PB_FTRACE_SCHED_SWITCH_PREV_PRIO),
-            spf_state_raw(number(f, PB_FTRACE_SCHED_SWITCH_PREV_STATE)),
-            task(event, f, PB_FTRACE_SCHED_SWITCH_NEXT_PID, PB_FTRACE_SCHED_SWITCH_NEXT_COMM),
-            small(f, PB_FTRACE_SCHED_SWITCH_NEXT_PRIO));
+        spf_kernel_switch(kernel,
+                          scheduled_task(event, f, PB_FTRACE_SCHED_SWITCH_PREV_PID,
+                                         PB_FTRACE_SCHED_SWITCH_PREV_COMM),
+                          small(f, PB_FTRACE_SCHED_SWITCH_PREV_PRIO),
+                          spf_state_raw(number(f, PB_FTRACE_SCHED_SWITCH_PREV_STATE)),
+                          scheduled_task(event, f, PB_FTRACE_SCHED_SWITCH_NEXT_PID,
+                                         PB_FTRACE_SCHED_SWITCH_NEXT_COMM),
+                          small(f, PB_FTRACE_SCHED_SWITCH_NEXT_PRIO));
         return true;
     case PB_FTRACE_EVENT_SCHED_WAKING:
         decode_wakeup(event, f, SPF_SCHED_WAKING);
