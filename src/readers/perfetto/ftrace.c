@@ -206,6 +206,7 @@ spf_scan_result spf_scan_ftrace_bundle(spf_scan *scan)
 typedef struct compact_sched {
     const spf_job *job;
     spf_kernel_event kernel;
+    bool wants_tasks;
     spf_fields columns[PB_COMPACT_SCHED_WAKING_COMMON_FLAGS + 1];
 } compact_sched;
 
@@ -214,6 +215,8 @@ typedef struct compact_sched {
 
 static spf_key compact_task(const compact_sched *sched, uint64_t tid, uint64_t comm_index)
 {
+    if (!sched->wants_tasks)
+        return 0;
     spf_worker *worker = sched->job->worker;
     spf_name comm = comm_index < worker->names.count ? worker->names.items[comm_index] : 0;
     return spf_cached_task_key(worker, (uint32_t)tid, comm);
@@ -263,13 +266,15 @@ __attribute__((noinline)) static bool decode_compact(const spf_job *job,
                                                      const spf_kernel_event *common, spf_text bytes)
 {
     spf_worker *worker = job->worker;
-    compact_sched sched = {.job = job, .kernel = *common};
+    compact_sched sched = {.job = job,
+                           .kernel = *common,
+                           .wants_tasks = spf_sink_wants(worker->sink, SPF_NEEDS_OF_SCHEDULING)};
     spf_fields fields = spf_fields_of(bytes);
     spf_field field;
     sched.kernel.task = 0;
     worker->names.count = 0;
     while (spf_next_field(&fields, &field)) {
-        if (field.tag == SPF_BYTES_TAG(PB_COMPACT_SCHED_INTERN_TABLE))
+        if (field.tag == SPF_BYTES_TAG(PB_COMPACT_SCHED_INTERN_TABLE) && sched.wants_tasks)
             spf_worker_check(worker, SPF_PUSH(worker->names,
                                               spf_sink_name(worker->sink, spf_field_text(&field))));
         else if (spf_field_has_bytes(&field) && spf_field_number(&field) < SPF_COUNT(sched.columns))
