@@ -79,5 +79,5 @@ void print_overview(void)
     for (size_t i = 0; command_at(i); i++)
         print_example(command_at(i)->examples);
     printf("\n`spanfold COMMAND --help` has the options, and `spanfold --version` the version.\n"
-           "Exit status: 0 done, 1 could not read or write, 2 wrong usage.\n");
+           "Exit status: 0 done, 1 could not read or write, 2 wrong usage, 3 a failed gate.\n");
 }
