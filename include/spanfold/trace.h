@@ -96,7 +96,7 @@ typedef struct spf_load_options {
     size_t size;
     unsigned needs;   /* of spf_need */
     unsigned threads; /* 0: one for each processor that this process may use */
-    uint64_t memory;  /* bytes of tables kept in memory before they go to a temporary file */
+    uint64_t memory;  /* the bound in bytes, past which a temporary file is used; see below */
     const spf_registry *registry; /* NULL for the built-in formats. It must outlast the trace. */
     spf_progress progress;
     spf_filter filter;
@@ -115,6 +115,12 @@ typedef struct spf_load_options {
     unsigned drop;           /* of spf_drop */
     struct spf_spare_memory *spare; /* spf_each sets it, so that traces reuse memory */
 } spf_load_options;
+
+/*
+ * `requested`, or for 0 the lesser of 1 GB and half of what the machine or the cgroup allows. A
+ * diff, a plot or an spf_frames keeps up to a third as much again as the trace that is added to it.
+ */
+uint64_t spf_memory_budget(uint64_t requested);
 
 /* False if they have a filter of any kind, or drop anything. */
 bool spf_load_keeps_all(const spf_load_options *options);

@@ -6,6 +6,7 @@ spf_ledger spf_ledger_start(const spf_trace *trace, spf_ledger_shape shape)
         shape.place_count = shape.layer_count * shape.phase_count;
     return (spf_ledger){.trace = trace,
                         .shape = shape,
+                        .runs = {.store = trace->store},
                         .cells = {.store = trace->store},
                         .splits = {.store = trace->store},
                         .bookings = {.store = trace->store}};
@@ -13,7 +14,7 @@ spf_ledger spf_ledger_start(const spf_trace *trace, spf_ledger_shape shape)
 
 void spf_ledger_free(spf_ledger *ledger)
 {
-    free(ledger->runs.items);
+    SPF_FREE(ledger->runs);
     spf_rows_free(&ledger->cells);
     spf_rows_free(&ledger->splits);
     spf_rows_free(&ledger->bookings);

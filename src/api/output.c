@@ -210,6 +210,8 @@ spf_status spf_write_trace(spf_target *target, spf_trace *trace, spf_error *erro
     spf_output_expect_rows(target->output, spf_trace_row_count(trace));
     spf_show_uncertain_marks(trace);
     spf_status status = target->writer->write_trace(trace, target->output, error);
+    if (status == SPF_OK)
+        status = spf_store_status(trace->store, error);
     spf_hide_uncertain_marks(trace);
     SPF_TRY(settle(target, status, error));
     return spf_store_status(trace->store, error);
@@ -226,7 +228,10 @@ spf_status spf_write_table(spf_target *target, const spf_table *table, spf_error
     }
     SPF_TRY(spf_target_require(target, SPF_CONTENT_TABLE, error));
     expect_failure(target, error);
-    return settle(target, target->writer->write_table(table, target->output, error), error);
+    spf_status status = target->writer->write_table(table, target->output, error);
+    if (status == SPF_OK && table->store)
+        status = spf_store_status(table->store, error);
+    return settle(target, status, error);
 }
 
 /* `status` is that of making the report. */
@@ -273,7 +278,7 @@ spf_status spf_target_commit(spf_target *target, spf_error *error)
         return status;
     }
     status = spf_output_commit(target->output, error);
-    free(target->damage.items);
+    SPF_FREE(target->damage);
     free(target);
     return status;
 }
@@ -283,6 +288,6 @@ void spf_target_abandon(spf_target *target)
     if (!target)
         return;
     spf_output_abandon(target->output);
-    free(target->damage.items);
+    SPF_FREE(target->damage);
     free(target);
 }

@@ -2,10 +2,7 @@
 #ifndef SPF_BASE_BUDGET_H
 #define SPF_BASE_BUDGET_H
 
-#include <stdint.h>
-
-/* `requested`, or for 0 the lesser of 1 GB and half of what the machine or the cgroup allows. */
-uint64_t spf_memory_budget(uint64_t requested);
+#include "spanfold/trace.h" /* spf_memory_budget */
 
 /*
  * The tightest limit on the cgroups that the file `membership` lists and on their ancestors, whose

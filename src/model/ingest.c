@@ -14,6 +14,7 @@ spf_status spf_ingest_start(spf_ingest *ingest, const spf_load_options *options,
     SPF_TRY(spf_filter_check(options, error));
     ingest->trace = spf_trace_create(options);
     ingest->keys = ingest->trace ? spf_pool_create(ingest->trace->store, false) : NULL;
+    ingest->aliases.store = ingest->keys ? ingest->trace->store : NULL;
     return ingest->keys ? SPF_OK : spf_fail_memory(error);
 }
 
@@ -57,6 +58,6 @@ void spf_ingest_free(spf_ingest *ingest)
     spf_free_idle_sinks(ingest);
     spf_pool_destroy(ingest->keys);
     spf_map_free(&ingest->aliases);
-    free(ingest->runs.items);
+    SPF_FREE(ingest->runs);
     spf_trace_free(ingest->trace);
 }

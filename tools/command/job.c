@@ -201,6 +201,8 @@ spf_status load_one_input(job *self, size_t input, unsigned needs)
     TRY(release_trace(self));
     spf_load_options options = self->load;
     options.needs = needs;
+    /* The rest is for the result that these captures are added to. */
+    options.memory = spf_memory_budget(options.memory) / 4 * 3;
     options.offsets_ns = options.offsets_ns ? options.offsets_ns + input : NULL;
     TRY(spf_trace_load(self->inputs + input, 1, &options, &self->trace, &self->error));
     note_analysis(self);

@@ -62,7 +62,8 @@ static bool add_unclaimed(accounting *self, const spf_span *span, int64_t time, 
     spf_unclaimed *entry = &phases->unclaimed.items[*place - 1];
     entry->count++;
     spf_ledger_add(&entry->time, time);
-    return SPF_PUSH(self->stacks[span->track], (frame){span, *place - 1, 0});
+    return SPF_PUSH_IN(self->outermost.store, self->stacks[span->track],
+                       (frame){span, *place - 1, 0});
 }
 
 static void split_time(accounting *self, const spf_booking *booking, size_t cell,
@@ -119,7 +120,7 @@ static bool add_match(accounting *self, const spf_span *span, int64_t end, uint3
     spf_ledger_add(&SPF_ROW(spf_ledger_cell, &ledger->cells, cell)->self, time);
     if (self->times)
         split_time(self, &booking, cell, outer);
-    return SPF_PUSH(*frames, (frame){span, cell, section});
+    return SPF_PUSH_IN(self->outermost.store, *frames, (frame){span, cell, section});
 }
 
 /* Moves on to the span's run, and says if it has one. */
@@ -181,28 +182,34 @@ static bool book_all(accounting *self)
         if (enter_run(self, span) && !book_span(self, span))
             return false;
     for (size_t i = 0; i < self->phases->unclaimed.count; i++)
-        spf_ledger_add(&self->phases->coverage.unclaimed_ns, self->phases->unclaimed.items[i].time);
+        spf_ledger_add(&self->phases->coverage.unclaimed_ns,
+                       SPF_AT(self->phases->unclaimed, i)->time);
     return true;
 }
 
 bool spf_book_spans(spf_phases *phases, const spf_matcher *matcher, spf_thread_times *times)
 {
     const spf_trace *trace = phases->trace;
-    accounting self = {.phases = phases,
-                       .matcher = matcher,
-                       .times = times,
-                       .stacks = calloc(trace->tracks.count, sizeof(stack)),
-                       .processes = calloc(trace->processes.count, sizeof(process_facts)),
-                       .unclaimed_by_name = calloc(trace->strings->count, sizeof(uint32_t))};
+    accounting self = {
+        .phases = phases,
+        .matcher = matcher,
+        .times = times,
+        .outermost.store = trace->store,
+        .stacks = spf_store_allocate(trace->store, trace->tracks.count, sizeof(stack)),
+        .processes = calloc(trace->processes.count, sizeof(process_facts)),
+        .unclaimed_by_name =
+            spf_store_allocate(trace->store, trace->strings->count, sizeof(uint32_t))};
     bool is_good = self.stacks && self.processes && self.unclaimed_by_name && book_all(&self);
     if (self.open_count)
         spf_trace_report(phases->trace, &spf_open_spans_left_out, SPF_NO_DETAIL, self.open_count,
                          SPF_AT_TIME(self.first_open));
-    for (size_t i = 0; self.stacks && i < trace->tracks.count; i++)
-        free(self.stacks[i].items);
-    free(self.stacks);
+    for (size_t i = 0; self.stacks && i < trace->tracks.count; i++) {
+        spf_store_touch(trace->store, i);
+        SPF_FREE(self.stacks[i]);
+    }
+    spf_store_free(trace->store, self.stacks);
     free(self.processes);
-    free(self.unclaimed_by_name);
+    spf_store_free(trace->store, self.unclaimed_by_name);
     spf_map_free(&self.outermost);
     return is_good;
 }

@@ -83,7 +83,10 @@ spf_status spf_phases_analyze(spf_trace *trace, spf_rules *rules, const spf_phas
     spf_phases *self = malloc(sizeof *self);
     if (!self)
         return spf_fail_memory(error);
-    *self = (spf_phases){.trace = trace, .set = set};
+    *self = (spf_phases){.trace = trace,
+                         .set = set,
+                         .run_spans.store = trace->store,
+                         .unclaimed.store = trace->store};
     bool keeps_intervals = options->keeps_intervals;
     spf_status status =
         set->rules.count == SPF_FIRST_SECTION
@@ -104,8 +107,8 @@ void spf_phases_free(spf_phases *phases)
     spf_nnapi_free(phases->nnapi);
     spf_ledger_free(&phases->ledger);
     free(phases->places);
-    free(phases->run_spans.items);
-    free(phases->unclaimed.items);
+    SPF_FREE(phases->run_spans);
+    SPF_FREE(phases->unclaimed);
     free(phases);
 }
 

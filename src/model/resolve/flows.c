@@ -175,7 +175,14 @@ void spf_finish_flows(spf_resolver *resolver)
 
 spf_flow_joiner spf_start_flows(spf_store *store)
 {
-    return (spf_flow_joiner){.points.store = store, .chains.store = store, .moved.store = store, .waiting.store = store, .arrows.store = store, .early_ends.store = store, .early_arrows.store = store};
+    return (spf_flow_joiner){.points.store = store,
+                             .chains.store = store,
+                             .chain_args.store = store,
+                             .moved.store = store,
+                             .waiting.store = store,
+                             .arrows.store = store,
+                             .early_ends.store = store,
+                             .early_arrows.store = store};
 }
 
 void spf_free_flows(spf_flow_joiner *joiner)
