@@ -6,6 +6,7 @@ if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 option(SPANFOLD_WERROR "Treat compiler warnings as errors" OFF)
+option(SPANFOLD_COVERAGE "Count the lines of src/ that run, for tools/coverage" OFF)
 set(SPANFOLD_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 set(CMAKE_C_STANDARD 11)
@@ -19,6 +20,11 @@ if(SPANFOLD_SANITIZE)
     add_compile_options(-fsanitize=${SPANFOLD_SANITIZE} -fno-sanitize-recover=all
                         -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${SPANFOLD_SANITIZE})
+endif()
+if(SPANFOLD_COVERAGE)
+    # gcov derives most counts from others, so one that threads raced on would spoil many.
+    set(COVERAGE_OPTIONS --coverage -fprofile-update=atomic)
+    add_link_options(--coverage)
 endif()
 
 set(STRICT_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla
@@ -34,7 +40,8 @@ add_library(spanfold_core OBJECT ${library_sources})
 target_include_directories(spanfold_core PUBLIC include PRIVATE src)
 target_include_directories(spanfold_core SYSTEM PRIVATE ${INCLUDED_INCLUDE_DIRS})
 target_compile_definitions(spanfold_core PRIVATE SPF_VERSION="${PROJECT_VERSION}")
-target_compile_options(spanfold_core PRIVATE ${STRICT_WARNINGS} -fno-semantic-interposition)
+target_compile_options(spanfold_core PRIVATE ${STRICT_WARNINGS} ${COVERAGE_OPTIONS}
+                                             -fno-semantic-interposition)
 set(LIBRARY_DEPENDENCIES PkgConfig::SPANFOLD_LINKED Threads::Threads m ${CMAKE_DL_LIBS})
 target_link_libraries(spanfold_core PUBLIC ${LIBRARY_DEPENDENCIES})
 include(cmake/Packs.cmake)
