@@ -27,7 +27,7 @@ typedef struct measuring {
     struct {
         size_t first;
         size_t end;
-    } batches[SPF_MAX_THREADS + 2]; /* by slot */
+    } batches[SPF_MAX_SLOTS]; /* by slot */
 } measuring;
 
 static inline void add_to(int64_t *sum, int64_t value)
@@ -128,12 +128,10 @@ static inline bool gather_values(measuring *self, const spf_rows *rows, row_kind
     uint64_t too_large = 0;
     for (size_t i = 0; i < durations->groups.count; i++) {
         spf_store_touch(rows->store, i);
- groups[i].first = count += groups[i].count;
+        groups[i].first = count += groups[i].count;
         too_large += groups[i].total == SPF_NO_SUM;
     }
-    if (too_large)
-        spf_trace_report(self->grouping->trace, &sum_too_large, SPF_NO_DETAIL, too_large,
-                         SPF_NOWHERE);
+    spf_trace_report(self->grouping->trace, &sum_too_large, SPF_NO_DETAIL, too_large, SPF_NOWHERE);
     int64_t *values = durations->values = SPF_ALLOCATE(int64_t, rows->store, count);
     const uint32_t *group = self->row_groups;
     spf_cursor cursor = {.rows = rows};
@@ -149,8 +147,8 @@ static spf_status take_batch(void *context, unsigned slot, bool *is_last, spf_er
     measuring *self = context;
     const spf_durations *durations = self->durations;
     self->batches[slot].first = self->next_group;
-    for (size_t values = 0;
-         values < VALUES_PER_BATCH && self->next_group < durations->groups.count; self->next_group++)
+    for (size_t values = 0; values < VALUES_PER_BATCH && self->next_group < durations->groups.count;
+         self->next_group++)
         values += SPF_AT(durations->groups, self->next_group)->count;
     self->batches[slot].end = self->next_group;
     *is_last = self->next_group == durations->groups.count;
@@ -164,7 +162,8 @@ static spf_status select_in_batch(void *context, unsigned slot, spf_error *error
     const measuring *self = context;
     for (size_t i = self->batches[slot].first; i < self->batches[slot].end; i++) {
         const spf_group_sums *group = SPF_AT(self->durations->groups, i);
-        spf_select_percentiles(self->durations->groups.store, self->durations->values + group->first, group->count, percents,
+        spf_select_percentiles(self->durations->groups.store,
+                               self->durations->values + group->first, group->count, percents,
                                SPF_COUNT(percents));
     }
     return SPF_OK;
@@ -176,14 +175,13 @@ measure(measuring *self, const spf_rows *rows, row_kind kind, spf_error *error)
 {
     spf_trace *trace = self->grouping->trace;
     self->durations->groups.store = self->durations->cpu.store = trace->store;
- self->row_groups = SPF_ALLOCATE(uint32_t, trace->store, rows->count);
+    self->row_groups = SPF_ALLOCATE(uint32_t, trace->store, rows->count);
     bool is_gathered = self->row_groups && kind.group_rows(self) && gather_values(self, rows, kind);
     spf_store_free(trace->store, self->row_groups);
     if (!is_gathered)
         return spf_fail_memory(error);
-    if (self->open_rows)
-        spf_trace_report(trace, kind.left_out, SPF_NO_DETAIL, self->open_rows,
-                         SPF_AT_TIME(self->first_open_ts));
+    spf_trace_report(trace, kind.left_out, SPF_NO_DETAIL, self->open_rows,
+                     SPF_AT_TIME(self->first_open_ts));
     spf_pipeline selection = {self, trace->threads_to_use, take_batch, select_in_batch, NULL};
     return spf_pipeline_run(&selection, error);
 }

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "analyzers/cells.h"
 #include "base/utf8.h"
 
 #define ARG_PREFIX SPF_TEXT("arg:")
@@ -218,8 +217,7 @@ void spf_prefetch_group_keys(const spf_grouping *grouping, size_t group, unsigne
         }
         const spf_key_node *node = &level->nodes.items[group];
         if (node->kind == SPF_CELL_TEXT && stage == 1)
-            __builtin_prefetch(&strings->pages[node->value >> SPF_POOL_PAGE_BITS]
-                                              [node->value & ((1 << SPF_POOL_PAGE_BITS) - 1)]);
+            spf_pool_prefetch(strings, (spf_name)node->value);
         else if (node->kind == SPF_CELL_TEXT)
             __builtin_prefetch(spf_pool_get(strings, (spf_name)node->value)->data);
         group = node->parent;

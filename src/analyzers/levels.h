@@ -16,7 +16,7 @@ typedef struct spf_level_sums {
     const spf_counter *greatest;
 } spf_level_sums;
 
-/* By group. Starts as all zero; free `items` even after a failure. */
+/* By group. Starts as all zero; free it even after a failure. */
 typedef SPF_ARRAY(spf_level_sums) spf_levels;
 
 spf_status spf_measure_counters(spf_grouping *grouping, spf_levels *levels, spf_error *error);

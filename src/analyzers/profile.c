@@ -24,7 +24,7 @@ typedef struct series {
     /* From the reports that give both, so that a lost line does not skew their ratio. */
     double active_cycles;
     double npu_cycles;
-    spf_figure latest;
+    spf_profile_figure latest;
     uint64_t latest_samples;
 } series;
 
@@ -49,7 +49,7 @@ bool spf_trace_has_profile(const spf_trace *trace)
 }
 
 /* NULL when memory runs out. */
-static series *series_of(analysis *self, spf_name region, const spf_figure *figure)
+static series *series_of(analysis *self, spf_name region, const spf_profile_figure *figure)
 {
     spf_profile *profile = self->profile;
     uint64_t counter = (uint64_t)figure->counter << 32 | figure->unit;
@@ -73,9 +73,10 @@ static series *series_of(analysis *self, spf_name region, const spf_figure *figu
     return is_added ? &SPF_LAST(profile->series) : NULL;
 }
 
-static bool could_include_latest(const series *into, const spf_figure *figure, uint64_t samples)
+static bool could_include_latest(const series *into, const spf_profile_figure *figure,
+                                 uint64_t samples)
 {
-    const spf_figure *latest = &into->latest;
+    const spf_profile_figure *latest = &into->latest;
     if (!into->latest_samples || samples <= into->latest_samples || figure->total < latest->total ||
         figure->min > latest->min || figure->max < latest->max)
         return false;
@@ -84,7 +85,7 @@ static bool could_include_latest(const series *into, const spf_figure *figure, u
 }
 
 static void add_npu_activity(analysis *self, series *into, const spf_profile_report *report,
-                             const spf_figure *active)
+                             const spf_profile_figure *active)
 {
     uint64_t cycles;
     if (spf_npu_cycles(report, &cycles)) {
@@ -100,7 +101,7 @@ static void add_npu_activity(analysis *self, series *into, const spf_profile_rep
 static bool add_report(analysis *self, const spf_profile_report *report)
 {
     for (size_t i = 0; i < report->count; i++) {
-        const spf_figure *figure = &report->figures[i];
+        const spf_profile_figure *figure = &report->figures[i];
         series *into = series_of(self, report->region, figure);
         if (!into)
             return false;
@@ -189,7 +190,7 @@ spf_status spf_profile_analyze(spf_trace *trace, const spf_load_options *options
 void spf_profile_free(spf_profile *profile)
 {
     if (profile)
-        free(profile->series.items);
+        SPF_FREE(profile->series);
     free(profile);
 }
 

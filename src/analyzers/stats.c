@@ -188,6 +188,8 @@ static const subject subjects[] = {
 /* All that can be settled without a trace. */
 static spf_status lay_out(stats *self, const spf_stats_options *options, spf_error *error)
 {
+    if (options->subject >= SPF_COUNT(subjects))
+        return SPF_FAIL(error, SPF_ERR_USAGE, "there is no such subject of statistics");
     const subject *kind = &subjects[options->subject];
     if (options->cpu_time && options->subject != SPF_STATS_SPANS)
         return SPF_FAIL(error, SPF_ERR_USAGE, "only spans can be given a CPU time");

@@ -110,7 +110,7 @@ spf_status spf_analyze(spf_trace *trace, const spf_analyzer *analyzer, spf_table
     spf_status status = run(trace, &own, &result, error);
     if (status == SPF_OK)
         return spf_table_finish(&result.rows, table, error);
-    free(result.rows.cells.items);
+    SPF_FREE(result.rows.cells);
     spf_buffer_free(&result.rows.text);
     return status;
 }

@@ -240,23 +240,12 @@ spf_status spf_trace_load(const char *const *paths, size_t path_count,
     return spf_trace_load_copying(paths, path_count, options, NULL, trace, error);
 }
 
-static spf_status read_memory(void *context, char *out, size_t capacity, size_t *length,
-                              spf_error *error)
-{
-    (void)error;
-    spf_text *rest = context;
-    *length = SPF_MIN(capacity, rest->length);
-    memcpy(out, rest->data, *length);
-    *rest = spf_text_after(*rest, *length);
-    return SPF_OK;
-}
-
 spf_status spf_trace_load_memory(const char *name, const void *bytes, size_t length,
                                  const spf_load_options *options, spf_trace **trace,
                                  spf_error *error)
 {
     spf_text rest = {length ? bytes : "", length};
-    request wanted = {.name = name, .source = {&rest, read_memory, NULL}, .size = length};
+    request wanted = {.name = name, .source = spf_memory_source(&rest), .size = length};
     return load(&wanted, options, trace, error);
 }
 

@@ -388,9 +388,7 @@ static spf_status write_parts(splitting *self, spf_error *error)
         SPF_TRY(check_repeats(self, error));
     }
     size_t flows_lost = splitter->whole->flows.count - self->flows_done;
-    if (flows_lost)
-        spf_trace_report(splitter->whole, &flow_between_parts, SPF_NO_DETAIL, flows_lost,
-                         SPF_NOWHERE);
+    spf_trace_report(splitter->whole, &flow_between_parts, SPF_NO_DETAIL, flows_lost, SPF_NOWHERE);
     return spf_store_status(splitter->whole->store, error);
 }
 

@@ -31,8 +31,8 @@ void spf_registry_free(spf_registry *registry)
     drop_parts(registry, 0);
     for (size_t i = 0; i < registry->handles.count; i++)
         dlclose(registry->handles.items[i]);
-    free(registry->parts.items);
-    free(registry->handles.items);
+    SPF_FREE(registry->parts);
+    SPF_FREE(registry->handles);
     free(registry);
 }
 

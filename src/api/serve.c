@@ -33,21 +33,13 @@ static spf_status copy_stream(spf_input *input, spf_output *output, spf_error *e
 static spf_status examine(void *context, spf_input *input, bool is_member, spf_error *error)
 {
     const unwrapping *self = context;
-    spf_text head = spf_input_peek(input, SPF_PROBE_SIZE);
-    head.length = SPF_MIN(head.length, SPF_PROBE_SIZE);
+    spf_text head = spf_peek_head(input);
     if (!is_member && head.length && spf_is_perfetto(self->registry, head)) {
         *self->form = input == self->file ? SPF_PLAIN_PERFETTO : SPF_UNWRAPPED_PERFETTO;
         if (*self->form == SPF_UNWRAPPED_PERFETTO)
             SPF_TRY(copy_stream(input, self->output, error));
     }
     return SPF_FAIL(error, SPF_ERR_CLOSED, "no more is wanted");
-}
-
-static void ignore_damage(void *context, const char *name, const char *cause)
-{
-    (void)context;
-    (void)name;
-    (void)cause;
 }
 
 spf_status spf_unwrap_perfetto(const char *path, const spf_registry *registry, spf_target *target,
@@ -58,7 +50,7 @@ spf_status spf_unwrap_perfetto(const char *path, const spf_registry *registry, s
     *form = SPF_NOT_PERFETTO;
     unwrapping self = {registry, input, target->output, form};
     spf_status status =
-        spf_unwrap(input, &(spf_unwrap_visitor){&self, examine, ignore_damage, 0}, error);
+        spf_unwrap(input, &(spf_unwrap_visitor){.context = &self, .stream = examine}, error);
     spf_input_close(input);
     return status == SPF_ERR_CLOSED ? SPF_OK : status;
 }

@@ -8,7 +8,7 @@
 #include "base/csv.h"
 #include "base/utf8.h"
 #include "io/text_file.h"
-#include "writers/table/text.h"
+#include "writers/table/readable.h"
 
 #define HEAD ((size_t)256 << 10) /* the header is sought in this much */
 

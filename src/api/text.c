@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 #include "base/utf8.h"
-#include "writers/table/text.h"
+#include "writers/table/readable.h"
 
 typedef struct time_unit {
     const char *name;

@@ -173,7 +173,7 @@ spf_status spf_csv_status(const spf_csv *csv, spf_csv_result result, const char 
 
 void spf_csv_free(spf_csv *csv)
 {
-    free(csv->cells.items);
+    SPF_FREE(csv->cells);
     spf_buffer_free(&csv->unquoted);
 }
 

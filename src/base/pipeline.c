@@ -9,7 +9,6 @@
 #include "base/text.h"
 
 enum {
-    MAX_SLOTS = SPF_MAX_THREADS + 2,
     /* Waking a sleeping thread takes about as long as an item does, so first wait awake. */
     YIELDS_BEFORE_SLEEP = 400,
 };
@@ -28,8 +27,8 @@ typedef struct run {
     pthread_cond_t changed;
     atomic_uint changes;
 
-    item items[MAX_SLOTS]; /* a ring, by item number */
-    unsigned free_slots[MAX_SLOTS];
+    item items[SPF_MAX_SLOTS]; /* a ring, by item number */
+    unsigned free_slots[SPF_MAX_SLOTS];
     unsigned free_count;
     uint64_t taken;
     uint64_t scanned; /* it stops at an item that fails */
@@ -89,7 +88,7 @@ static void take_and_work(run *self)
     const spf_pipeline *pipeline = self->pipeline;
     unsigned slot = self->free_slots[--self->free_count];
     uint64_t number = self->taken++;
-    item *next = &self->items[number % MAX_SLOTS];
+    item *next = &self->items[number % SPF_MAX_SLOTS];
     *next = (item){.slot = slot};
     self->is_taking = true;
     pthread_mutex_unlock(&self->lock);
@@ -117,7 +116,7 @@ static void take_and_work(run *self)
 static void finish_oldest(run *self)
 {
     const spf_pipeline *pipeline = self->pipeline;
-    item oldest = self->items[self->finished % MAX_SLOTS];
+    item oldest = self->items[self->finished % SPF_MAX_SLOTS];
     if (oldest.status == SPF_OK && pipeline->finish) {
         self->is_finishing = true;
         pthread_mutex_unlock(&self->lock);
@@ -142,7 +141,7 @@ static void *serve(void *argument)
     pthread_mutex_lock(&self->lock);
     while (!self->failure && !(self->is_exhausted && self->finished == self->taken)) {
         bool oldest_is_ready =
-            self->finished < self->taken && self->items[self->finished % MAX_SLOTS].is_worked;
+            self->finished < self->taken && self->items[self->finished % SPF_MAX_SLOTS].is_worked;
         if (oldest_is_ready && !self->is_finishing)
             finish_oldest(self);
         else if (!self->is_exhausted && !self->is_taking && self->free_count > 0)

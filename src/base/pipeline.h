@@ -7,6 +7,9 @@
 #include "base/error.h"
 
 #define SPF_MAX_THREADS 64
+/* These let a thread go on while an earlier item is still being worked on. */
+#define SPF_SPARE_SLOTS 2
+#define SPF_MAX_SLOTS (SPF_MAX_THREADS + SPF_SPARE_SLOTS)
 
 /*
  * An item lives in a slot, a number below spf_pipeline_slots(threads), from `take` to `finish`.
@@ -22,10 +25,9 @@ typedef struct spf_pipeline {
     spf_status (*finish)(void *context, unsigned slot, spf_error *error);
 } spf_pipeline;
 
-/* The spare slots let a thread go on while an earlier item is still being worked on. */
 static inline unsigned spf_pipeline_slots(unsigned threads)
 {
-    return threads == 1 ? 1 : threads + 2;
+    return threads == 1 ? 1 : threads + SPF_SPARE_SLOTS;
 }
 
 /* Threads start only once there is a second item, so a small job pays for none. */

@@ -59,6 +59,13 @@ static inline const spf_string *spf_pool_get(const spf_pool *pool, uint32_t id)
     return page[id & ((1U << SPF_POOL_PAGE_BITS) - 1)];
 }
 
+/* Fetches what spf_pool_get will read, but not the string itself. */
+static inline void spf_pool_prefetch(const spf_pool *pool, uint32_t id)
+{
+    __builtin_prefetch(
+        &pool->pages[id >> SPF_POOL_PAGE_BITS][id & ((1U << SPF_POOL_PAGE_BITS) - 1)]);
+}
+
 #define SPF_INTERNER_SETS 2048
 
 /* Two ways, so that a pair of busy names that collide do not keep evicting each other. */

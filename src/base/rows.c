@@ -30,7 +30,7 @@ void spf_rows_truncate(spf_rows *rows, size_t count, size_t row_size)
 void spf_rows_free(spf_rows *rows)
 {
     spf_rows_truncate(rows, 0, 1);
-    free(rows->segments.items);
-    free(rows->starts.items);
+    SPF_FREE(rows->segments);
+    SPF_FREE(rows->starts);
     *rows = (spf_rows){.store = rows->store};
 }

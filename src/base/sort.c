@@ -76,6 +76,19 @@ spf_keyed *spf_sort_keyed(spf_keyed *items, spf_keyed *scratch, size_t count)
     return items;
 }
 
+size_t spf_first_keyed_from(const spf_keyed *items, size_t count, int64_t key)
+{
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (items[middle].key < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 void spf_heap_push(spf_keyed *heap, size_t count_before, spf_keyed item)
 {
     size_t at = count_before;

@@ -213,7 +213,6 @@ static spf_status move_out(spf_store *store, spf_segment *segment, spf_error *er
     return SPF_OK;
 }
 
-/* Blocks are used at random and gain more from staying, so room is left for them to grow. */
 /* A capture that fills a segment is not a small one, so it goes on to the huge pages. */
 static void leave_small_pages(spf_store *store, slab *first)
 {
@@ -226,6 +225,7 @@ void spf_store_seal(spf_store *store, spf_segment *segment)
 {
     if (!segment->slab->older)
         leave_small_pages(store, segment->slab);
+    /* Blocks are used at random and gain more from staying, so room is left for them to grow. */
     bool may_stay = store->in_segments + BLOCK_GROWTH * store->in_blocks <= store->share / 2;
     spf_error failure;
     if (!may_stay && !*paged_flag(segment) && !store->has_failed &&

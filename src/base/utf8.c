@@ -14,7 +14,7 @@ static size_t character_length(const uint8_t *bytes, size_t available)
     if (bytes[1] < lowest || bytes[1] > highest)
         return 0;
     for (size_t i = 2; i < length; i++)
-        if ((bytes[i] & 0xC0) != 0x80)
+        if (!spf_continues_character((char)bytes[i]))
             return 0;
     return length;
 }

@@ -5,6 +5,11 @@
 
 #include "base/text.h"
 
+static inline bool spf_continues_character(char byte)
+{
+    return (byte & 0xC0) == 0x80;
+}
+
 /* The length of the longest prefix that is valid UTF-8. */
 size_t spf_utf8_valid_length(spf_text text);
 

@@ -122,7 +122,7 @@ spf_status spf_decode_atrace(spf_input *outer, spf_byte_source *source, spf_erro
     atrace *self = malloc(sizeof *self);
     if (!self)
         return spf_fail_memory(error);
-    preamble found = find_preamble(spf_input_peek(outer, SPF_HEAD_SIZE));
+    preamble found = find_preamble(spf_peek_head(outer));
     spf_input_skip(outer, found.length);
     *self = (atrace){.outer = outer, .added_returns = found.added_returns};
     spf_status status =

@@ -36,7 +36,4 @@ spf_status spf_decode_atrace(spf_input *outer, spf_byte_source *source, spf_erro
 bool spf_is_utf16(spf_text head);
 spf_status spf_decode_utf16(spf_input *outer, spf_byte_source *source, spf_error *error);
 
-/* How much of a stream they are shown. */
-#define SPF_HEAD_SIZE ((size_t)64 * 1024)
-
 #endif

@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct inflater {
-    spf_frames members;
+    spf_frame_walk members;
     uint32_t wrapper; /* ISAL_GZIP, ISAL_ZLIB or ISAL_DEFLATE */
     int result;       /* ISA-L's last */
     size_t held;      /* input that it has taken, but may prove to have only looked ahead at */
@@ -102,13 +102,13 @@ static spf_status read_inflated(void *context, char *out, size_t capacity, size_
             *length = salvage(&self->state, out, capacity);
             if (*length > 0)
                 return SPF_OK;
-            spf_frames_note_corrupt(&self->members, describe(self->result));
+            spf_frame_walk_note_corrupt(&self->members, describe(self->result));
         }
         if (has_member_ended(self)) {
-            if (!spf_frames_next(&self->members))
-                return spf_frames_end(&self->members, false, error);
+            if (!spf_frame_walk_next(&self->members))
+                return spf_frame_walk_end(&self->members, false, error);
             start_member(self);
-            if ((*length = spf_frames_fill_gap(&self->members, out)))
+            if ((*length = spf_frame_walk_fill_gap(&self->members, out)))
                 return SPF_OK;
         }
         spf_text ahead =
@@ -117,11 +117,11 @@ static spf_status read_inflated(void *context, char *out, size_t capacity, size_
         if (*length > 0)
             return SPF_OK;
         if (ahead.length == 0 && !has_member_ended(self))
-            return spf_frames_end(&self->members, true, error);
+            return spf_frame_walk_end(&self->members, true, error);
     }
 }
 
-static spf_status open_inflater(const spf_frames *members, uint32_t wrapper,
+static spf_status open_inflater(const spf_frame_walk *members, uint32_t wrapper,
                                 spf_byte_source *source, spf_error *error)
 {
     inflater *self = calloc(1, sizeof *self);
@@ -136,23 +136,25 @@ static spf_status open_inflater(const spf_frames *members, uint32_t wrapper,
 
 spf_status spf_decode_gzip(spf_input *outer, spf_byte_source *source, spf_error *error)
 {
-    spf_frames members = {.outer = outer, .format = "gzip", .header = {MAGIC_SIZE, is_gzip_member}};
+    spf_frame_walk members = {
+        .outer = outer, .format = "gzip", .header = {MAGIC_SIZE, is_gzip_member}};
     return open_inflater(&members, ISAL_GZIP, source, error);
 }
 
 spf_status spf_decode_zlib(spf_input *outer, spf_byte_source *source, spf_error *error)
 {
-    return open_inflater(&(spf_frames){.outer = outer, .format = "zlib"}, ISAL_ZLIB, source, error);
+    return open_inflater(&(spf_frame_walk){.outer = outer, .format = "zlib"}, ISAL_ZLIB, source,
+                         error);
 }
 
 spf_status spf_decode_leading_zlib(spf_input *outer, spf_byte_source *source, spf_error *error)
 {
-    spf_frames members = {.outer = outer, .format = "zlib", .leaves_rest = true};
+    spf_frame_walk members = {.outer = outer, .format = "zlib", .leaves_rest = true};
     return open_inflater(&members, ISAL_ZLIB, source, error);
 }
 
 spf_status spf_decode_zip_deflate(spf_input *outer, spf_byte_source *source, spf_error *error)
 {
-    spf_frames members = {.outer = outer, .format = "zip", .leaves_rest = true};
+    spf_frame_walk members = {.outer = outer, .format = "zip", .leaves_rest = true};
     return open_inflater(&members, ISAL_DEFLATE, source, error);
 }

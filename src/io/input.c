@@ -167,6 +167,22 @@ spf_status spf_input_pass_on_ending(const spf_input *input, spf_error *error)
     return input->ending.code;
 }
 
+static spf_status read_memory(void *context, char *out, size_t capacity, size_t *length,
+                              spf_error *error)
+{
+    (void)error;
+    spf_text *rest = context;
+    *length = SPF_MIN(capacity, rest->length);
+    memcpy(out, rest->data, *length);
+    *rest = spf_text_after(*rest, *length);
+    return SPF_OK;
+}
+
+spf_byte_source spf_memory_source(spf_text *rest)
+{
+    return (spf_byte_source){rest, read_memory, NULL};
+}
+
 typedef struct file {
     int descriptor;
     off_t size; /* when it was opened, if it is a regular file; else 0 */

@@ -21,6 +21,9 @@ typedef struct spf_byte_source {
     void (*close)(void *context); /* may be NULL */
 } spf_byte_source;
 
+/* It takes from the front of `rest`, which must outlast it. */
+spf_byte_source spf_memory_source(spf_text *rest);
+
 /* "-" is standard input. */
 spf_status spf_input_open(const char *path, spf_input **input, spf_error *error);
 
@@ -40,6 +43,17 @@ const char *spf_input_name(const spf_input *input);
  * and maybe more. They last until the next peek or read, and have SPF_SCAN_PADDING after them.
  */
 spf_text spf_input_peek(spf_input *input, size_t wanted);
+
+/* Decoders and readers tell a stream by this much of it, or by all of a shorter one. */
+#define SPF_PROBE_SIZE ((size_t)64 * 1024)
+
+/* A peek may give more than was asked, and what is found must not depend on that. */
+static inline spf_text spf_peek_head(spf_input *input)
+{
+    spf_text head = spf_input_peek(input, SPF_PROBE_SIZE);
+    head.length = SPF_MIN(head.length, SPF_PROBE_SIZE);
+    return head;
+}
 
 /* Consumes bytes that the last peek gave. */
 void spf_input_skip(spf_input *input, size_t count);

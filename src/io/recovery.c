@@ -46,14 +46,14 @@ bool spf_seek_header(spf_input *input, spf_header header, uint64_t from)
     return false;
 }
 
-void spf_frames_note_corrupt(spf_frames *frames, const char *cause)
+void spf_frame_walk_note_corrupt(spf_frame_walk *frames, const char *cause)
 {
     frames->has_gap = !strstr(cause, "checksum");
     if (frames->damage.code == SPF_OK)
         spf_stop_corrupt(frames->format, cause, &frames->damage);
 }
 
-bool spf_frames_next(spf_frames *frames)
+bool spf_frame_walk_next(spf_frame_walk *frames)
 {
     if (frames->leaves_rest || !spf_skip_padding(frames->outer))
         return false;
@@ -69,7 +69,7 @@ bool spf_frames_next(spf_frames *frames)
     return is_found;
 }
 
-size_t spf_frames_fill_gap(spf_frames *frames, char *out)
+size_t spf_frame_walk_fill_gap(spf_frame_walk *frames, char *out)
 {
     size_t length = frames->has_gap ? GAP_SIZE : 0;
     memset(out, 0, length);
@@ -77,7 +77,7 @@ size_t spf_frames_fill_gap(spf_frames *frames, char *out)
     return length;
 }
 
-spf_status spf_frames_end(const spf_frames *frames, bool is_inside, spf_error *error)
+spf_status spf_frame_walk_end(const spf_frame_walk *frames, bool is_inside, spf_error *error)
 {
     SPF_TRY(spf_input_pass_on_ending(frames->outer, error));
     if (frames->damage.code != SPF_OK) {

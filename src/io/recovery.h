@@ -21,7 +21,7 @@ typedef struct spf_header {
 bool spf_seek_header(spf_input *input, spf_header header, uint64_t from);
 
 /* Compressed data as a series of frames, of which a corrupt one does not cost those after it. */
-typedef struct spf_frames {
+typedef struct spf_frame_walk {
     spf_input *outer;
     const char *format;
     spf_header header; /* all zero if there is only ever one frame */
@@ -29,17 +29,17 @@ typedef struct spf_frames {
     bool has_gap;      /* data is missing from before the present frame */
     uint64_t start;    /* of the present frame */
     spf_error damage;  /* the first */
-} spf_frames;
+} spf_frame_walk;
 
-void spf_frames_note_corrupt(spf_frames *frames, const char *cause);
+void spf_frame_walk_note_corrupt(spf_frame_walk *frames, const char *cause);
 
 /* Moves on from a frame that has ended or failed. False if there is no other. */
-bool spf_frames_next(spf_frames *frames);
+bool spf_frame_walk_next(spf_frame_walk *frames);
 
 /* Where a frame follows a gap, gives zeros, so that readers see damage and join nothing over it. */
-size_t spf_frames_fill_gap(spf_frames *frames, char *out);
+size_t spf_frame_walk_fill_gap(spf_frame_walk *frames, char *out);
 
 /* What `read` returns when the data has run out, between frames or inside one. */
-spf_status spf_frames_end(const spf_frames *frames, bool is_inside, spf_error *error);
+spf_status spf_frame_walk_end(const spf_frame_walk *frames, bool is_inside, spf_error *error);
 
 #endif

@@ -4,7 +4,7 @@
 
 static bool goes_on(const spf_terminal *self, char next)
 {
-    return self->held[0] == '\r' ? next == '\n' : (next & 0xC0) == 0x80;
+    return self->held[0] == '\r' ? next == '\n' : spf_continues_character(next);
 }
 
 static void show_byte(spf_terminal *self, char c, spf_buffer *shown)

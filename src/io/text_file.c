@@ -34,17 +34,11 @@ static spf_status read_stream(void *context, spf_input *input, bool is_member, s
     return status;
 }
 
-/* Only an archive has such damage. */
-static void ignore_damage(void *context, const char *name, const char *cause)
-{
-    (void)context, (void)name, (void)cause;
-}
-
 spf_status spf_read_text(spf_input *input, const char *what, spf_text_reader *read, void *context,
                          spf_error *error)
 {
     visit self = {.read = read, .context = context, .what = what};
-    spf_unwrap_visitor visitor = {.context = &self, .stream = read_stream, .damage = ignore_damage};
+    spf_unwrap_visitor visitor = {.context = &self, .stream = read_stream};
     spf_status status = spf_unwrap(input, &visitor, error);
     if (status == SPF_OK && !self.was_read)
         status = refuse_archive(&self, input, error);

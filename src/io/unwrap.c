@@ -92,16 +92,22 @@ static spf_status unwrap_member(layer *member, const spf_input *archive, const c
     return status;
 }
 
+static void report_damage(const layer *outer, const char *name, const char *cause)
+{
+    const spf_unwrap_visitor *visitor = outer->whole->visitor;
+    if (visitor->damage)
+        visitor->damage(visitor->context, name, cause);
+}
+
 static spf_status unwrap_members(const layer *outer, spf_input *input, spf_archive *archive,
                                  spf_error *error)
 {
-    const spf_unwrap_visitor *visitor = outer->whole->visitor;
     for (;;) {
         layer member = {.whole = outer->whole, .depth = outer->depth + 1, .is_member = true};
         const char *name = NULL;
         spf_status status = spf_archive_next(archive, &name, &member.bytes, error);
         if (status == SPF_ERR_FORMAT)
-            visitor->damage(visitor->context, spf_input_name(input), error->message);
+            report_damage(outer, spf_input_name(input), error->message);
         else if (status != SPF_OK || !name)
             return status;
         else
@@ -121,10 +127,9 @@ static spf_status unwrap_archive(const layer *outer, spf_input *input, spf_error
 /* One such member must not cost the rest of its archive. */
 static spf_status decline(const layer *outer, const char *name, const char *cause, spf_error *error)
 {
-    const spf_unwrap_visitor *visitor = outer->whole->visitor;
     if (!outer->is_member)
         return SPF_FAIL(error, SPF_ERR_FORMAT, "%s: %s", name, cause);
-    visitor->damage(visitor->context, name, cause);
+    report_damage(outer, name, cause);
     return SPF_OK;
 }
 
@@ -136,9 +141,7 @@ static spf_status unwrap_layer(const layer *outer, spf_input *input, spf_error *
         return SPF_FAIL(error, SPF_ERR_LIMIT, "%s: is wrapped more than %d layers deep",
                         spf_input_name(outer->whole->root), MAX_DEPTH);
 
-    /* A peek may give more than was asked, and what is found must not depend on that. */
-    spf_text head = spf_input_peek(input, SPF_HEAD_SIZE);
-    head.length = SPF_MIN(head.length, SPF_HEAD_SIZE);
+    spf_text head = spf_peek_head(input);
     SPF_TRY(spf_input_status(input, error));
 
     if (spf_is_zip(head) || spf_is_tar(head))

@@ -11,7 +11,7 @@ typedef struct spf_unwrap_visitor {
      * around the stream shows as the stream's own spf_input_damage.
      */
     spf_status (*stream)(void *context, spf_input *input, bool is_member, spf_error *error);
-    /* Called for damage that belongs to no stream, such as an archive cut between members. */
+    /* For damage that belongs to no stream, such as an archive cut between members. May be NULL. */
     void (*damage)(void *context, const char *name, const char *cause);
     uint64_t memory; /* the user's own budget, or 0 */
 } spf_unwrap_visitor;

@@ -14,7 +14,7 @@ enum {
 };
 
 typedef struct unzstd {
-    spf_frames frames;
+    spf_frame_walk frames;
     ZSTD_DCtx *decoder;
     size_t expected; /* the bytes that the decoder wants next; 0 between frames */
     bool may_hold_output;
@@ -49,15 +49,15 @@ static spf_status read_unzstd(void *context, char *out, size_t capacity, size_t 
     ZSTD_outBuffer to = {.size = capacity};
     to.dst = out;
     while (to.pos == 0) {
-        if (self->expected == 0 && !spf_frames_next(&self->frames))
-            return spf_frames_end(&self->frames, false, error);
-        if ((*length = spf_frames_fill_gap(&self->frames, out))) {
+        if (self->expected == 0 && !spf_frame_walk_next(&self->frames))
+            return spf_frame_walk_end(&self->frames, false, error);
+        if ((*length = spf_frame_walk_fill_gap(&self->frames, out))) {
             self->expected = 1;
             return SPF_OK;
         }
         spf_text ahead = next_input(self);
         if (ahead.length == 0 && !self->may_hold_output)
-            return spf_frames_end(&self->frames, true, error);
+            return spf_frame_walk_end(&self->frames, true, error);
 
         ZSTD_inBuffer from = {ahead.data, ahead.length, 0};
         size_t result = ZSTD_decompressStream(self->decoder, &to, &from);
@@ -71,7 +71,7 @@ static spf_status read_unzstd(void *context, char *out, size_t capacity, size_t 
                             "or decompress it into a pipe",
                             spf_input_name(self->frames.outer), 1 << (self->window_log - 20));
         if (ZSTD_isError(result)) {
-            spf_frames_note_corrupt(&self->frames, ZSTD_getErrorName(result));
+            spf_frame_walk_note_corrupt(&self->frames, ZSTD_getErrorName(result));
             ZSTD_DCtx_reset(self->decoder, ZSTD_reset_session_only);
             result = 0;
         }
@@ -105,7 +105,7 @@ spf_status spf_decode_zstd(spf_input *outer, spf_byte_source *source, spf_error 
     if (!self)
         return spf_fail_memory(error);
     self->frames =
-        (spf_frames){.outer = outer, .format = "zstd", .header = {MAGIC_SIZE, spf_is_zstd}};
+        (spf_frame_walk){.outer = outer, .format = "zstd", .header = {MAGIC_SIZE, spf_is_zstd}};
     self->expected = 1;
     self->decoder = ZSTD_createDCtx();
     if (!self->decoder) {

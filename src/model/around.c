@@ -91,7 +91,7 @@ static void search_spans(search *self, const spf_window *window, spf_selection *
 
 static spf_status fail_no_match(const search *self, spf_error *error)
 {
-    const char *file = self->trace->sources.count ? self->trace->sources.items[0]->name : "capture";
+    const char *file = spf_trace_name(self->trace);
     if (self->count)
         return SPF_FAIL(error, SPF_ERR_FORMAT,
                         "%s: there is no match %" PRIu64 " for '%s' to cut around, only %" PRIu64,

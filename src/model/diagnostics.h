@@ -32,7 +32,7 @@ typedef SPF_ARRAY(spf_tally) spf_tallies;
 spf_tally *spf_tally_add(spf_tallies *tallies, const spf_diagnostic_kind *kind, spf_text detail,
                          uint64_t count, spf_place place);
 
-/* The same for the trace's own list, from one thread at a time. */
+/* The same for the trace's own list, from one thread at a time. A count of 0 adds nothing. */
 void spf_trace_report(spf_trace *trace, const spf_diagnostic_kind *kind, spf_text detail,
                       uint64_t count, spf_place place);
 

@@ -74,7 +74,6 @@ void spf_drop_unread_packets(spf_trace *trace)
         "they were left out."};
     size_t before = trace->attachments.count;
     SPF_KEEP_ROWS(spf_attachment, &trace->attachments, is_no_packet, NULL);
-    if (trace->attachments.count < before)
-        spf_trace_report(trace, &left_out, SPF_NO_DETAIL, before - trace->attachments.count,
-                         SPF_NOWHERE);
+    spf_trace_report(trace, &left_out, SPF_NO_DETAIL, before - trace->attachments.count,
+                     SPF_NOWHERE);
 }

@@ -20,7 +20,7 @@ bool spf_owners_start(spf_owners *owners, const spf_trace *whole)
     }
     for (uint32_t i = 1; is_good && i < whole->threads.count; i++) {
         const spf_thread *thread = SPF_AT(whole->threads, i);
-        if (thread->process && thread->tid == whole->processes.items[thread->process].pid)
+        if (spf_is_main_thread(whole, thread))
             owners->main_threads[thread->process] = i;
     }
     return is_good;

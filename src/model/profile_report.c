@@ -23,7 +23,7 @@ bool spf_next_profile_report(const spf_trace *trace, spf_cursor *attachments,
     return false;
 }
 
-const spf_figure *spf_figure_in_role(const spf_profile_report *report, spf_figure_role role)
+const spf_profile_figure *spf_figure_in_role(const spf_profile_report *report, spf_figure_role role)
 {
     for (size_t i = 0; i < report->count; i++)
         if (report->figures[i].role == role)
@@ -33,13 +33,13 @@ const spf_figure *spf_figure_in_role(const spf_profile_report *report, spf_figur
 
 bool spf_npu_cycles(const spf_profile_report *report, uint64_t *cycles)
 {
-    const spf_figure *total = spf_figure_in_role(report, SPF_FIGURE_NPU_TOTAL);
+    const spf_profile_figure *total = spf_figure_in_role(report, SPF_FIGURE_NPU_TOTAL);
     if (total) {
         *cycles = total->total;
         return true;
     }
-    const spf_figure *active = spf_figure_in_role(report, SPF_FIGURE_NPU_ACTIVE);
-    const spf_figure *idle = spf_figure_in_role(report, SPF_FIGURE_NPU_IDLE);
+    const spf_profile_figure *active = spf_figure_in_role(report, SPF_FIGURE_NPU_ACTIVE);
+    const spf_profile_figure *idle = spf_figure_in_role(report, SPF_FIGURE_NPU_IDLE);
     return active && idle && !__builtin_add_overflow(active->total, idle->total, cycles);
 }
 

@@ -16,7 +16,7 @@ typedef enum spf_figure_role {
     SPF_FIGURE_CPU_TOTAL,
 } spf_figure_role;
 
-typedef struct spf_figure {
+typedef struct spf_profile_figure {
     uint64_t total;
     uint64_t min;
     uint64_t max;
@@ -25,7 +25,7 @@ typedef struct spf_figure {
     spf_figure_role role;
     bool has_min;
     bool has_max;
-} spf_figure;
+} spf_profile_figure;
 
 typedef struct spf_profile_report {
     uint64_t samples;
@@ -33,7 +33,7 @@ typedef struct spf_profile_report {
     uint32_t count;
     bool is_mean;       /* its one sample is the mean of a number that the log does not give */
     bool is_first_form; /* from the profiler of March 2021, whose reset keeps old samples */
-    spf_figure figures[SPF_MAX_FIGURES];
+    spf_profile_figure figures[SPF_MAX_FIGURES];
 } spf_profile_report;
 
 void spf_attach_profile_report(spf_sink *sink, const spf_profile_report *report);
@@ -43,7 +43,8 @@ bool spf_next_profile_report(const spf_trace *trace, spf_cursor *attachments,
                              spf_profile_report *report);
 
 /* NULL if the report lacks it. */
-const spf_figure *spf_figure_in_role(const spf_profile_report *report, spf_figure_role role);
+const spf_profile_figure *spf_figure_in_role(const spf_profile_report *report,
+                                             spf_figure_role role);
 
 /* The NPU's total, or else its active and idle cycles together; false if neither is there. */
 bool spf_npu_cycles(const spf_profile_report *report, uint64_t *cycles);

@@ -29,8 +29,8 @@ static void empty_draft(spf_draft *draft)
 
 static void free_draft(spf_draft *draft)
 {
-    free(draft->order.items);
-    free(draft->bytes.items);
+    SPF_FREE(draft->order);
+    SPF_FREE(draft->bytes);
 }
 
 static void leave_segment(spf_store *store, spf_segment *segment)
@@ -123,8 +123,8 @@ void spf_run_packer_free(spf_run_packer *packer)
     close_segment(packer);
     free_draft(&packer->timeless);
     free_draft(&packer->timed);
-    free(packer->scratch.items);
-    free(packer->runs.items);
+    SPF_FREE(packer->scratch);
+    SPF_FREE(packer->runs);
 }
 
 static spf_unpacking unpacking_of(unsigned shape)

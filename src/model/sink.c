@@ -58,11 +58,11 @@ static void free_sink(spf_sink *sink)
 {
     spf_buffer_free(&sink->args.pending);
     spf_run_packer_free(&sink->packer);
-    free(sink->diagnostics.items);
-    free(sink->clocks.items);
-    free(sink->attachments.items);
-    free(sink->aliases.items);
-    free(sink->true_ids.items);
+    SPF_FREE(sink->diagnostics);
+    SPF_FREE(sink->clocks);
+    SPF_FREE(sink->attachments);
+    SPF_FREE(sink->aliases);
+    SPF_FREE(sink->true_ids);
     free(sink);
 }
 

@@ -26,8 +26,8 @@ spf_source *spf_source_create(const char *name, const char *format)
 void spf_source_free(spf_source *source)
 {
     free(source->name);
-    free(source->clocks.items);
-    free(source->true_ids.items);
+    SPF_FREE(source->clocks);
+    SPF_FREE(source->true_ids);
     free(source);
 }
 

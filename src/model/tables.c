@@ -52,6 +52,15 @@ void spf_keep_spans(spf_trace *trace, spf_row_test *keeps, void *context)
     spf_store_free(trace->store, self.tallies);
 }
 
+bool spf_trace_has_events(const spf_trace *trace, spf_event_domain domain)
+{
+    spf_cursor cursor = {.rows = &trace->events};
+    for (const spf_event *event; (event = SPF_NEXT(const spf_event, &cursor));)
+        if (event->domain == domain)
+            return true;
+    return false;
+}
+
 void spf_copy_rows(spf_rows *to, const spf_rows *from, size_t first, size_t end, size_t row_size)
 {
     size_t per_segment = SPF_SEGMENT_SIZE / row_size;

@@ -11,6 +11,8 @@ static inline size_t spf_trace_row_count(const spf_trace *trace)
            trace->events.count;
 }
 
+bool spf_trace_has_events(const spf_trace *trace, spf_event_domain domain);
+
 /* Says if the row stays, and may change it. `index` is its place before any row was dropped. */
 typedef bool spf_row_test(void *context, void *row, size_t index);
 

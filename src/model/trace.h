@@ -282,4 +282,25 @@ static inline spf_text spf_trace_text(const spf_trace *trace, spf_name name)
     return spf_string_text(spf_trace_string(trace, name));
 }
 
+static inline int64_t spf_pid_of(const spf_trace *trace, uint32_t process)
+{
+    return process ? trace->processes.items[process].pid : SPF_NO_ID;
+}
+
+static inline int64_t spf_tid_of(const spf_trace *trace, uint32_t thread)
+{
+    return thread ? trace->threads.items[thread].tid : SPF_NO_ID;
+}
+
+static inline bool spf_is_main_thread(const spf_trace *trace, const spf_thread *thread)
+{
+    return thread->process && thread->tid == trace->processes.items[thread->process].pid;
+}
+
+/* For messages. */
+static inline const char *spf_trace_name(const spf_trace *trace)
+{
+    return trace->sources.count ? trace->sources.items[0]->name : "capture";
+}
+
 #endif

@@ -61,7 +61,7 @@ static void free_slot(void *state)
     slot *own = state;
     if (own->free_state)
         own->free_state(own->state);
-    free(own->ends.items);
+    SPF_FREE(own->ends);
 }
 
 spf_status spf_read_lines(const spf_reading *reading, const spf_line_decoder *decoder,

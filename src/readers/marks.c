@@ -249,7 +249,7 @@ spf_status spf_user_marks_read(spf_user_marks *marks, const char *path, spf_erro
 void spf_user_marks_free(spf_user_marks *marks)
 {
     spf_buffer_free(&marks->names);
-    free(marks->rows.items);
+    SPF_FREE(marks->rows);
 }
 
 typedef struct mark_count {

@@ -6,9 +6,6 @@
 #include "model/sink.h"
 #include "spanfold/plugin.h"
 
-/* A probe sees this much of the stream, or all of a shorter one. */
-#define SPF_PROBE_SIZE ((size_t)64 * 1024)
-
 /* One stream being read. To read a part with another reader, copy this and change `input`. */
 struct spf_reading {
     spf_input *input;
@@ -27,14 +24,6 @@ struct spf_reading {
     spf_status (*read_embedded)(const struct spf_reading *outer, spf_input *input,
                                 uint64_t lines_before, spf_error *error);
 };
-
-/* The start of what is left of the input, as a probe sees it. SPF_SCAN_PADDING follows it. */
-static inline spf_text spf_peek_head(spf_input *input)
-{
-    spf_text head = spf_input_peek(input, SPF_PROBE_SIZE);
-    head.length = SPF_MIN(head.length, SPF_PROBE_SIZE);
-    return head;
-}
 
 extern const spf_diagnostic_kind spf_text_before_capture;
 

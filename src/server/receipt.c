@@ -58,5 +58,5 @@ void spf_receipts_free(spf_receipts *receipts)
 {
     for (size_t i = 0; i < receipts->count; i++)
         close(receipts->items[i].socket);
-    free(receipts->items);
+    SPF_FREE(*receipts);
 }

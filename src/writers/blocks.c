@@ -28,7 +28,7 @@ size_t spf_weigh_args(spf_args args, const spf_pool *strings)
     return weight;
 }
 
-spf_status spf_write_and_free(spf_buffer *buffer, spf_output *output, spf_error *error)
+spf_status spf_write_buffer(const spf_buffer *buffer, spf_output *output, spf_error *error)
 {
     spf_status status = buffer->failed ? spf_fail_memory(error) : SPF_OK;
     for (size_t done = 0; status == SPF_OK && done < buffer->length; done += SPF_SEGMENT_SIZE) {
@@ -36,6 +36,12 @@ spf_status spf_write_and_free(spf_buffer *buffer, spf_output *output, spf_error 
         status = spf_output_write(output, piece, error);
         spf_store_touch(buffer->store, 0);
     }
+    return status;
+}
+
+spf_status spf_write_and_free(spf_buffer *buffer, spf_output *output, spf_error *error)
+{
+    spf_status status = spf_write_buffer(buffer, output, error);
     spf_buffer_free(buffer);
     return status;
 }

@@ -17,7 +17,8 @@ size_t spf_rows_in_block(spf_scale scale, size_t first, size_t count);
 
 size_t spf_weigh_args(spf_args args, const spf_pool *strings);
 
-/* Reports the buffer's own failure too. It may lie in a store. */
+/* These report the buffer's own failure too. It may lie in a store. */
+spf_status spf_write_buffer(const spf_buffer *buffer, spf_output *output, spf_error *error);
 spf_status spf_write_and_free(spf_buffer *buffer, spf_output *output, spf_error *error);
 
 #endif

@@ -1,5 +1,7 @@
 #include "writers/export_ids.h"
 
+#include "writers/losses.h"
+
 /* Above the largest id that Linux hands out, so that a fresh one is easy to tell. */
 #define FIRST_FRESH_ID 5000000
 
@@ -51,7 +53,8 @@ static uint64_t take(assigner *a, int64_t id, uint64_t roles)
     return before;
 }
 
-int64_t spf_export_ids_fresh(spf_export_ids *ids)
+/* An id that no process or thread has, and that no other call returns. */
+static int64_t fresh_id(spf_export_ids *ids)
 {
     while (roles_of(ids, ++ids->last_fresh) & (A_REAL_PID | A_REAL_TID))
         continue;
@@ -111,7 +114,7 @@ static void find_uses(assigner *a)
 static int64_t claim_pid(assigner *a, int64_t wanted)
 {
     if (!fits(a, wanted) || (take(a, wanted, A_PID) & A_PID))
-        return spf_export_ids_fresh(a->ids);
+        return fresh_id(a->ids);
     return wanted;
 }
 
@@ -152,10 +155,10 @@ static void assign_tid(assigner *a, size_t index)
     bool must_be_alone =
         a->rules.distinct_tids || a->thread_uses[index] >= IN_KERNEL || !thread->process;
     /* A main thread is known by having its process's id, so it follows that where it must move. */
-    bool is_main = thread->process && thread->tid == a->trace->processes.items[thread->process].pid;
+    bool is_main = spf_is_main_thread(a->trace, thread);
     int64_t tid = is_main ? pid : thread->tid;
     if (!claim_tid(a, tid, pid, must_be_alone))
-        tid = spf_export_ids_fresh(a->ids);
+        tid = fresh_id(a->ids);
     if (!thread->process && a->rules.needs_pid)
         pid = claim_pid(a, tid);
     if (!is_main || tid != pid)
@@ -171,7 +174,7 @@ static void assign(assigner *a)
         a->ids->pids[i] = SPF_NO_ID;
     note_real_ids(a);
     find_uses(a);
-    a->ids->pids[0] = spf_export_ids_fresh(a->ids);
+    a->ids->pids[0] = fresh_id(a->ids);
     for (int use = SCHEDULED; use >= UNUSED; use--)
         for (size_t i = 1; i < trace->processes.count; i++)
             if (a->process_uses[i] == use && a->ids->pids[i] == SPF_NO_ID)
@@ -199,8 +202,7 @@ spf_status spf_export_ids_assign(spf_export_ids *ids, spf_trace *trace, spf_id_r
         assign(&a);
     free(a.process_uses);
     free(a.thread_uses);
-    if (a.changed)
-        spf_trace_report(trace, &id_changed, SPF_NO_DETAIL, a.changed, SPF_NOWHERE);
+    spf_report_loss(trace, &id_changed, a.changed);
     return a.failed ? spf_fail_memory(error) : SPF_OK;
 }
 

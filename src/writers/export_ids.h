@@ -36,7 +36,4 @@ spf_status spf_export_ids_assign(spf_export_ids *ids, spf_trace *trace, spf_id_r
                                  spf_error *error);
 void spf_export_ids_free(spf_export_ids *ids);
 
-/* An id that no process or thread has, and that no other call returns. */
-int64_t spf_export_ids_fresh(spf_export_ids *ids);
-
 #endif

@@ -7,8 +7,7 @@
 static inline void spf_report_loss(spf_trace *trace, const spf_diagnostic_kind *kind,
                                    uint64_t count)
 {
-    if (count)
-        spf_trace_report(trace, kind, SPF_NO_DETAIL, count, SPF_NOWHERE);
+    spf_trace_report(trace, kind, SPF_NO_DETAIL, count, SPF_NOWHERE);
 }
 
 #endif

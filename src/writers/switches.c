@@ -89,11 +89,11 @@ bool spf_switch_chain_next(spf_switch_chain *chain, const spf_stretch *stretch, 
 
 void spf_switch_chain_free(spf_switch_chain *chain)
 {
-    free(chain->cpus.items);
+    SPF_FREE(chain->cpus);
 }
 
 void spf_switches_free(spf_switches *switches)
 {
-    free(switches->slices.items);
-    free(switches->to_idle.items);
+    SPF_FREE(switches->slices);
+    SPF_FREE(switches->to_idle);
 }

@@ -37,5 +37,5 @@ spf_status spf_check_time_range(const spf_trace *trace, spf_error *error)
     return SPF_FAIL(error, SPF_ERR_LIMIT,
                     "%s: its events are further apart than the limit of 146 years, so one has a "
                     "garbled time; leave it out with --start or --end",
-                    trace->sources.items[0]->name);
+                    spf_trace_name(trace));
 }

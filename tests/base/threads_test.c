@@ -7,7 +7,7 @@
 
 enum {
     ITEMS = 500,
-    SLOTS = SPF_MAX_THREADS + 2,
+    SLOTS = SPF_MAX_SLOTS,
     NAMES_PER_ITEM = 100,
 };
 

@@ -46,7 +46,7 @@ static const char *folder_listing(void)
 typedef struct slicer {
     spf_text rest;
     uint64_t seed;
-    spf_text slices[SPF_MAX_THREADS + 2];
+    spf_text slices[SPF_MAX_SLOTS];
 } slicer;
 
 static bool plan_slice(void *context, unsigned slot)

@@ -29,16 +29,6 @@ const char *match_name_at(const void *context, size_t index)
     return index < COUNT(names) ? names[index] : NULL;
 }
 
-/* The index of the name that is the first `length` bytes of the text, or that of the NULL. */
-static size_t find_name(name_lister *names, const char *text, size_t length)
-{
-    size_t index = 0;
-    for (const char *name; (name = names(NULL, index)); index++)
-        if (strlen(name) == length && memcmp(name, text, length) == 0)
-            break;
-    return index;
-}
-
 static const char *parse_match(const char *text, void *field)
 {
     spf_around *around = field;
@@ -117,8 +107,7 @@ const option_spec filter_options[] = {
      FIELD(min_duration_ns), 0},
     {"drop", "PARTS",
      "Leave out these, parted by commas: sched, args, raw, logs, spans, counters, wakeups, "
-     "flows, "
-     "metadata",
+     "flows, metadata",
      parse_drop, FIELD(drop), 0},
     {0},
 };

@@ -22,6 +22,9 @@ name_lister match_name_at;
 name_lister drop_name_at;
 spf_status check_filters(job *self);
 
+/* Whether no log has followed the latest -d. */
+bool has_empty_dataset(const job *self);
+
 /* Returns the end of the number, or NULL. */
 const char *take_integer(const char *text, int64_t *value);
 
@@ -37,6 +40,9 @@ name_lister command_name_at;
 
 void print_overview(void);
 void print_help(const command *subject);
+
+/* The index of the name that is the first `length` bytes of the text, or that of the NULL. */
+size_t find_name(name_lister *names, const char *text, size_t length);
 
 /* The name that `given` is most likely a slip for, or NULL. */
 const char *nearest_name(const char *given, name_lister *names, const void *context);

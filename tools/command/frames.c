@@ -1,4 +1,3 @@
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,13 +36,6 @@ static const char *parse_length(const char *text, void *field)
     return parse_seconds(text, field) || *(int64_t *)field == 0
                ? "seconds above 0, or a time such as 500ms"
                : NULL;
-}
-
-const char *parse_fps(const char *text, void *field)
-{
-    char *end;
-    double rate = *(double *)field = strtod(text, &end);
-    return !*end && isfinite(rate) && rate > 0 ? NULL : "frames per second, such as 60 or 59.94";
 }
 
 static const char *view_name_at(const void *context, size_t index)

@@ -69,6 +69,15 @@ spf_status choose_name(job *self, const char *kind, const char *given, name_list
     return fail(self, SPF_ERR_USAGE, "unknown %s '%s'; the choices are %s", kind, given, choices);
 }
 
+size_t find_name(name_lister *names, const char *text, size_t length)
+{
+    size_t index = 0;
+    for (const char *name; (name = names(NULL, index)); index++)
+        if (strlen(name) == length && memcmp(name, text, length) == 0)
+            break;
+    return index;
+}
+
 const char *pack_name_at(const void *context, size_t index)
 {
     (void)context;

@@ -1,55 +1,7 @@
-/* The kinds of value that options take, and the options that subcommands share. */
-#include <errno.h>
-#include <limits.h>
-#include <stdlib.h>
+/* The options that subcommands share. */
 #include <string.h>
-#include <strings.h>
 
 #include "frame.h"
-
-const char *parse_flag(const char *text, void *field)
-{
-    (void)text;
-    *(bool *)field = true;
-    return NULL;
-}
-
-const char *parse_truth(const char *text, void *field)
-{
-    *(bool *)field = !text || strcasecmp(text, "true") == 0 || strcmp(text, "1") == 0;
-    bool is_good = *(bool *)field || strcasecmp(text, "false") == 0 || strcmp(text, "0") == 0;
-    return is_good ? NULL : "True or False";
-}
-
-const char *parse_text(const char *text, void *field)
-{
-    *(const char **)field = text;
-    return *text ? NULL : "some text";
-}
-
-const char *take_integer(const char *text, int64_t *value)
-{
-    char *end;
-    errno = 0;
-    *value = strtoll(text, &end, 10);
-    return errno || end == text ? NULL : end;
-}
-
-const char *parse_count(const char *text, void *field)
-{
-    int64_t value;
-    const char *end = take_integer(text, &value);
-    if (!end || *end || value < 1 || value > UINT_MAX)
-        return "a whole number from 1";
-    *(unsigned *)field = (unsigned)value;
-    return NULL;
-}
-
-const char *parse_duration(const char *text, void *field)
-{
-    bool is_good = spf_parse_duration(text, field) && *(int64_t *)field >= 0;
-    return is_good ? NULL : "a time with its unit, such as 1.5s or 200ms";
-}
 
 static const char *parse_memory(const char *text, void *field)
 {
@@ -75,13 +27,11 @@ static const char *alignment_name_at(const void *context, size_t index)
 
 static const char *parse_alignment(const char *text, void *field)
 {
-    for (size_t i = 0; alignment_name_at(NULL, i); i++) {
-        if (strcmp(text, alignment_name_at(NULL, i)) == 0) {
-            *(spf_alignment *)field = (spf_alignment)i;
-            return NULL;
-        }
-    }
-    return "auto, start or none";
+    size_t index = find_name(alignment_name_at, text, strlen(text));
+    if (!alignment_name_at(NULL, index))
+        return "auto, start or none";
+    *(spf_alignment *)field = (spf_alignment)index;
+    return NULL;
 }
 
 /* Which input it means is known only once they have all been seen. */
@@ -97,7 +47,7 @@ static const char *parse_offset(const char *text, void *field)
     return "a time such as -1.5ms, or an input and a time such as b.json=2s";
 }
 
-static bool has_empty_dataset(const job *self)
+bool has_empty_dataset(const job *self)
 {
     return self->dataset && self->dataset_start == self->input_count;
 }
@@ -249,104 +199,4 @@ size_t option_groups_of(const command *subject, option_group groups[MAX_OPTION_G
     }
     groups[count++] = (option_group){"Plugins", plugin_options, true};
     return count;
-}
-
-static spf_status settle_each(job *self)
-{
-    if (!self->command->takes_each)
-        return SPF_OK;
-    self->wants_summary |= self->summary.lists_outliers;
-    if (!self->wants_summary && (self->summary.keys || self->summary.metrics))
-        return fail(self, SPF_ERR_USAGE, "--match and --metric need --summary or --outliers");
-    if (!self->is_each && (self->wants_summary || self->file_list || self->label_list))
-        return fail(self, SPF_ERR_USAGE, "%s needs --each",
-                    self->wants_summary ? "a summary" : "a list");
-    return SPF_OK;
-}
-
-static bool is_standard_input(const char *path)
-{
-    return path && strcmp(path, "-") == 0;
-}
-
-static spf_status check_inputs(job *self)
-{
-    size_t most = self->is_each ? ANY_NUMBER : self->command->max_inputs;
-    bool has_input = self->input_count || self->file_list;
-    if (has_empty_dataset(self))
-        return fail(self, SPF_ERR_USAGE, "the dataset '%s' has no log; usage: -d NAME LOG...",
-                    self->dataset);
-    if (self->command->takes_subject && !(self->subject && has_input))
-        return fail(self, SPF_ERR_USAGE, "too few arguments; usage: spanfold %s %s",
-                    self->command->name, self->command->arguments);
-    if (most && !has_input)
-        return fail(self, SPF_ERR_USAGE, "no input given; name a capture, or - for standard input");
-    if (self->input_count > most)
-        return fail(self, SPF_ERR_USAGE, "unexpected argument '%s'; usage: spanfold %s %s",
-                    self->inputs[most], self->command->name, self->command->arguments);
-    size_t from_standard_input =
-        (size_t)is_standard_input(self->file_list) + is_standard_input(self->label_list);
-    for (size_t i = 0; i < self->input_count; i++)
-        from_standard_input += is_standard_input(self->inputs[i]);
-    if (from_standard_input > 1)
-        return fail(self, SPF_ERR_USAGE, "standard input can be read only once");
-    return SPF_OK;
-}
-
-/* self->input_count if it names none. */
-static size_t input_of_offset(const job *self, const input_offset *offset)
-{
-    size_t count = self->input_count;
-    if (!offset->name_length && count)
-        return offset->inputs_before < count ? offset->inputs_before : count - 1;
-    for (size_t i = 0; i < count; i++)
-        if (strlen(self->inputs[i]) == offset->name_length &&
-            memcmp(self->inputs[i], offset->text, offset->name_length) == 0)
-            return i;
-    int64_t place;
-    bool is_place = take_integer(offset->text, &place) == offset->text + offset->name_length;
-    return is_place && place >= 1 && (uint64_t)place <= count ? (size_t)place - 1 : count;
-}
-
-static spf_status settle_offsets(job *self)
-{
-    for (size_t i = 0; i < self->offset_count; i++) {
-        const input_offset *offset = &self->offsets[i];
-        size_t input = input_of_offset(self, offset);
-        if (input == self->input_count)
-            return fail(self, SPF_ERR_USAGE, "--offset %s names none of the inputs", offset->text);
-        for (size_t earlier = 0; earlier < i; earlier++)
-            if (input_of_offset(self, &self->offsets[earlier]) == input)
-                return fail(self, SPF_ERR_USAGE,
-                            "'%s' has two offsets; put each --offset before its input",
-                            self->inputs[input]);
-        self->offsets_ns[input] = offset->nanoseconds;
-        self->load.offsets_ns = self->offsets_ns;
-    }
-    return SPF_OK;
-}
-
-static void warn_of_plugin(void *context, const char *message)
-{
-    if (!((const job *)context)->is_quiet)
-        say("warning: left out: %s", message);
-}
-
-/* Those that are named come first, so that one under development wins over its installed self. */
-static spf_status load_plugins(job *self)
-{
-    TRY(spf_registry_create(&self->registry, &self->error));
-    self->load.registry = self->registry;
-    for (size_t i = 0; i < self->plugin_count; i++)
-        TRY(spf_registry_load(self->registry, self->plugins[i], &self->error));
-    return spf_registry_load_all(self->registry, warn_of_plugin, self, &self->error);
-}
-
-spf_status settle_common_options(job *self)
-{
-    TRY(settle_each(self));
-    TRY(check_inputs(self));
-    TRY(check_filters(self));
-    TRY(settle_offsets(self));
-    return load_plugins(self);
 }

@@ -18,6 +18,8 @@ static spf_status choose_rules(spf_diff *diff, const spf_diff_options *options, 
 
 static spf_status choose_subject(spf_diff *diff, const spf_diff_options *options, spf_error *error)
 {
+    if (options->metric > SPF_DIFF_MAX)
+        return SPF_FAIL(error, SPF_ERR_USAGE, "there is no such metric");
     const char *by = options->by;
     if (by ? strcmp(by, "phase") == 0 || strcmp(by, "layer,phase") == 0 : options->rules != NULL)
         return choose_rules(diff, options, error);

@@ -2,10 +2,10 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "analyzers/cells.h"
 #include "analyzers/diff/diff.h"
 #include "analyzers/diff/welch.h"
 #include "analyzers/reordered_table.h"
-#include "base/number.h"
 #include "base/stored_sort.h"
 
 typedef struct change {
@@ -37,7 +37,7 @@ static inline change change_of(const spf_diff *diff, size_t row)
     return found;
 }
 
-static spf_spread spread_of(const change *found, size_t side)
+static spf_welch_sample spread_of(const change *found, size_t side)
 {
     const spf_moments *moments = &found->sides[side];
     double count = (double)found->runs[side];
@@ -48,7 +48,7 @@ static spf_spread spread_of(const change *found, size_t side)
         double mean = (double)(moments->sum / present);
         squares += mean * mean * present * (count - present) / count;
     }
-    return (spf_spread){count, count > 1 ? squares / (count - 1) : NAN};
+    return (spf_welch_sample){count, count > 1 ? squares / (count - 1) : NAN};
 }
 
 static double p_value_of(const change *found)
@@ -281,15 +281,6 @@ spf_status spf_diff_table(const spf_diff *diff, size_t top, spf_table **table, s
     return spf_reorder_table(table, order, count, error);
 }
 
-static spf_text key_text(const spf_cell *key, char room[SPF_NUMBER_ROOM])
-{
-    if (key->kind == SPF_CELL_INTEGER)
-        return spf_text_between(room, spf_put_int(room, key->integer));
-    if (key->kind == SPF_CELL_REAL)
-        return spf_text_between(room, spf_put_real(room, key->real));
-    return key->kind == SPF_CELL_TEXT ? key->text : SPF_TEXT("-");
-}
-
 spf_diff_failure spf_diff_failure_at(const spf_diff *diff, size_t index)
 {
     size_t row = diff->failures.items[index];
@@ -301,7 +292,7 @@ spf_diff_failure spf_diff_failure_at(const spf_diff *diff, size_t index)
     const spf_cell *end = spf_put_series_keys(keys, &diff->series, row);
     for (const spf_cell *key = keys; key < end; key++) {
         char room[SPF_NUMBER_ROOM];
-        spf_text text = key_text(key, room);
+        spf_text text = key->kind == SPF_CELL_EMPTY ? SPF_TEXT("-") : spf_cell_text(key, room);
         size_t used = strlen(failure.name);
         snprintf(failure.name + used, sizeof failure.name - used, "%s%.*s", used ? " / " : "",
                  SPF_TEXT_ARGS(text));

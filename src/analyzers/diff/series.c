@@ -41,8 +41,7 @@ void spf_series_prefetch(const spf_series *series, size_t row, unsigned stage)
     if (stage == 0) {
         __builtin_prefetch(&series->rows.items[row]);
         __builtin_prefetch(&series->rows.items[row].sides[SPF_DIFF_NEW].runs);
-        __builtin_prefetch(&series->keys->pages[number >> SPF_POOL_PAGE_BITS]
-                                               [number & ((1U << SPF_POOL_PAGE_BITS) - 1)]);
+        spf_pool_prefetch(series->keys, number);
     } else if (stage == 1) {
         __builtin_prefetch(spf_pool_get(series->keys, number)->data);
     }

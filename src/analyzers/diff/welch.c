@@ -58,7 +58,7 @@ double spf_t_tails(double t, double freedom)
     return 1 - incomplete_beta(b, a, rest, x);
 }
 
-double spf_welch_p_value(double difference, spf_spread a, spf_spread b)
+double spf_welch_p_value(double difference, spf_welch_sample a, spf_welch_sample b)
 {
     if (a.count < 2 || b.count < 2 || isnan(difference))
         return NAN;

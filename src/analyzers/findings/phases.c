@@ -117,7 +117,7 @@ static void rank(cell *home, const spf_booking *booking)
     if (place < SLOWEST_COUNT)
         home->slowest[place] = booking;
     home->count++;
-    home->total += SPF_MIN(time_of(booking), SPF_LEDGER_LIMIT - home->total);
+    spf_ledger_add(&home->total, time_of(booking));
 }
 
 /* What repeats time that is drawn already, or has none, would only hide the rest. */

@@ -162,5 +162,5 @@ bool spf_find_overlaps(const spf_frame_run *run, size_t most, spf_overlaps *foun
 void spf_overlaps_free(spf_overlaps *overlaps)
 {
     free(overlaps->by_hitch);
-    free(overlaps->listed.items);
+    SPF_FREE(overlaps->listed);
 }

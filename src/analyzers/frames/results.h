@@ -90,7 +90,7 @@ bool spf_list_hitches(spf_frames *frames, const spf_frame_timeline *timeline,
 bool spf_find_overlaps(const spf_frame_run *run, size_t most, spf_overlaps *found);
 void spf_overlaps_free(spf_overlaps *overlaps);
 
-/* The runs that have frames, by group and then by median frame time. Free `items`. */
+/* The runs that have frames, by group and then by median frame time. Free it. */
 typedef SPF_ARRAY(const spf_frame_run *) spf_ranked_runs;
 bool spf_rank_runs(const spf_frames *frames, spf_ranked_runs *ranked);
 

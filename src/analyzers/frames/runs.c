@@ -115,8 +115,11 @@ static void summarise(picking *self)
 static bool measure(spf_frames *frames, const spf_frame_timeline *timeline,
                     const spf_frame_series *series, spf_frame_run *run)
 {
-    picking self = {.options = &frames->options, .run = run, .durations.store = series->frames.store, .candidates.store = series->frames.store};
- run->picked.store = frames->store;
+    picking self = {.options = &frames->options,
+                    .run = run,
+                    .durations.store = series->frames.store,
+                    .candidates.store = series->frames.store};
+    run->picked.store = frames->store;
     bool ok = true;
     size_t fps;
     spf_fps_cursor cursor = {.series = series};
@@ -163,7 +166,7 @@ static spf_status add_runs(spf_frames *frames, spf_trace *trace, const spf_frame
         labels.process = spf_frames_keep(frames, spf_trace_text(trace, process->name));
         spf_frame_run run = {.figures = labels,
                              .origin = series->origin,
-                             .pid = series->process ? process->pid : SPF_NO_ID,
+                             .pid = spf_pid_of(trace, series->process),
                              .start_ts = trace->start};
         if (!join_group(frames, &run) || !SPF_PUSH(frames->runs, run) ||
             !measure(frames, timeline, series, &SPF_LAST(frames->runs)))
@@ -183,7 +186,7 @@ spf_status spf_frames_add(spf_frames *frames, spf_trace *trace, const char *data
 {
     spf_frame_timeline timeline;
     spf_store_follow(frames->store, trace->store);
- SPF_TRY(spf_find_frames(trace, trace->store, &timeline, error));
+    SPF_TRY(spf_find_frames(trace, trace->store, &timeline, error));
     spf_frames_run labels = {
         .dataset = spf_frames_keep(frames, spf_text_of(dataset ? dataset : "")),
         .file = spf_frames_keep(frames, spf_text_of(file)),

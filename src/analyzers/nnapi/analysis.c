@@ -106,8 +106,7 @@ static spf_status analyze(spf_nnapi *nnapi, spf_error *error)
         return SPF_FAIL(error, SPF_ERR_FORMAT,
                         "%s: no NNAPI marks (names like [NN_LR_PE]...) among %zu spans; record "
                         "with the atrace categories nnapi and hal, or widen any filter",
-                        trace->sources.count ? spf_trace_source(trace, 0).name : "capture",
-                        trace->spans.count);
+                        spf_trace_name(trace), trace->spans.count);
     for (size_t run = 0; run < nnapi->runs.count; run++)
         spf_nn_settle_totals(nnapi, run);
     if (!nnapi->has_runtime_marks)

@@ -1,4 +1,4 @@
-/* Spans that await an answer, in any number of queues, oldest first. It starts as all zero. */
+/* Spans that await an answer, in any number of queues, oldest first. */
 #ifndef SPF_ANALYZERS_NNAPI_QUEUES_H
 #define SPF_ANALYZERS_NNAPI_QUEUES_H
 
@@ -17,6 +17,7 @@ typedef struct spf_nn_queues {
     uint32_t first_spare;
 } spf_nn_queues;
 
+/* How it starts. */
 #define SPF_NN_NO_QUEUES(in_store) \
     ((spf_nn_queues){.heads.store = (in_store), .entries.store = (in_store)})
 

@@ -29,7 +29,7 @@ typedef struct matching {
     rule_bits without[SPF_RULE_KEYS]; /* the rules that have keys, but not this one */
     uint32_t string_count;
     uint32_t next_string;
-    tester *testers[SPF_MAX_THREADS + 2];
+    tester *testers[SPF_MAX_SLOTS];
 } matching;
 
 static void add_rule(rule_bits *bits, size_t rule)

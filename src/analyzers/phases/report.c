@@ -143,7 +143,7 @@ static spf_status add_titled(reporting *self, const char *name, spf_table *table
 static spf_status add_summary(reporting *self, const char *name, unsigned parts)
 {
     spf_table *table;
-    SPF_TRY(spf_summary_table(self->phases, &self->summaries, parts, &table, self->error));
+    SPF_TRY(spf_cell_summary_table(self->phases, &self->summaries, parts, &table, self->error));
     return add_titled(self, name, table);
 }
 
@@ -176,10 +176,9 @@ static spf_status add_all(reporting *self, bool shows_every_run)
     SPF_TRY(add_overview(self));
     SPF_TRY(add_runs(self, shows_every_run));
     if (self->ledger->runs.count > 2)
-        SPF_TRY(add_summary(self, "self time across runs", SPF_SUMMARY_SPREAD));
-    SPF_TRY(
-        add_summary(self, "in all",
-                    SPF_SUMMARY_SUMS | (self->ledger->shape.keeps_splits ? SPF_SUMMARY_SPLIT : 0)));
+        SPF_TRY(add_summary(self, "self time across runs", SPF_SHOWS_SPREAD));
+    SPF_TRY(add_summary(self, "in all",
+                        SPF_SHOWS_SUMS | (self->ledger->shape.keeps_splits ? SPF_SHOWS_SPLIT : 0)));
     spf_table *table;
     SPF_TRY(spf_unclaimed_table(self->phases, UNCLAIMED_SHOWN, &table, self->error));
     SPF_TRY(add_titled(self, "largest unclaimed", table));
@@ -192,6 +191,6 @@ spf_status spf_report_phases(const spf_phases *phases, bool shows_every_run, spf
     reporting self = {
         .phases = phases, .ledger = &phases->ledger, .report = report, .error = error};
     spf_status status = add_all(&self, shows_every_run);
-    free(self.summaries.items);
+    SPF_FREE(self.summaries);
     return status;
 }

@@ -463,10 +463,10 @@ void spf_rule_set_free(spf_rule_set *set)
         spf_pattern_free(set->patterns.items[i].compiled);
     for (size_t i = 0; i < set->strings.count; i++)
         free(set->strings.items[i]);
-    free(set->patterns.items);
-    free(set->strings.items);
-    free(set->rules.items);
-    free(set->layers.items);
-    free(set->phases.items);
+    SPF_FREE(set->patterns);
+    SPF_FREE(set->strings);
+    SPF_FREE(set->rules);
+    SPF_FREE(set->layers);
+    SPF_FREE(set->phases);
     *set = (spf_rule_set){0};
 }

@@ -156,8 +156,8 @@ static spf_status find_best(const spf_rule_set *tops, const spf_trace *trace, si
             (*best == SPF_COUNT(packs) || tops[i].priority > tops[*best].priority))
             *best = i;
     spf_matcher_free(&matcher);
-    free(signs.rules.items);
-    free(signs.patterns.items);
+    SPF_FREE(signs.rules);
+    SPF_FREE(signs.patterns);
     return status;
 }
 
@@ -182,7 +182,7 @@ static spf_status choose_pack(spf_rules *rules, const spf_trace *trace, size_t *
     SPF_TRY(find_best(rules->tops, trace, best, error));
     if (*best < SPF_COUNT(packs))
         return SPF_OK;
-    const char *name = trace->sources.count ? spf_trace_source(trace, 0).name : "capture";
+    const char *name = spf_trace_name(trace);
     if (trace->spans.count == 0)
         return SPF_FAIL(error, SPF_ERR_FORMAT, "%s: there are no spans to sort into phases", name);
     spf_set_error(error, SPF_ERR_FORMAT,

@@ -29,7 +29,8 @@ static bool summarize(const spf_phases *phases, spf_cell_summary *summary, int64
     }
     size_t first = spf_first_compared_run(phases);
     size_t count = ledger->runs.count - first;
-    spf_select_percentiles(phases->trace->store, selves + first, count, spread_percents, SPF_SPREAD_COUNT);
+    spf_select_percentiles(phases->trace->store, selves + first, count, spread_percents,
+                           SPF_SPREAD_COUNT);
     for (size_t i = 0; i < SPF_SPREAD_COUNT; i++)
         summary->spread[i] = spf_percentile(selves + first, count, spread_percents[i]);
     return is_present;
@@ -58,18 +59,18 @@ static const struct {
 } summary_columns[] = {
     {{"layer", SPF_COLUMN_TEXT}, 0},
     {{"phase", SPF_COLUMN_TEXT}, 0},
-    {{"count", SPF_COLUMN_INTEGER}, SPF_SUMMARY_SUMS},
-    {{"total_ns", SPF_COLUMN_DURATION}, SPF_SUMMARY_SUMS},
-    {{"self_ns", SPF_COLUMN_DURATION}, SPF_SUMMARY_SUMS},
-    {{"running_ns", SPF_COLUMN_DURATION}, SPF_SUMMARY_SPLIT},
-    {{"runnable_ns", SPF_COLUMN_DURATION}, SPF_SUMMARY_SPLIT},
-    {{"sleeping_ns", SPF_COLUMN_DURATION}, SPF_SUMMARY_SPLIT},
-    {{"min_ns", SPF_COLUMN_DURATION}, SPF_SUMMARY_SPREAD},
-    {{"p25_ns", SPF_COLUMN_DURATION}, SPF_SUMMARY_SPREAD},
-    {{"median_ns", SPF_COLUMN_DURATION}, SPF_SUMMARY_SPREAD},
-    {{"p75_ns", SPF_COLUMN_DURATION}, SPF_SUMMARY_SPREAD},
-    {{"p95_ns", SPF_COLUMN_DURATION}, SPF_SUMMARY_SPREAD},
-    {{"max_ns", SPF_COLUMN_DURATION}, SPF_SUMMARY_SPREAD},
+    {{"count", SPF_COLUMN_INTEGER}, SPF_SHOWS_SUMS},
+    {{"total_ns", SPF_COLUMN_DURATION}, SPF_SHOWS_SUMS},
+    {{"self_ns", SPF_COLUMN_DURATION}, SPF_SHOWS_SUMS},
+    {{"running_ns", SPF_COLUMN_DURATION}, SPF_SHOWS_SPLIT},
+    {{"runnable_ns", SPF_COLUMN_DURATION}, SPF_SHOWS_SPLIT},
+    {{"sleeping_ns", SPF_COLUMN_DURATION}, SPF_SHOWS_SPLIT},
+    {{"min_ns", SPF_COLUMN_DURATION}, SPF_SHOWS_SPREAD},
+    {{"p25_ns", SPF_COLUMN_DURATION}, SPF_SHOWS_SPREAD},
+    {{"median_ns", SPF_COLUMN_DURATION}, SPF_SHOWS_SPREAD},
+    {{"p75_ns", SPF_COLUMN_DURATION}, SPF_SHOWS_SPREAD},
+    {{"p95_ns", SPF_COLUMN_DURATION}, SPF_SHOWS_SPREAD},
+    {{"max_ns", SPF_COLUMN_DURATION}, SPF_SHOWS_SPREAD},
 };
 
 static void fill_summary_row(const spf_ledger_shape *shape, const spf_cell_summary *summary,
@@ -86,8 +87,8 @@ static void fill_summary_row(const spf_ledger_shape *shape, const spf_cell_summa
         *cells++ = spf_integer_cell(summary->spread[i]);
 }
 
-spf_status spf_summary_table(const spf_phases *phases, const spf_cell_summaries *summaries,
-                             unsigned parts, spf_table **table, spf_error *error)
+spf_status spf_cell_summary_table(const spf_phases *phases, const spf_cell_summaries *summaries,
+                                  unsigned parts, spf_table **table, spf_error *error)
 {
     spf_column columns[SPF_COUNT(summary_columns)];
     size_t picked[SPF_COUNT(summary_columns)];
@@ -184,7 +185,7 @@ spf_status spf_phases_table(const spf_phases *phases, spf_phases_view view, spf_
     spf_cell_summaries summaries = {0};
     spf_status status = spf_summarize_cells(phases, &summaries, error);
     if (status == SPF_OK)
-        status = spf_summary_table(phases, &summaries, ~0U, table, error);
+        status = spf_cell_summary_table(phases, &summaries, ~0U, table, error);
     SPF_FREE(summaries);
     return status;
 }

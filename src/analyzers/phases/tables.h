@@ -45,18 +45,18 @@ static inline spf_cell spf_share_cell(const spf_phases *phases, int64_t time)
     return covered ? spf_real_cell(100 * (double)time / (double)covered) : SPF_EMPTY_CELL;
 }
 
-/* The list starts as all zero. Free its items even if this fails. */
+/* The list starts as all zero. Free it even if this fails. */
 spf_status spf_summarize_cells(const spf_phases *phases, spf_cell_summaries *summaries,
                                spf_error *error);
 
-enum spf_summary_part {
-    SPF_SUMMARY_SUMS = 1 << 0,
-    SPF_SUMMARY_SPLIT = 1 << 1,
-    SPF_SUMMARY_SPREAD = 1 << 2,
+enum spf_cell_summary_part {
+    SPF_SHOWS_SUMS = 1 << 0,
+    SPF_SHOWS_SPLIT = 1 << 1,
+    SPF_SHOWS_SPREAD = 1 << 2,
 };
 
-spf_status spf_summary_table(const spf_phases *phases, const spf_cell_summaries *summaries,
-                             unsigned parts, spf_table **table, spf_error *error);
+spf_status spf_cell_summary_table(const spf_phases *phases, const spf_cell_summaries *summaries,
+                                  unsigned parts, spf_table **table, spf_error *error);
 spf_status spf_unclaimed_table(const spf_phases *phases, size_t most_rows, spf_table **table,
                                spf_error *error);
 

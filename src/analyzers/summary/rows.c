@@ -1,6 +1,7 @@
 /* Gathering rows, and telling their keys from their figures. */
 #include <math.h>
 
+#include "analyzers/cells.h"
 #include "analyzers/sorted_table.h"
 #include "analyzers/summary/summary.h"
 #include "base/budget.h"
@@ -29,13 +30,13 @@ static spf_summary_role role_of(spf_text name)
 {
     if (is_among(name, "name category process thread track layer phase region counter unit "
                        "dataset source cause kind"))
-        return SPF_ROLE_KEY;
+        return SPF_SUMMARY_KEY;
     if (is_among(name, "run pid tid cpu state hitch") || spf_starts_with(name, SPF_TEXT("arg:")))
-        return SPF_ROLE_ID;
+        return SPF_SUMMARY_ID;
     if (is_among(name, "ts_ns start_ns end_ns depth args format standing basis jank pipelines "
                        "hashes uncertain"))
-        return SPF_ROLE_DETAIL;
-    return type_of(name) == SPF_COLUMN_REAL ? SPF_ROLE_OPEN : SPF_ROLE_METRIC;
+        return SPF_SUMMARY_DETAIL;
+    return type_of(name) == SPF_COLUMN_REAL ? SPF_SUMMARY_OPEN : SPF_SUMMARY_METRIC;
 }
 
 spf_status spf_summary_create(const spf_summary_options *options, spf_summary **summary,
@@ -56,7 +57,7 @@ spf_status spf_summary_create(const spf_summary_options *options, spf_summary **
         spf_summary_free(self);
         return spf_fail_memory(error);
     }
-    self->roles[0] = SPF_ROLE_DETAIL;
+    self->roles[0] = SPF_SUMMARY_DETAIL;
     *summary = self;
     return SPF_OK;
 }
@@ -67,7 +68,7 @@ void spf_summary_free(spf_summary *summary)
         return;
     spf_pool_destroy(summary->files.pool);
     spf_spool_free(summary->rows);
-    free(summary->tables.items);
+    SPF_FREE(summary->tables);
     spf_buffer_free(&summary->scratch);
     free(summary);
 }
@@ -103,7 +104,7 @@ spf_status spf_summary_add_heading(spf_summary *summary, spf_summary_source *sou
         column = summary->rows->table.column_count;
         SPF_TRY(spf_spool_add_column(summary->rows, name, type_of(name), error));
         /* Data frames save their row numbers under no heading. */
-        summary->roles[column] = name.length ? role_of(name) : SPF_ROLE_DETAIL;
+        summary->roles[column] = name.length ? role_of(name) : SPF_SUMMARY_DETAIL;
     }
     if (source->count == SPF_MAX_COLUMNS)
         return SPF_FAIL(error, SPF_ERR_LIMIT, "a table has at most %d columns", SPF_MAX_COLUMNS);
@@ -137,8 +138,8 @@ static spf_status check_figure(spf_summary *self, size_t column, spf_text cell, 
     double number;
     if (spf_summary_number(heading, cell, &number))
         self->has_fraction[column] |= floor(number) < number;
-    else if (self->roles[column] == SPF_ROLE_OPEN)
-        self->roles[column] = SPF_ROLE_KEY;
+    else if (self->roles[column] == SPF_SUMMARY_OPEN)
+        self->roles[column] = SPF_SUMMARY_KEY;
     else
         return SPF_FAIL(error, SPF_ERR_FORMAT, "%s is '%.*s', which is no number", heading->name,
                         SPF_TEXT_ARGS(cell));
@@ -169,7 +170,7 @@ spf_status spf_summary_add_row(spf_summary *summary, const spf_summary_source *s
         size_t column = source->columns[i];
         spf_text cell = spf_csv_without_guard(cells[i]);
         spf_summary_role role = summary->roles[column];
-        if (role == SPF_ROLE_OPEN || role == SPF_ROLE_METRIC)
+        if (role == SPF_SUMMARY_OPEN || role == SPF_SUMMARY_METRIC)
             SPF_TRY(check_figure(summary, column, cell, error));
         if (column == 0)
             file = cell;
@@ -184,16 +185,6 @@ spf_status spf_summary_add_row(spf_summary *summary, const spf_summary_source *s
     return spf_store_status(summary->rows->table.store, error);
 }
 
-/* Args are left out, as they are details. */
-static spf_text text_of(const spf_cell *cell, char room[SPF_NUMBER_ROOM])
-{
-    if (cell->kind == SPF_CELL_INTEGER)
-        return spf_text_between(room, spf_put_int(room, cell->integer));
-    if (cell->kind == SPF_CELL_REAL)
-        return spf_text_between(room, spf_put_real(room, cell->real));
-    return cell->kind == SPF_CELL_TEXT && cell->text.length ? cell->text : SPF_TEXT("");
-}
-
 spf_status spf_summary_add(spf_summary *summary, const spf_table *table, const char *file,
                            spf_error *error)
 {
@@ -206,7 +197,7 @@ spf_status spf_summary_add(spf_summary *summary, const spf_table *table, const c
         char rooms[SPF_MAX_COLUMNS][SPF_NUMBER_ROOM];
         spf_text texts[SPF_MAX_COLUMNS];
         for (size_t i = 0; i < source.count; i++)
-            texts[i] = text_of(&cells[i], rooms[i]);
+            texts[i] = spf_cell_text(&cells[i], rooms[i]);
         SPF_TRY(spf_summary_add_row(summary, &source, texts, error));
     }
     return SPF_OK;
@@ -256,11 +247,11 @@ spf_status spf_summary_choose(const spf_summary *summary, spf_column_list *keys,
     SPF_TRY(list_named(summary, options->metrics ? options->metrics : "", metrics, error));
     for (size_t i = 1; i < summary->rows->table.column_count; i++) {
         spf_summary_role role = summary->roles[i];
-        bool is_figure = role == SPF_ROLE_OPEN || role == SPF_ROLE_METRIC;
-        if (role == SPF_ROLE_KEY && is_listed(metrics, i))
+        bool is_figure = role == SPF_SUMMARY_OPEN || role == SPF_SUMMARY_METRIC;
+        if (role == SPF_SUMMARY_KEY && is_listed(metrics, i))
             return SPF_FAIL(error, SPF_ERR_USAGE, "the column '%s' holds text, so it is no metric",
                             summary->rows->table.columns[i].name);
-        if (is_listed(keys, i) || is_listed(metrics, i) || role == SPF_ROLE_DETAIL)
+        if (is_listed(keys, i) || is_listed(metrics, i) || role == SPF_SUMMARY_DETAIL)
             continue;
         if (is_figure && !options->metrics)
             metrics->items[metrics->count++] = i;

@@ -9,11 +9,11 @@
 #include "spanfold/summary.h"
 
 typedef enum spf_summary_role {
-    SPF_ROLE_OPEN,   /* a metric, unless some cell is no number: then a key */
-    SPF_ROLE_METRIC, /* a cell that is no number is an error */
-    SPF_ROLE_KEY,
-    SPF_ROLE_ID,     /* a key that holds numbers */
-    SPF_ROLE_DETAIL, /* nothing to compare across files, such as a timestamp */
+    SPF_SUMMARY_OPEN,   /* a metric, unless some cell is no number: then a key */
+    SPF_SUMMARY_METRIC, /* a cell that is no number is an error */
+    SPF_SUMMARY_KEY,
+    SPF_SUMMARY_ID,     /* a key that holds numbers */
+    SPF_SUMMARY_DETAIL, /* nothing to compare across files, such as a timestamp */
 } spf_summary_role;
 
 struct spf_summary {

@@ -159,7 +159,7 @@ static void put_keys(summarizing *self, uint32_t group)
         spf_text key = take_key(&at);
         char *room = self->rooms[i];
         int64_t id;
-        bool is_id = self->summary->roles[self->keys.items[i]] != SPF_ROLE_KEY &&
+        bool is_id = self->summary->roles[self->keys.items[i]] != SPF_SUMMARY_KEY &&
                      spf_parse_int(key, &id) &&
                      spf_text_equals(key, spf_text_between(room, spf_put_int(room, id)));
         self->cells[i] = key.length ? spf_text_cell(key) : SPF_EMPTY_CELL;
@@ -311,10 +311,10 @@ spf_status spf_summarize(const spf_summary *summary, spf_time_shower *show_time,
     else
         spf_spool_free(self->result);
     SPF_FREE(self->order);
-    free(self->place_of_file.items);
-    free(self->files.items);
+    SPF_FREE(self->place_of_file);
+    SPF_FREE(self->files);
     SPF_FREE(self->tallies);
-    free(self->values.items);
+    SPF_FREE(self->values);
     spf_buffer_free(&self->text);
     spf_rows_free(&self->last_rows);
     spf_rows_free(&self->rows_before);

@@ -140,7 +140,7 @@ typedef struct spf_resolver {
     SPF_ARRAY(spf_track_progress) tracks;
     SPF_ARRAY(spf_cpu_progress) cpus;
 
-    SPF_ARRAY(spf_gaps) gaps; /* by machine */
+    SPF_ARRAY(spf_gaps) gaps; /* two for each machine: see losses.c */
     bool has_losses;
 
     spf_span_ref last_span;

@@ -293,7 +293,7 @@ void spf_finish_tasks(spf_resolver *resolver)
             thread->process = (uint32_t)spf_map_get(&resolver->processes_by_pid, thread->machine,
                                                     (uint64_t)thread->tid);
         spf_process *process = &trace->processes.items[thread->process];
-        if (thread->process && process->pid == thread->tid && !process->name &&
+        if (spf_is_main_thread(trace, thread) && !process->name &&
             thread->name_rank <= SPF_RANK_KERNEL) {
             process->name = thread->name;
             process->name_rank = thread->name_rank;

@@ -20,8 +20,8 @@ static bool find_cycles(const spf_arm_log *log, const spf_profile_report *report
 {
     bool found = spf_npu_cycles(report, cycles);
     *cycles = found ? *cycles : 0;
-    const spf_figure *cpu = spf_figure_in_role(report, SPF_FIGURE_CPU_ACTIVE);
-    const spf_figure *npu = spf_figure_in_role(report, SPF_FIGURE_NPU_ACTIVE);
+    const spf_profile_figure *cpu = spf_figure_in_role(report, SPF_FIGURE_CPU_ACTIVE);
+    const spf_profile_figure *npu = spf_figure_in_role(report, SPF_FIGURE_NPU_ACTIVE);
     uint64_t both;
     if (cpu && npu && !spf_figure_in_role(report, SPF_FIGURE_CPU_TOTAL) &&
         !__builtin_add_overflow(cpu->total, npu->total, &both))
@@ -29,7 +29,7 @@ static bool find_cycles(const spf_arm_log *log, const spf_profile_report *report
     /* Other counters come second, as one dialect calls bus beats "cycles". */
     bool has_known = found || cpu || npu || spf_figure_in_role(report, SPF_FIGURE_CPU_TOTAL);
     for (size_t i = 0; i < report->count; i++) {
-        const spf_figure *figure = &report->figures[i];
+        const spf_profile_figure *figure = &report->figures[i];
         if (has_known ? figure->role != SPF_FIGURE_OTHER
                       : spf_text_equals(text_of(log, figure->unit), SPF_TEXT("cycles"))) {
             *cycles = SPF_MAX(*cycles, figure->total);
@@ -61,7 +61,7 @@ static void add_args(const spf_arm_log *log, const spf_profile_report *report)
         spf_args_add_natural(&sink->args, spf_sink_name(sink, SPF_TEXT("samples")), SPF_ARG_UINT,
                              report->samples);
     for (size_t i = 0; i < report->count; i++) {
-        const spf_figure *figure = &report->figures[i];
+        const spf_profile_figure *figure = &report->figures[i];
         /* Both come from one line, and repairing UTF-8 at most triples a length. */
         char key[3 * SPF_ARM_LINE_ROOM];
         char *end = spf_put_text(key, text_of(log, figure->counter));

@@ -118,11 +118,11 @@ static bool belongs(const spf_arm_reports *self, const spf_arm_line *line)
            (self->lines_between == 0 || (is_long && line->is_tagged));
 }
 
-static spf_figure figure_of(const spf_arm_reports *self, const spf_arm_line *line)
+static spf_profile_figure figure_of(const spf_arm_reports *self, const spf_arm_line *line)
 {
     bool is_long = line->kind == SPF_ARM_STATISTICS;
     double error = error_of(line->mean);
-    return (spf_figure){
+    return (spf_profile_figure){
         .counter = spf_sink_name(self->log->sink, line->name),
         .unit = spf_sink_name(self->log->sink, line->unit),
         .role = line->role,
@@ -154,15 +154,16 @@ static ending judge_ending(const spf_arm_reports *self, const spf_arm_line *line
     /* A long line that is cut after its total looks like a short one. */
     if (self->stated_samples > 1)
         return CUT;
-    const spf_figure *active = spf_figure_in_role(&self->report, SPF_FIGURE_NPU_ACTIVE);
-    const spf_figure *idle = spf_figure_in_role(&self->report, SPF_FIGURE_NPU_IDLE);
+    const spf_profile_figure *active = spf_figure_in_role(&self->report, SPF_FIGURE_NPU_ACTIVE);
+    const spf_profile_figure *idle = spf_figure_in_role(&self->report, SPF_FIGURE_NPU_IDLE);
     if (line->role != SPF_FIGURE_NPU_TOTAL || !active || !idle)
         return IN_DOUBT;
     return (double)line->total * 2 > (double)active->total + (double)idle->total ? WHOLE : CUT;
 }
 
 /* A counter comes once in a report, and in one form. Otherwise a heading is missing. */
-static bool continues_report(const spf_arm_reports *self, const spf_figure *figure, bool is_long)
+static bool continues_report(const spf_arm_reports *self, const spf_profile_figure *figure,
+                             bool is_long)
 {
     for (size_t i = 0; i < self->report.count; i++)
         if (self->report.figures[i].counter == figure->counter &&
@@ -175,7 +176,7 @@ static bool continues_report(const spf_arm_reports *self, const spf_figure *figu
 static bool add_figure(spf_arm_reports *self, const spf_arm_line *line)
 {
     spf_profile_report *report = &self->report;
-    spf_figure figure = figure_of(self, line);
+    spf_profile_figure figure = figure_of(self, line);
     bool is_long = line->kind == SPF_ARM_STATISTICS;
     if (!figure.has_min || !figure.has_max) {
         if (!line->is_first_form || line->role == SPF_FIGURE_NPU_ACTIVE) {

@@ -80,7 +80,7 @@ spf_name spf_chrome_join(spf_chrome_decoder *decoder, spf_name first, const char
                          spf_name second);
 
 static inline const spf_json_value *spf_chrome_field(const spf_chrome_decoder *decoder,
-                                                     spf_field field)
+                                                     spf_event_field field)
 {
     return spf_field_of(&decoder->parser.event, field);
 }

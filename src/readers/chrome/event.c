@@ -9,13 +9,13 @@ bool spf_is_data_key(spf_text key)
            spf_text_equals(key, SPF_TEXT("androidProcessDump"));
 }
 
-static spf_field field_named(spf_text key)
+static spf_event_field field_named(spf_text key)
 {
 #define AS_KEY(id, key) [SPF_FIELD_##id] = {key, sizeof(key) - 1},
     static const spf_text keys[] = {SPF_CHROME_FIELDS(AS_KEY)};
     for (size_t field = SPF_FIELD_OTHER + 1; field < SPF_COUNT(keys); field++)
         if (spf_text_equals(key, keys[field]))
-            return (spf_field)field;
+            return (spf_event_field)field;
     return spf_is_data_key(key) ? SPF_FIELD_OF_DOCUMENT : SPF_FIELD_OTHER;
 }
 
@@ -129,8 +129,8 @@ static __attribute__((noinline)) bool make_room(spf_event_parser *parser, spf_me
 }
 
 /* Adds a member, and moves `*at` to the first byte of its value. NULL on failure. */
-static inline spf_member *start_member(spf_event_parser *parser, spf_members *members,
-                                       const spf_lead_in *lead_in, const char **at)
+static inline spf_event_member *start_member(spf_event_parser *parser, spf_members *members,
+                                             const spf_lead_in *lead_in, const char **at)
 {
     const char *end = parser->scanner.end;
     /* A lead-in that was guessed may lack some of the white space here. */
@@ -142,7 +142,7 @@ static inline spf_member *start_member(spf_event_parser *parser, spf_members *me
     }
     if (members->count == members->capacity && !make_room(parser, members))
         return NULL;
-    spf_member *member = &members->items[members->count++];
+    spf_event_member *member = &members->items[members->count++];
     member->key = lead_in->key;
     member->field = lead_in->field;
     return member;
@@ -157,7 +157,7 @@ static const char *parse_args(spf_event_parser *parser, const char *start, spf_j
             return NULL;
         if (lead_in->field == SPF_FIELD_CLOSER)
             break;
-        spf_member *arg = start_member(parser, &parser->event.args, lead_in, &at);
+        spf_event_member *arg = start_member(parser, &parser->event.args, lead_in, &at);
         if (!arg || !(at = spf_json_scan_value(&parser->scanner, at, &arg->value)))
             return NULL;
     }
@@ -181,7 +181,7 @@ static const char *parse_members(spf_event_parser *parser, const char *start)
             break;
         }
         event->places[field] = (uint32_t)event->members.count;
-        spf_member *member = start_member(parser, &event->members, lead_in, &at);
+        spf_event_member *member = start_member(parser, &event->members, lead_in, &at);
         if (!member)
             return NULL;
         at = field == SPF_FIELD_ARGS && *at == '{'
@@ -215,8 +215,8 @@ const char *spf_parse_event(spf_event_parser *parser, const char *at, const char
 
 void spf_event_parser_free(spf_event_parser *parser)
 {
-    free(parser->event.members.items);
-    free(parser->event.args.items);
+    SPF_FREE(parser->event.members);
+    SPF_FREE(parser->event.args);
     spf_buffer_free(&parser->scanner.scratch);
 }
 

@@ -34,22 +34,22 @@
     X(LOG, "spf_log")
 
 #define SPF_AS_FIELD(id, key) SPF_FIELD_##id,
-typedef enum spf_field {
+typedef enum spf_event_field {
     SPF_FIELD_OTHER,
     SPF_CHROME_FIELDS(SPF_AS_FIELD)
     SPF_FIELD_OF_DOCUMENT, /* a key that shows the object to be a whole trace, and no event */
     SPF_FIELD_CLOSER,      /* not a key, but the end of the object */
-} spf_field;
+} spf_event_field;
 
 #define SPF_BIT(field) (1U << SPF_FIELD_##field)
 
-typedef struct spf_member {
+typedef struct spf_event_member {
     spf_json_value value;
     spf_name key;
     uint8_t field;
-} spf_member;
+} spf_event_member;
 
-typedef SPF_ARRAY(spf_member) spf_members;
+typedef SPF_ARRAY(spf_event_member) spf_members;
 
 /* An event may have this many keys, and as many args. */
 #define SPF_CHROME_MAX_MEMBERS ((size_t)1 << 20)
@@ -64,7 +64,8 @@ typedef struct spf_chrome_event {
 } spf_chrome_event;
 
 /* NULL if it is absent or null. */
-static inline const spf_json_value *spf_field_of(const spf_chrome_event *event, spf_field field)
+static inline const spf_json_value *spf_field_of(const spf_chrome_event *event,
+                                                 spf_event_field field)
 {
     return event->fields >> field & 1 ? &event->members.items[event->places[field]].value : NULL;
 }

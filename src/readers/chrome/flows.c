@@ -51,7 +51,7 @@ void spf_chrome_emit_flow(spf_chrome_decoder *decoder, int64_t ts, char phase)
     spf_emit(decoder->sink, record);
 }
 
-static bool is_set(const spf_chrome_decoder *decoder, spf_field field)
+static bool is_set(const spf_chrome_decoder *decoder, spf_event_field field)
 {
     const spf_json_value *value = spf_chrome_field(decoder, field);
     return value && spf_json_is_true(value);
@@ -80,7 +80,8 @@ static spf_args listed_args(spf_chrome_decoder *decoder, const spf_json_value *o
 }
 
 /* Our own writer's list of ids, or of [id, name, category] and perhaps args. */
-static void emit_arrows(spf_chrome_decoder *decoder, int64_t ts, spf_field field, uint8_t flags)
+static void emit_arrows(spf_chrome_decoder *decoder, int64_t ts, spf_event_field field,
+                        uint8_t flags)
 {
     spf_json_scanner *scanner = &decoder->parser.scanner;
     const spf_json_value *list = spf_chrome_field(decoder, field);

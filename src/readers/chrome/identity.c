@@ -69,7 +69,7 @@ static __attribute__((noinline)) task_id unusual_id(spf_chrome_decoder *decoder,
     return id;
 }
 
-static inline task_id id_in(spf_chrome_decoder *decoder, spf_field field, spf_key_type type,
+static inline task_id id_in(spf_chrome_decoder *decoder, spf_event_field field, spf_key_type type,
                             int64_t absent)
 {
     const spf_json_value *value = spf_chrome_field(decoder, field);
@@ -81,7 +81,7 @@ static inline task_id id_in(spf_chrome_decoder *decoder, spf_field field, spf_ke
 }
 
 /* Our writer gives the true id where it had to show another. Null means that there is none. */
-static inline void take_true_id(const spf_chrome_event *event, spf_field field, task_id *id)
+static inline void take_true_id(const spf_chrome_event *event, spf_event_field field, task_id *id)
 {
     if (!(event->written >> field & 1))
         return;

@@ -22,7 +22,7 @@ static bool is_end(const spf_record *record)
     return record->kind == SPF_RECORD_END || record->kind == SPF_RECORD_ASYNC_END;
 }
 
-static bool field_is(const spf_chrome_decoder *decoder, spf_field field, char letter)
+static bool field_is(const spf_chrome_decoder *decoder, spf_event_field field, char letter)
 {
     const spf_json_value *value = spf_chrome_field(decoder, field);
     return value && value->text.length && value->text.data[0] == letter;
@@ -34,7 +34,8 @@ static bool is_within_limit(int64_t ns)
 }
 
 /* A begin and its end both have a thread time, and their args are joined. */
-static spf_name marked_key(spf_chrome_decoder *decoder, const spf_member *member, bool is_of_end)
+static spf_name marked_key(spf_chrome_decoder *decoder, const spf_event_member *member,
+                           bool is_of_end)
 {
     bool is_end_time = is_of_end && member->field == SPF_FIELD_TTS;
     spf_name marked = (spf_name)spf_map_get(&decoder->marked_keys, member->key, is_end_time);
@@ -61,7 +62,7 @@ static spf_args args_of(spf_chrome_decoder *decoder, uint32_t used, bool is_of_e
     if (!whole || spf_json_is_object(whole))
         used |= SPF_BIT(ARGS);
     for (size_t i = 0; event->written & ~used && i < event->members.count; i++) {
-        const spf_member *member = &event->members.items[i];
+        const spf_event_member *member = &event->members.items[i];
         if (!(used >> member->field & 1))
             spf_json_add_arg(scanner, args, marked_key(decoder, member, is_of_end), &member->value);
     }

@@ -375,8 +375,8 @@ static void free_state(void *own)
     decoder_state *state = own;
     spf_syscalls_free(&state->syscalls);
     spf_buffer_free(&state->unquoted);
-    free(state->line_ends.items);
-    free(state->steps.items);
+    SPF_FREE(state->line_ends);
+    SPF_FREE(state->steps);
 }
 
 static bool shows_graph(spf_text head)
@@ -408,8 +408,7 @@ static int probe(spf_text head)
 
 static spf_status read_dialect(const spf_reading *reading, dialect form, spf_error *error)
 {
-    spf_text head = spf_input_peek(reading->input, SPF_PROBE_SIZE);
-    head.length = SPF_MIN(head.length, SPF_PROBE_SIZE);
+    spf_text head = spf_peek_head(reading->input);
     form.time_shift = reading->time_shift;
     form.start = spf_input_offset(reading->input);
     form.ending = spf_line_ending(head);

@@ -28,8 +28,8 @@ void spf_block_clear(spf_block *block)
 void spf_block_free(spf_block *block)
 {
     spf_buffer_free(&block->bytes);
-    free(block->packets.items);
-    free(block->damage.items);
+    SPF_FREE(block->packets);
+    SPF_FREE(block->damage);
 }
 
 bool spf_block_pad(spf_block *block)

@@ -346,15 +346,15 @@ void spf_machine_free(spf_machine *machine)
     for (size_t i = 0; i < machine->sequences.count; i++) {
         spf_sequence *sequence = machine->sequences.items[i];
         clear_sequence(sequence, &retired);
-        free(sequence->extra_tracks[0].items);
-        free(sequence->extra_tracks[1].items);
-        free(sequence->sum_values.items);
+        SPF_FREE(sequence->extra_tracks[0]);
+        SPF_FREE(sequence->extra_tracks[1]);
+        SPF_FREE(sequence->sum_values);
         free(sequence);
     }
     spf_interned_free_retired(&retired);
-    free(machine->sequences.items);
-    free(machine->gpu_counters.items);
-    free(machine->cpus.items);
+    SPF_FREE(machine->sequences);
+    SPF_FREE(machine->gpu_counters);
+    SPF_FREE(machine->cpus);
     spf_map_free(&machine->sequences_by_id);
     spf_map_free(&machine->frames.expected);
     spf_map_free(&machine->frames.skipped);

@@ -45,17 +45,6 @@ static spf_status read_block(spf_packet_stream *stream, spf_block *block, spf_er
     return block->bytes.failed || stream->leftover.failed ? spf_fail_memory(error) : SPF_OK;
 }
 
-static spf_status read_memory(void *context, char *out, size_t capacity, size_t *length,
-                              spf_error *error)
-{
-    (void)error;
-    spf_text *rest = context;
-    *length = SPF_MIN(capacity, rest->length);
-    memcpy(out, rest->data, *length);
-    *rest = spf_text_after(*rest, *length);
-    return SPF_OK;
-}
-
 static spf_status drain(spf_input *input, spf_buffer *out, const char **damage, spf_error *error)
 {
     for (size_t length = SPF_CHUNK_SIZE; length == SPF_CHUNK_SIZE;) {
@@ -92,7 +81,7 @@ spf_status spf_block_decompress(spf_block *block, spf_text packed, uint64_t offs
     spf_input *outer = NULL;
     spf_input *inner = NULL;
     const char *damage = NULL;
-    SPF_TRY(spf_input_create("packet", (spf_byte_source){&rest, read_memory, NULL}, &outer, error));
+    SPF_TRY(spf_input_create("packet", spf_memory_source(&rest), &outer, error));
     spf_status status = open_decoder(outer, packed, &inner, error);
     if (status == SPF_OK) {
         status = drain(inner, &block->bytes, &damage, error);
@@ -178,7 +167,7 @@ static spf_status unpack(spf_block *block, const spf_packet *packets, size_t cou
 typedef struct batch_work {
     spf_packet_stream *stream;
     size_t taken;
-    size_t index_in_slot[SPF_MAX_THREADS + 2];
+    size_t index_in_slot[SPF_MAX_SLOTS];
 } batch_work;
 
 static spf_status take_of_batch(void *context, unsigned slot, bool *is_last, spf_error *error)

@@ -87,12 +87,12 @@ void spf_worker_destroy(spf_worker *worker)
     spf_sink_destroy(worker->sink);
     spf_buffer_free(&worker->text);
     spf_buffer_free(&worker->json);
-    free(worker->names.items);
+    SPF_FREE(worker->names);
     free_scratch(worker->scratch);
     spf_map_free(&worker->memo);
     for (size_t i = 0; i < worker->event_kinds.count; i++)
         free(worker->event_kinds.items[i]);
-    free(worker->event_kinds.items);
+    SPF_FREE(worker->event_kinds);
     free(worker);
 }
 

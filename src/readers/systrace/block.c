@@ -5,7 +5,7 @@
 #define END_TAG SPF_TEXT("</script>")
 #define WINDOW ((size_t)64 * 1024)
 
-void spf_block_advance(spf_block *block, spf_text consumed)
+void spf_block_advance(spf_page_block *block, spf_text consumed)
 {
     /* Counted in bytes, a piece at a time, so that the compiler uses vectors. */
     for (size_t start = 0; start < consumed.length; start += 224) {
@@ -22,12 +22,12 @@ void spf_block_advance(spf_block *block, spf_text consumed)
     spf_input_skip(block->page, consumed.length);
 }
 
-static char byte_before(const spf_block *block, spf_text text, size_t at, size_t back)
+static char byte_before(const spf_page_block *block, spf_text text, size_t at, size_t back)
 {
     return (char)(at >= back ? text.data[at - back] : block->last[2 + at - back]);
 }
 
-static bool is_end_tag(const spf_block *block, spf_text text, size_t at)
+static bool is_end_tag(const spf_page_block *block, spf_text text, size_t at)
 {
     if (!spf_starts_with(spf_text_after(text, at), END_TAG))
         return false;
@@ -37,7 +37,7 @@ static bool is_end_tag(const spf_block *block, spf_text text, size_t at)
 }
 
 /* The next of the element's bytes, not yet consumed; empty at its end. */
-static spf_text peek_contents(spf_block *block, size_t capacity)
+static spf_text peek_contents(spf_page_block *block, size_t capacity)
 {
     if (block->is_closed)
         return SPF_TEXT("");
@@ -58,14 +58,14 @@ static spf_text peek_contents(spf_block *block, size_t capacity)
     return (spf_text){text.data, length};
 }
 
-void spf_block_skip_rest(spf_block *block)
+void spf_block_skip_rest(spf_page_block *block)
 {
     while (!block->is_closed)
         spf_block_advance(block, peek_contents(block, WINDOW));
 }
 
 /* To its reader, a block that the page's end cuts off is damaged: the last line may be a part. */
-static spf_status end_contents(const spf_block *block, spf_error *error)
+static spf_status end_contents(const spf_page_block *block, spf_error *error)
 {
     SPF_TRY(spf_input_status(block->page, error));
     return block->is_cut_short ? SPF_FAIL(error, SPF_ERR_FORMAT, "the page is cut short") : SPF_OK;
@@ -74,7 +74,7 @@ static spf_status end_contents(const spf_block *block, spf_error *error)
 static spf_status read_text(void *context, char *out, size_t capacity, size_t *length,
                             spf_error *error)
 {
-    spf_block *block = context;
+    spf_page_block *block = context;
     spf_text text = peek_contents(block, capacity);
     memcpy(out, text.data, text.length);
     *length = text.length;
@@ -97,7 +97,7 @@ static int base64_value(char c)
 static spf_status read_base64(void *context, char *out, size_t capacity, size_t *length,
                               spf_error *error)
 {
-    spf_block *block = context;
+    spf_page_block *block = context;
     int8_t values[256];
     for (size_t i = 0; i < sizeof values; i++)
         values[i] = (int8_t)base64_value((char)i);
@@ -125,12 +125,12 @@ static spf_status read_base64(void *context, char *out, size_t capacity, size_t 
     return decoded ? SPF_OK : end_contents(block, error);
 }
 
-spf_byte_source spf_block_text(spf_block *block)
+spf_byte_source spf_block_text(spf_page_block *block)
 {
     return (spf_byte_source){block, read_text, NULL};
 }
 
-spf_byte_source spf_block_base64(spf_block *block)
+spf_byte_source spf_block_base64(spf_page_block *block)
 {
     return (spf_byte_source){block, read_base64, NULL};
 }

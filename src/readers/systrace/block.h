@@ -5,7 +5,7 @@
 #include "io/input.h"
 
 /* Starts as {page, lines}, with the page just inside the element. */
-typedef struct spf_block {
+typedef struct spf_page_block {
     spf_input *page;
     uint64_t lines; /* of the page, consumed so far */
     /* Nothing escapes an end tag in a marker, so one in kernel text counts only after a gap. */
@@ -15,15 +15,15 @@ typedef struct spf_block {
     char last[2]; /* the bytes before the page's next */
     uint32_t base64_bits;
     unsigned base64_bit_count;
-} spf_block;
+} spf_page_block;
 
-spf_byte_source spf_block_text(spf_block *block);
-spf_byte_source spf_block_base64(spf_block *block);
+spf_byte_source spf_block_text(spf_page_block *block);
+spf_byte_source spf_block_base64(spf_page_block *block);
 
 /* Consumes bytes that the page's last peek gave. */
-void spf_block_advance(spf_block *block, spf_text consumed);
+void spf_block_advance(spf_page_block *block, spf_text consumed);
 
 /* Leaves the page at the end tag. */
-void spf_block_skip_rest(spf_block *block);
+void spf_block_skip_rest(spf_page_block *block);
 
 #endif

@@ -44,7 +44,7 @@ static block_kind take_opening(spf_text *line)
     return kind;
 }
 
-static void skip_line(spf_block *position)
+static void skip_line(spf_page_block *position)
 {
     for (spf_text text; (text = spf_input_peek(position->page, 1)).length;) {
         const char *newline = memchr(text.data, '\n', text.length);
@@ -55,7 +55,7 @@ static void skip_line(spf_block *position)
 }
 
 /* Leaves the page just inside the next block. */
-static block_kind find_block(spf_block *position)
+static block_kind find_block(spf_page_block *position)
 {
     for (spf_text text; (text = spf_input_peek(position->page, MAX_TAG)).length;) {
         spf_text start = {text.data, SPF_MIN(text.length, MAX_TAG)};
@@ -87,13 +87,12 @@ static spf_status read_process_dump(const spf_reading *block, spf_error *error)
     return SPF_OK;
 }
 
-static spf_status read_contents(const spf_reading *block, spf_block *position, block_kind kind,
+static spf_status read_contents(const spf_reading *block, spf_page_block *position, block_kind kind,
                                 spf_error *error)
 {
     if (kind == QUOTED_BLOCK)
         return spf_read_quoted_ftrace(block, error);
-    spf_text head = spf_input_peek(block->input, SPF_PROBE_SIZE);
-    head = spf_trim_start((spf_text){head.data, SPF_MIN(head.length, SPF_PROBE_SIZE)});
+    spf_text head = spf_trim_start(spf_peek_head(block->input));
     if (!head.length)
         return spf_input_status(block->input, error);
     if (spf_starts_with(head, SPF_TEXT("PROCESS DUMP")))
@@ -111,15 +110,15 @@ static spf_status read_contents(const spf_reading *block, spf_block *position, b
     return block->read_embedded(block, block->input, 0, error);
 }
 
-static spf_status read_block(const spf_reading *page, spf_block *position, block_kind kind,
+static spf_status read_block(const spf_reading *page, spf_page_block *position, block_kind kind,
                              spf_error *error)
 {
     spf_text head = spf_trim_start(spf_input_peek(page->input, MAX_TAG));
     bool is_json = spf_starts_with(head, SPF_TEXT("{")) || spf_starts_with(head, SPF_TEXT("["));
-    *position = (spf_block){.page = page->input,
-                            .lines = position->lines,
-                            .is_kernel_text = kind != BASE64_BLOCK && !is_json,
-                            .last = {'\n', '\n'}};
+    *position = (spf_page_block){.page = page->input,
+                                 .lines = position->lines,
+                                 .is_kernel_text = kind != BASE64_BLOCK && !is_json,
+                                 .last = {'\n', '\n'}};
     spf_reading block = *page;
     block.lines_before = position->lines;
 
@@ -141,7 +140,7 @@ static spf_status read_block(const spf_reading *page, spf_block *position, block
 
 static spf_status read_page(const spf_reading *page, spf_error *error)
 {
-    spf_block position = {.page = page->input, .lines = page->lines_before};
+    spf_page_block position = {.page = page->input, .lines = page->lines_before};
     bool has_block = false;
     for (block_kind kind; (kind = find_block(&position)); has_block = true) {
         SPF_TRY(read_block(page, &position, kind, error));
@@ -169,8 +168,7 @@ static spf_status read_returns_as_newlines(void *context, char *out, size_t capa
 
 static spf_status read_page_of_any_line_ending(const spf_reading *page, spf_error *error)
 {
-    spf_text head = spf_input_peek(page->input, SPF_PROBE_SIZE);
-    head.length = SPF_MIN(head.length, SPF_PROBE_SIZE);
+    spf_text head = spf_peek_head(page->input);
     if (spf_line_ending(head) == '\n')
         return read_page(page, error);
     spf_reading mended = *page;

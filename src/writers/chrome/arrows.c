@@ -57,20 +57,6 @@ bool spf_chrome_list_arrows(spf_chrome_plan *plan, spf_trace *trace)
     return succeeded && spf_sort_stored(trace->store, ends.items, ends.count, SPF_BY_KEY);
 }
 
-static size_t first_listed(const spf_chrome_plan *plan, size_t span_row)
-{
-    size_t low = 0;
-    size_t high = plan->listed_arrow_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if ((size_t)plan->listed_arrows[middle].key < span_row)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static void add_args(const spf_chrome_plan *plan, const spf_flow *flow, spf_text lead,
                      spf_buffer *out)
 {
@@ -113,7 +99,8 @@ static void add_list(const spf_chrome_plan *plan, size_t first, size_t span_row,
 
 void spf_chrome_add_listed_arrows(const spf_chrome_plan *plan, size_t span_row, spf_buffer *out)
 {
-    size_t first = first_listed(plan, span_row);
+    size_t first =
+        spf_first_keyed_from(plan->listed_arrows, plan->listed_arrow_count, (int64_t)span_row);
     add_list(plan, first, span_row, false, out);
     add_list(plan, first, span_row, true, out);
 }

@@ -2,6 +2,7 @@
 #include "writers/writer.h"
 #include "model/chrome_keys.h"
 #include "model/json_text.h"
+#include "model/tables.h"
 #include "writers/blocks.h"
 #include "writers/chrome/events.h"
 #include "writers/ftrace/stream.h"
@@ -18,20 +19,14 @@ static const spf_diagnostic_kind key_repeated = {
     "chrome_key_repeated", SPF_WARNING,
     "A key of the metadata came more than once, as from several inputs. The first was kept."};
 
-static bool is_timeless_event(const spf_trace *trace, const spf_attachment *part,
-                              const spf_arg *arg)
-{
-    return part->kind == SPF_ATTACHED_CHROME_KEYS &&
-           spf_text_equals(spf_trace_text(trace, arg->key), SPF_TEXT(SPF_TIMELESS_EVENT_KEY));
-}
-
 static void add_timeless_events(const spf_trace *trace, spf_buffer *out)
 {
     spf_cursor cursor = {.rows = &trace->attachments};
     for (const spf_attachment *part; (part = SPF_NEXT(const spf_attachment, &cursor));) {
         spf_args args = part->args;
         spf_arg arg;
-        if (spf_args_next(&args, trace->strings, &arg) && is_timeless_event(trace, part, &arg)) {
+        if (spf_args_next(&args, trace->strings, &arg) &&
+            spf_is_timeless_event(trace, part, &arg)) {
             spf_buffer_add(out, SPF_TEXT(",\n"));
             spf_json_add_value(out, &arg);
         }
@@ -60,13 +55,8 @@ static spf_status write_start(const spf_chrome_plan *plan, spf_output *output, s
 static bool has_kernel_lines(const spf_chrome_plan *plan)
 {
     const spf_trace *trace = plan->trace;
-    if (plan->has_kernel_counters || trace->sched.count || trace->wakeups.count)
-        return true;
-    spf_cursor cursor = {.rows = &trace->events};
-    for (const spf_event *event; (event = SPF_NEXT(const spf_event, &cursor));)
-        if (event->domain == SPF_EVENT_KERNEL)
-            return true;
-    return false;
+    return plan->has_kernel_counters || trace->sched.count || trace->wakeups.count ||
+           spf_trace_has_events(trace, SPF_EVENT_KERNEL);
 }
 
 static spf_status write_kernel_lines(spf_trace *trace, const spf_chrome_plan *plan,
@@ -98,7 +88,7 @@ static void add_members(spf_trace *trace, spf_attachment_kind kind, spf_map *see
     for (const spf_attachment *part; (part = SPF_NEXT(const spf_attachment, &cursor));) {
         spf_args args = part->kind == kind ? part->args : NULL;
         for (spf_arg arg; spf_args_next(&args, trace->strings, &arg);) {
-            if (is_timeless_event(trace, part, &arg))
+            if (spf_is_timeless_event(trace, part, &arg))
                 continue;
             if (spf_map_get(seen, kind, arg.key)) {
                 repeated++;

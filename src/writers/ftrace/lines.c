@@ -87,7 +87,8 @@ static void add_task(spf_ftrace_style *style, uint32_t index, spf_text name)
     else
         spf_buffer_add(texts, SPF_TEXT("(-----) ["));
     size_t head_length = texts->length - start;
-    style->tasks[index] = (spf_ftrace_task){start, (uint32_t)head_length, (uint32_t)name.length};
+    style->tasks[index] =
+        (spf_ftrace_task_text){start, (uint32_t)head_length, (uint32_t)name.length};
     style->task_room = SPF_MAX(style->task_room, head_length);
     spf_buffer_add(texts, name);
 }

@@ -6,11 +6,11 @@
 #include "writers/export_ids.h"
 
 /* Pieces of text that are formatted once and copied into many lines. */
-typedef struct spf_ftrace_task {
+typedef struct spf_ftrace_task_text {
     size_t start;         /* in `task_texts` */
     uint32_t head_length; /* "  NAME-TID (TGID) [" */
     uint32_t name_length; /* the name follows the head */
-} spf_ftrace_task;
+} spf_ftrace_task_text;
 
 /* Blocks share it and only read it. */
 typedef struct spf_ftrace_style {
@@ -18,7 +18,7 @@ typedef struct spf_ftrace_style {
     const spf_export_ids *ids;
     int64_t shift; /* taken from every time */
     bool in_json;
-    spf_ftrace_task *tasks; /* by thread; entry 0 is the idle task */
+    spf_ftrace_task_text *tasks; /* by thread; entry 0 is the idle task */
     spf_buffer task_texts;
     size_t task_room; /* the most that a task's head or name takes */
     uint64_t names_changed;
@@ -81,7 +81,7 @@ static inline char *spf_ftrace_put_name(spf_ftrace_pen *pen, char *at, const spf
 
 static inline spf_text spf_ftrace_task_name(const spf_ftrace_style *style, uint32_t thread)
 {
-    const spf_ftrace_task *task = &style->tasks[thread];
+    const spf_ftrace_task_text *task = &style->tasks[thread];
     return (spf_text){style->task_texts.data + task->start + task->head_length, task->name_length};
 }
 
@@ -110,7 +110,7 @@ static inline char *spf_ftrace_begin_line(spf_ftrace_pen *pen, int64_t ts, uint3
     char *at = spf_buffer_reserve(pen->out, room);
     if (!at)
         return NULL;
-    const spf_ftrace_task *task = &style->tasks[thread];
+    const spf_ftrace_task_text *task = &style->tasks[thread];
     at = spf_put_text(at, (spf_text){style->task_texts.data + task->start, task->head_length});
     at = spf_ftrace_put_cpu(at, cpu == SPF_NO_CPU ? 0 : cpu);
     at = spf_put_text(at, SPF_TEXT("] .... "));

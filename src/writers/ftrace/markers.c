@@ -15,7 +15,7 @@ static uint32_t *find_main_threads(const spf_trace *trace)
     uint32_t *mains = calloc(trace->processes.count, sizeof *mains);
     for (uint32_t i = 1; mains && i < trace->threads.count; i++) {
         const spf_thread *thread = &trace->threads.items[i];
-        if (thread->process && thread->tid == trace->processes.items[thread->process].pid)
+        if (spf_is_main_thread(trace, thread))
             mains[thread->process] = i;
     }
     return mains;

@@ -21,7 +21,7 @@ typedef struct spf_marker_track {
     spf_marker_form form;
 } spf_marker_track;
 
-/* By track, to be freed; NULL on failure. It reports the tracks that lose their place. */
+/* By track, in the trace's store; NULL on failure. It reports the tracks that lose their place. */
 spf_marker_track *spf_plan_markers(spf_trace *trace, const spf_export_ids *ids);
 
 void spf_ftrace_add_edge(spf_ftrace_pen *pen, const spf_marker_track *track, const spf_edge *edge);

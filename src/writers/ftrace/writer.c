@@ -1,5 +1,6 @@
 /* Ftrace text, and the same inside the HTML of a systrace report. */
 #include "writers/writer.h"
+#include "writers/blocks.h"
 #include "writers/ftrace/binder.h"
 #include "writers/ftrace/stream.h"
 #include "writers/losses.h"
@@ -63,10 +64,7 @@ static spf_status write_page_start(spf_ftrace_style *style, spf_output *output, 
     spf_buffer_add(&page, SPF_TEXT(PAGE_START BLOCK_START));
     add_process_dump(style, &page);
     spf_buffer_add(&page, SPF_TEXT(BLOCK_END BLOCK_START));
-    spf_status status = page.failed ? spf_fail_memory(error)
-                                    : spf_output_write(output, spf_buffer_text(&page), error);
-    spf_buffer_free(&page);
-    return status;
+    return spf_write_and_free(&page, output, error);
 }
 
 /* Readers name a process after its main thread. */
@@ -78,8 +76,8 @@ static uint64_t count_own_process_names(const spf_trace *trace)
     for (size_t i = 1; i < trace->threads.count; i++) {
         const spf_thread *thread = &trace->threads.items[i];
         const spf_process *process = &trace->processes.items[thread->process];
-        count -=
-            count && thread->name && thread->name == process->name && thread->tid == process->pid;
+        count -= count && thread->name && thread->name == process->name &&
+                 spf_is_main_thread(trace, thread);
     }
     return count;
 }

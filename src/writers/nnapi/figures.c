@@ -98,7 +98,7 @@ void spf_nn_add_mark(spf_buffer *out, const spf_trace *trace, uint32_t process, 
     char *at = spf_buffer_reserve(out, SPF_NUMBER_ROOM + 3 + text.length);
     if (!at)
         return;
-    int64_t pid = process ? trace->processes.items[process].pid : SPF_NO_ID;
+    int64_t pid = spf_pid_of(trace, process);
     at = spf_put_int(spf_put_text(at, SPF_TEXT("B|")), pid == SPF_NO_ID ? 0 : pid);
     *at++ = '|';
     spf_buffer_advance(out, spf_put_text(at, text));

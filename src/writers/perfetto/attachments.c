@@ -1,6 +1,7 @@
 /* Metadata, and the packets that are carried over from a Perfetto input. */
 #include "model/chrome_keys.h"
 #include "model/json_text.h"
+#include "writers/blocks.h"
 #include "writers/perfetto/parts.h"
 
 static const spf_diagnostic_kind timeless_event_left_out = {
@@ -39,14 +40,12 @@ static void add_metadata(attacher *self, const spf_attachment *attachment)
     size_t bundle = spf_pb_open(out, PB_TRACE_PACKET_CHROME_EVENTS);
     spf_args rest = attachment->args;
     for (spf_arg arg; spf_args_next(&rest, trace->strings, &arg);) {
-        spf_text key = spf_trace_text(trace, arg.key);
-        if (attachment->kind == SPF_ATTACHED_CHROME_KEYS &&
-            spf_text_equals(key, SPF_TEXT(SPF_TIMELESS_EVENT_KEY))) {
+        if (spf_is_timeless_event(trace, attachment, &arg)) {
             spf_trace_report(trace, &timeless_event_left_out, SPF_NO_DETAIL, 1, SPF_NOWHERE);
             continue;
         }
         size_t entry = spf_pb_open(out, PB_CHROME_EVENT_BUNDLE_METADATA);
-        spf_pb_text(out, PB_CHROME_METADATA_NAME, key);
+        spf_pb_text(out, PB_CHROME_METADATA_NAME, spf_trace_text(trace, arg.key));
         add_metadata_value(out, &arg);
         spf_pb_close(out, entry);
     }
@@ -101,8 +100,7 @@ spf_status spf_pf_write_attachments(const spf_pf_plan *plan, spf_output *output,
             add_carried(&self, attachment);
         else
             add_metadata(&self, attachment);
-        status = self.out.failed ? spf_fail_memory(error)
-                                 : spf_output_write(output, spf_buffer_text(&self.out), error);
+        status = spf_write_buffer(&self.out, output, error);
     }
     spf_buffer_free(&self.out);
     spf_compressor_free(&self.compressor);

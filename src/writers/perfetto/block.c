@@ -94,13 +94,13 @@ void spf_pf_block_free(spf_pf_block *block)
     spf_compressor_free(&block->compressor);
     spf_map_free(&block->iids);
     spf_map_free(&block->tiers);
-    free((void *)block->track_counters.items);
-    free(block->items.items);
-    free(block->items_by_cpu.items);
+    SPF_FREE(block->track_counters);
+    SPF_FREE(block->items);
+    SPF_FREE(block->items_by_cpu);
     for (size_t i = 0; i < SPF_PF_COLUMN_COUNT; i++)
         spf_buffer_free(&block->columns[i]);
     spf_map_free(&block->comms);
     spf_map_free(&block->schema_of_name);
-    free(block->schemas.items);
+    SPF_FREE(block->schemas);
     spf_map_free(&block->field_of_key);
 }

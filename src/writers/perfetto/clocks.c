@@ -1,4 +1,5 @@
 /* Which clock the file's times are on, and how the others relate to it. */
+#include "model/tables.h"
 #include "writers/perfetto/parts.h"
 #include "writers/time_range.h"
 
@@ -33,15 +34,6 @@ static bool take_reading(spf_pf_plan *plan, const spf_source *source,
     return true;
 }
 
-static bool has_logs(const spf_trace *trace)
-{
-    spf_cursor cursor = {.rows = &trace->events};
-    for (const spf_event *event; (event = SPF_NEXT(const spf_event, &cursor));)
-        if (event->domain == SPF_EVENT_LOG)
-            return true;
-    return false;
-}
-
 void spf_pf_plan_clocks(spf_pf_plan *plan)
 {
     spf_trace *trace = plan->trace;
@@ -64,7 +56,7 @@ void spf_pf_plan_clocks(spf_pf_plan *plan)
     }
     /* Kernel events and logs are lost unless their clocks are linked to the trace's. */
     boot->is_known = true;
-    real->is_known = real->is_known || has_logs(trace);
+    real->is_known = real->is_known || spf_trace_has_events(trace, SPF_EVENT_LOG);
 
     if (boot->offset == 0)
         plan->trace_clock = boot->id;

@@ -79,7 +79,7 @@ typedef struct spf_pf_plan {
 spf_status spf_pf_plan_make(spf_pf_plan *plan, spf_trace *trace, spf_error *error);
 void spf_pf_plan_free(spf_pf_plan *plan);
 
-/* Parts of the above. They return false when memory runs out. */
+/* Parts of the above. False means that memory ran out. */
 void spf_pf_plan_clocks(spf_pf_plan *plan);
 bool spf_pf_plan_lives(spf_pf_plan *plan);
 bool spf_pf_plan_flows(spf_pf_plan *plan);

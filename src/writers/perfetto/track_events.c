@@ -131,19 +131,6 @@ static void finish_with_marks(spf_pf_block *block, const spf_edge *edge, open_ev
     block->next_mark = end;
 }
 
-static size_t first_mark_from(const spf_pf_plan *plan, size_t row)
-{
-    size_t low = 0;
-    for (size_t high = plan->marks.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (plan->marks.items[middle].key < (int64_t)row)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* The next counters and raw event to write. */
 typedef struct pending {
     size_t counter;
@@ -298,7 +285,8 @@ static void choose_defaults(spf_pf_block *block)
 void spf_pf_add_track_events(spf_pf_block *block)
 {
     choose_defaults(block);
-    block->next_mark = first_mark_from(block->plan, block->stretch.spans.first);
+    block->next_mark = spf_first_keyed_from(block->plan->marks.items, block->plan->marks.count,
+                                            (int64_t)block->stretch.spans.first);
     pending next = {.event = block->stretch.events.first};
     for (size_t i = 0; i < block->stretch.edges.count; i++) {
         const spf_edge *edge = &block->stretch.edges.items[i];

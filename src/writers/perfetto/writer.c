@@ -1,6 +1,7 @@
 #include "writers/writer.h"
 
 #include "writers/blocks.h"
+#include "writers/losses.h"
 #include "writers/perfetto/parts.h"
 
 /* Every block interns its strings afresh, so they are larger than other writers'. */
@@ -45,9 +46,7 @@ static void report_losses(spf_trace *trace, const spf_pf_block *blocks, unsigned
 {
     for (size_t loss = 0; loss < SPF_PF_LOSS_COUNT; loss++)
         for (unsigned slot = 0; slot < slots; slot++)
-            if (blocks[slot].losses[loss])
-                spf_trace_report(trace, &loss_kinds[loss], SPF_NO_DETAIL, blocks[slot].losses[loss],
-                                 SPF_NOWHERE);
+            spf_report_loss(trace, &loss_kinds[loss], blocks[slot].losses[loss]);
 }
 
 spf_status spf_pf_write_body(const spf_pf_plan *plan, spf_output *output, spf_error *error)

@@ -79,15 +79,15 @@ bool spf_bar_chart_add(spf_bar_chart *chart, spf_label name, const spf_phases *p
     bool is_good = find_cells(chart, phases, &cells);
     for (size_t run = 0; is_good && run < spf_phases_ledger(phases)->runs.count; run++)
         is_good = add_bar(chart, phases, run, &cells);
-    free(cells.items);
+    SPF_FREE(cells);
     set.bar_count = chart->bars.count - set.first_bar;
     return is_good && SPF_PUSH(chart->sets, set);
 }
 
 void spf_bar_chart_free(spf_bar_chart *chart)
 {
-    free(chart->parts.items);
-    free(chart->pieces.items);
-    free(chart->bars.items);
-    free(chart->sets.items);
+    SPF_FREE(chart->parts);
+    SPF_FREE(chart->pieces);
+    SPF_FREE(chart->bars);
+    SPF_FREE(chart->sets);
 }

@@ -140,7 +140,7 @@ static bool draw_runs(const void *context, const spf_panel *panel)
             SPF_LAST(stacks) = next;
     }
     draw_stacks(self, panel, stacks.items, stacks.count, slot);
-    free(stacks.items);
+    SPF_FREE(stacks);
     return is_good;
 }
 

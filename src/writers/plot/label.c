@@ -10,11 +10,6 @@
 
 #define ELLIPSIS "\xe2\x80\xa6"
 
-static bool is_continuation(char byte)
-{
-    return ((unsigned char)byte & 0xc0) == 0x80;
-}
-
 /* U+FDD0 to U+FDEF and the last two of each plane are valid UTF-8, but cairo refuses them. */
 static size_t noncharacter_length(const unsigned char *at)
 {
@@ -43,9 +38,9 @@ spf_label spf_label_shortened(spf_text text, size_t kept)
     if (text.length > kept) {
         size_t head = (kept + 1) / 2;
         size_t tail = text.length - kept / 2;
-        while (head > 0 && is_continuation(text.data[head]))
+        while (head > 0 && spf_continues_character(text.data[head]))
             head--;
-        while (tail < text.length && is_continuation(text.data[tail]))
+        while (tail < text.length && spf_continues_character(text.data[tail]))
             tail++;
         at = spf_put_text(spf_put_text(at, (spf_text){text.data, head}), SPF_TEXT(ELLIPSIS));
         text = spf_text_after(text, tail);

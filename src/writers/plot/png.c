@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "io/compressor.h"
+#include "writers/blocks.h"
 
 enum {
     STRIP_BYTES = 256 << 10, /* stays in the cache between filtering and packing */
@@ -112,11 +113,8 @@ spf_status spf_write_png(const spf_image *image, spf_output *output, spf_error *
     add_header(&self.file, image);
     add_pixels(&self);
     close_chunk(&self.file, open_chunk(&self.file, "IEND"));
-    spf_status status = self.file.failed || self.strip.failed || self.compressor.packed.failed
-                            ? spf_fail_memory(error)
-                            : spf_output_write(output, spf_buffer_text(&self.file), error);
-    spf_buffer_free(&self.file);
+    self.file.failed |= self.strip.failed || self.compressor.packed.failed;
     spf_buffer_free(&self.strip);
     spf_compressor_free(&self.compressor);
-    return status;
+    return spf_write_and_free(&self.file, output, error);
 }

@@ -148,7 +148,7 @@ static bool draw_rate(const timeline *self, const spf_panel *panel)
     for (size_t i = 0; i < SPF_CLASS_COUNT; i++) {
         spf_draw_thin_line(panel->canvas, &lines[i], self->styles[i]);
         failed |= lines[i].failed;
-        free(lines[i].columns.items);
+        SPF_FREE(lines[i].columns);
     }
     return !failed;
 }

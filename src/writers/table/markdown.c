@@ -1,6 +1,6 @@
 /* GitHub's Markdown tables, for review comments. */
+#include "writers/table/readable.h"
 #include "writers/table/rows.h"
-#include "writers/table/text.h"
 #include "writers/writer.h"
 
 #define WIDEST_CELL ((size_t)200) /* longer text loses its middle */

@@ -13,7 +13,7 @@ typedef struct walk {
     struct {
         size_t first;
         size_t end;
-    } blocks[SPF_MAX_THREADS + 2]; /* by slot */
+    } blocks[SPF_MAX_SLOTS]; /* by slot */
 } walk;
 
 static size_t weigh_row(const void *context, size_t row)

@@ -25,8 +25,8 @@ Test(welch, gives_the_tails_of_the_t_distribution)
 
 Test(welch, needs_two_values_a_side_but_no_variance)
 {
-    spf_spread steady = {3, 0};
-    cr_expect(isnan(spf_welch_p_value(5, (spf_spread){1, 0}, steady)));
+    spf_welch_sample steady = {3, 0};
+    cr_expect(isnan(spf_welch_p_value(5, (spf_welch_sample){1, 0}, steady)));
     cr_expect(spf_welch_p_value(5, steady, steady) == 0);
     cr_expect(spf_welch_p_value(0, steady, steady) == 1);
 }
