@@ -68,18 +68,26 @@ unsigned spf_traits_of(spf_text text)
     return traits & 0xFF;
 }
 
+/* A small pool uses little of its one page, so that does not count against the budget. */
+static spf_store *store_of_page(const spf_pool *pool, size_t page)
+{
+    return page ? pool->store : NULL;
+}
+
 static bool publish(spf_pool *pool, uint32_t id, const spf_string *string)
 {
     const spf_string **_Atomic *place = &pool->pages[id >> SPF_POOL_PAGE_BITS];
     const spf_string **page = *place;
     if (!page) {
-        const spf_string **fresh = SPF_ALLOCATE(const spf_string *, pool->store, PAGE_SIZE);
+        spf_store *store = store_of_page(pool, id >> SPF_POOL_PAGE_BITS);
+        const spf_string **fresh =
+            spf_store_reallocate(store, NULL, PAGE_SIZE, sizeof(spf_string *));
         if (!fresh)
             return false;
         if (atomic_compare_exchange_strong(place, &page, fresh))
             page = fresh;
         else
-            spf_store_free(pool->store, fresh);
+            spf_store_free(store, fresh);
     }
     page[id & (PAGE_SIZE - 1)] = string;
     return true;
@@ -110,7 +118,7 @@ void spf_pool_destroy(spf_pool *pool)
     for (size_t i = 0; pool->shards && i < SHARD_COUNT; i++)
         spf_store_free(pool->store, pool->shards[i].buckets);
     for (size_t i = 0; i <= pool->count >> SPF_POOL_PAGE_BITS; i++)
-        spf_store_free(pool->store, pool->pages[i]);
+        spf_store_free(store_of_page(pool, i), pool->pages[i]);
     free(pool->shards);
     free(pool);
 }
@@ -164,6 +172,10 @@ static const spf_string *find_or_add_locked(spf_interner *interner, shard *home,
         return NULL;
     size_t mask = home->capacity - 1;
     size_t at = hash & mask;
+    /* Writing fetches one page of the temporary file, where reading would fetch its neighbours too.
+     */
+    if (spf_store_is_paging(interner->pool->store))
+        __atomic_fetch_or(&home->buckets[at].id, 0, __ATOMIC_SEQ_CST);
     for (; home->buckets[at].id; at = (at + 1) & mask) {
         if (home->buckets[at].hash != hash)
             continue;

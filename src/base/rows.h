@@ -18,11 +18,16 @@ void spf_rows_truncate(spf_rows *rows, size_t count, size_t row_size);
 void spf_rows_free(spf_rows *rows);
 
 /* The macros pass a constant size, which turns these divisions into multiplications. */
-static inline void *spf_rows_at(const spf_rows *rows, size_t index, size_t row_size)
+static inline void *spf_row_address(const spf_rows *rows, size_t index, size_t row_size)
 {
     size_t per_segment = SPF_SEGMENT_SIZE / row_size;
-    spf_store_touch(rows->store, index);
     return rows->starts.items[index / per_segment] + index % per_segment * row_size;
+}
+
+static inline void *spf_rows_at(const spf_rows *rows, size_t index, size_t row_size)
+{
+    spf_store_touch(rows->store, index);
+    return spf_row_address(rows, index, row_size);
 }
 
 static inline void *spf_rows_append(spf_rows *rows, size_t row_size)
@@ -30,7 +35,7 @@ static inline void *spf_rows_append(spf_rows *rows, size_t row_size)
     if (rows->count == rows->starts.count * (SPF_SEGMENT_SIZE / row_size) &&
         !spf_rows_add_segment(rows))
         return NULL;
-    return spf_rows_at(rows, rows->count++, row_size);
+    return spf_row_address(rows, rows->count++, row_size);
 }
 
 #define SPF_ROW(type, rows, index) ((type *)spf_rows_at(rows, index, sizeof(type)))

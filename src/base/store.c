@@ -221,11 +221,11 @@ static void leave_small_pages(spf_store *store, slab *first)
     pthread_mutex_unlock(&store->lock);
 }
 
+/* Blocks are used at random and gain more from staying, so room is left for them to grow. */
 void spf_store_seal(spf_store *store, spf_segment *segment)
 {
     if (!segment->slab->older)
         leave_small_pages(store, segment->slab);
-    /* Blocks are used at random and gain more from staying, so room is left for them to grow. */
     bool may_stay = store->in_segments + BLOCK_GROWTH * store->in_blocks <= store->share / 2;
     spf_error failure;
     if (!may_stay && !*paged_flag(segment) && !store->has_failed &&

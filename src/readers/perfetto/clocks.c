@@ -30,9 +30,9 @@ spf_clock_node *spf_clock_node_of(spf_clocks *clocks, uint32_t id, uint32_t sequ
     uint64_t known = spf_map_get(&clocks->by_id, id, scope);
     if (known)
         return clocks->nodes.items[known - 1];
-    spf_clock_node *node = calloc(1, sizeof *node);
+    spf_clock_node *node = SPF_ALLOCATE(spf_clock_node, clocks->nodes.store, 1);
     if (!node || !SPF_PUSH(clocks->nodes, node)) {
-        free(node);
+        spf_store_free(clocks->nodes.store, node);
         clocks->failed = true;
         return NULL;
     }
@@ -59,9 +59,9 @@ static spf_clock_link *link_between(spf_clocks *clocks, spf_clock_node *from, sp
             return from->links.items[i];
     if (from->links.count == LINK_LIMIT)
         return NULL;
-    spf_clock_link *link = calloc(1, sizeof *link);
-    if (!link || !SPF_PUSH(from->links, link)) {
-        free(link);
+    spf_clock_link *link = SPF_ALLOCATE(spf_clock_link, clocks->nodes.store, 1);
+    if (!link || !SPF_PUSH_IN(clocks->nodes.store, from->links, link)) {
+        spf_store_free(clocks->nodes.store, link);
         clocks->failed = true;
         return NULL;
     }
@@ -81,7 +81,8 @@ static void add_pair(spf_clocks *clocks, spf_clock_value from, spf_clock_value t
     /* Where a clock has stepped back, the newer snapshot holds for the packets after it. */
     while (link->pairs.count && SPF_LAST(link->pairs).from >= (int64_t)from.ns)
         link->pairs.count--;
-    clocks->failed |= !SPF_PUSH(link->pairs, (reading_pair){(int64_t)from.ns, to.ns});
+    clocks->failed |=
+        !SPF_PUSH_IN(clocks->nodes.store, link->pairs, (reading_pair){(int64_t)from.ns, to.ns});
 }
 
 void spf_clocks_add_snapshot(spf_clocks *clocks, const spf_clock_value *values, size_t count)
@@ -160,12 +161,12 @@ void spf_clocks_free(spf_clocks *clocks)
     for (size_t i = 0; i < clocks->nodes.count; i++) {
         spf_clock_node *node = clocks->nodes.items[i];
         for (size_t j = 0; j < node->links.count; j++) {
-            free(node->links.items[j]->pairs.items);
-            free(node->links.items[j]);
+            SPF_FREE(node->links.items[j]->pairs);
+            spf_store_free(clocks->nodes.store, node->links.items[j]);
         }
-        free(node->links.items);
-        free(node);
+        SPF_FREE(node->links);
+        spf_store_free(clocks->nodes.store, node);
     }
-    free(clocks->nodes.items);
+    SPF_FREE(clocks->nodes);
     spf_map_free(&clocks->by_id);
 }

@@ -16,7 +16,7 @@ typedef struct bundle_header {
 static void learn(spf_scan *scan, uint32_t kind, uint64_t id, spf_text name)
 {
     spf_worker *worker = scan->job.worker;
-    spf_worker_check(worker, spf_interned_add(scan->schemas, kind, id,
+    spf_worker_check(worker, spf_interned_add(spf_scan_store(scan), scan->schemas, kind, id,
                                               spf_sink_name(worker->sink, name), scan->retired));
 }
 

@@ -21,16 +21,19 @@ static void retire(spf_interned_table *table, spf_interned_table **retired)
     }
 }
 
-static bool grow(spf_interned *interned, spf_interned_table **retired)
+static bool grow(spf_store *store, spf_interned *interned, spf_interned_table **retired)
 {
     spf_interned_table *old = interned->table;
     size_t old_size = old ? old->mask + 1 : 0;
     size_t size = SPF_MAX(2 * old_size, 16);
-    spf_interned_table *table = calloc(1, sizeof *table + size * sizeof table->entries[0]);
+    spf_interned_table *table =
+        spf_store_allocate(store, 1, sizeof *table + size * sizeof table->entries[0]);
     if (!table)
         return false;
+    table->store = store;
     table->mask = size - 1;
     for (size_t i = 0; i < old_size; i++) {
+        spf_store_touch(store, i);
         spf_interned_entry *entry = &old->entries[i];
         uint64_t serial = atomic_load_explicit(&entry->serial, memory_order_relaxed);
         if (serial)
@@ -41,13 +44,13 @@ static bool grow(spf_interned *interned, spf_interned_table **retired)
     return true;
 }
 
-bool spf_interned_add(spf_interned *interned, uint32_t kind, uint64_t iid, spf_name value,
-                      spf_interned_table **retired)
+bool spf_interned_add(spf_store *store, spf_interned *interned, uint32_t kind, uint64_t iid,
+                      spf_name value, spf_interned_table **retired)
 {
     if (spf_interned_find(*interned, kind, iid))
         return true;
     if ((!interned->table || interned->count * 2 > interned->table->mask) &&
-        !grow(interned, retired))
+        !grow(store, interned, retired))
         return false;
     place(interned->table, ++interned->count, kind, iid, value);
     return true;
@@ -64,6 +67,6 @@ void spf_interned_free_retired(spf_interned_table **retired)
     while (*retired) {
         spf_interned_table *table = *retired;
         *retired = table->next_retired;
-        free(table);
+        spf_store_free(table->store, table);
     }
 }

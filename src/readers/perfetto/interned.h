@@ -31,6 +31,7 @@ typedef struct spf_interned_entry {
 
 typedef struct spf_interned_table {
     struct spf_interned_table *next_retired;
+    spf_store *store;
     size_t mask;
     spf_interned_entry entries[];
 } spf_interned_table;
@@ -52,7 +53,9 @@ static inline const spf_interned_entry *spf_interned_find(spf_interned interned,
 {
     if (!interned.table)
         return NULL;
-    for (size_t at = spf_interned_home(kind, iid);; at++) {
+    size_t at = spf_interned_home(kind, iid);
+    spf_store_touch(interned.table->store, at);
+    for (;; at++) {
         spf_interned_entry *entry = &interned.table->entries[at & interned.table->mask];
         if (atomic_load_explicit(&entry->serial, memory_order_acquire) - 1 >= interned.count)
             return NULL;
@@ -72,8 +75,8 @@ static inline spf_name spf_interned_name(spf_interned interned, uint32_t kind, u
  * A repeated id keeps its first value. A table that is outgrown or cleared goes on the `retired`
  * list, to be freed once no earlier packet is being decoded. False when memory runs out.
  */
-bool spf_interned_add(spf_interned *interned, uint32_t kind, uint64_t iid, spf_name value,
-                      spf_interned_table **retired);
+bool spf_interned_add(spf_store *store, spf_interned *interned, uint32_t kind, uint64_t iid,
+                      spf_name value, spf_interned_table **retired);
 void spf_interned_clear(spf_interned *interned, spf_interned_table **retired);
 void spf_interned_free_retired(spf_interned_table **retired);
 

@@ -70,12 +70,12 @@ static spf_status find_machine(reader *self, uint32_t id, size_t *index, spf_err
     *index = known ? known - 1 : self->machines.count;
     if (known || *index == MACHINE_LIMIT)
         return SPF_OK;
-    spf_machine *machine = calloc(1, sizeof *machine);
+    spf_machine *machine =
+        spf_machine_create(self->reading->ingest->trace->store, self->reading->source);
     if (!machine || !SPF_PUSH(self->machines, machine)) {
         free(machine);
         return spf_fail_memory(error);
     }
-    machine->source = self->reading->source;
     if (!spf_map_set(&self->machines_by_id, id, 0, self->machines.count))
         return spf_fail_memory(error);
     return id ? add_guest_source(self->reading, id, &machine->source, error) : SPF_OK;
@@ -95,6 +95,7 @@ static spf_worker *worker_of(reader *self, slot *into, size_t machine)
 static bool hold_back(reader *self, const spf_scan *scan, size_t machine)
 {
     const spf_packet *packet = scan->job.packet;
+    self->waiting.store = self->waiting_bytes.bytes.store = spf_scan_store(scan);
     size_t start = self->waiting_bytes.bytes.length;
     size_t payload_start = start + (size_t)(packet->payload.data - packet->bytes.data);
     spf_buffer_add(&self->waiting_bytes.bytes, packet->bytes);
@@ -141,7 +142,7 @@ static spf_status scan_waiting(reader *self, slot *into, spf_error *error)
         !SPF_RESERVE(into->jobs, into->jobs.count + self->waiting.count))
         return spf_fail_memory(error);
     for (size_t i = 0; i < self->waiting.count; i++) {
-        waiting_packet *held = &self->waiting.items[i];
+        waiting_packet *held = SPF_AT(self->waiting, i);
         held->packet.bytes.data = self->waiting_bytes.bytes.data + held->start;
         held->packet.payload.data = self->waiting_bytes.bytes.data + held->payload_start;
         held->scan.job.packet = &held->packet;
@@ -252,18 +253,18 @@ static void free_reader(reader *self)
         slot *each = &self->slots[i];
         for (size_t j = 0; j < each->workers.count; j++)
             spf_worker_destroy(each->workers.items[j]);
-        free(each->workers.items);
-        free(each->jobs.items);
+        SPF_FREE(each->workers);
+        SPF_FREE(each->jobs);
         spf_block_free(&each->block);
         spf_interned_free_retired(&each->retired);
     }
     for (size_t i = 0; i < self->machines.count; i++)
         spf_machine_free(self->machines.items[i]);
-    free(self->machines.items);
+    SPF_FREE(self->machines);
     spf_map_free(&self->machines_by_id);
     spf_interned_clear(&self->schemas, &self->retired_while_waiting);
     spf_block_free(&self->waiting_bytes);
-    free(self->waiting.items);
+    SPF_FREE(self->waiting);
     spf_interned_free_retired(&self->retired_while_waiting);
     spf_stream_free(&self->stream);
     free(self);

@@ -25,9 +25,9 @@ spf_sequence *spf_sequence_of(spf_machine *machine, uint32_t id)
     uint64_t known = spf_map_get(&machine->sequences_by_id, id, 0);
     if (known)
         return machine->sequences.items[known - 1];
-    spf_sequence *sequence = calloc(1, sizeof *sequence);
+    spf_sequence *sequence = SPF_ALLOCATE(spf_sequence, machine->sequences.store, 1);
     if (!sequence || !SPF_PUSH(machine->sequences, sequence)) {
-        free(sequence);
+        spf_store_free(machine->sequences.store, sequence);
         return NULL;
     }
     return spf_map_set(&machine->sequences_by_id, id, 0, machine->sequences.count) ? sequence
@@ -124,7 +124,7 @@ static void read_interned(spf_scan *scan, spf_text data)
             spf_scan_gpu_descriptor(scan, entry);
         else if (value_to_intern(worker, kind, entry, &value))
             spf_worker_check(worker,
-                             spf_interned_add(&scan->sequence->interned, kind,
+                             spf_interned_add(spf_scan_store(scan), &scan->sequence->interned, kind,
                                               spf_find_number(entry, PB_INTERNED_STRING_IID), value,
                                               scan->retired));
     }
@@ -340,6 +340,24 @@ void spf_machine_finish(spf_machine *machine, spf_worker *worker)
     spf_worker_check(worker, !machine->clocks.failed);
 }
 
+spf_machine *spf_machine_create(spf_store *store, spf_source *source)
+{
+    spf_machine *machine = malloc(sizeof *machine);
+    if (machine)
+        *machine = (spf_machine){
+            .source = source,
+            .clocks = {.by_id.store = store, .nodes.store = store},
+            .sequences_by_id.store = store,
+            .sequences.store = store,
+            .tracks = {.numbers.store = store,
+                       .incarnations.store = store,
+                       .tracks.store = store,
+                       .owners.store = store},
+            .frames = {.expected.store = store, .skipped.store = store, .surfaces.store = store},
+        };
+    return machine;
+}
+
 void spf_machine_free(spf_machine *machine)
 {
     spf_interned_table *retired = NULL;
@@ -349,7 +367,7 @@ void spf_machine_free(spf_machine *machine)
         SPF_FREE(sequence->extra_tracks[0]);
         SPF_FREE(sequence->extra_tracks[1]);
         SPF_FREE(sequence->sum_values);
-        free(sequence);
+        spf_store_free(machine->sequences.store, sequence);
     }
     spf_interned_free_retired(&retired);
     SPF_FREE(machine->sequences);

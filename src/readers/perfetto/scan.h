@@ -138,6 +138,13 @@ void spf_machine_finish(spf_machine *machine, spf_worker *worker);
 /* Gives both a sync mark, by which they are aligned, if the guest's clock is tied to the host's. */
 void spf_link_guest(spf_machine *guest, spf_sink *guest_sink, spf_machine *host,
                     spf_sink *host_sink);
+static inline spf_store *spf_scan_store(const spf_scan *scan)
+{
+    return scan->job.worker->sink->ingest->trace->store;
+}
+
+/* NULL when memory runs out. */
+spf_machine *spf_machine_create(spf_store *store, spf_source *source);
 void spf_machine_free(spf_machine *machine);
 
 /* Applies the packet to its sequence, and reads its time. False if it must be dropped. */

@@ -162,6 +162,6 @@ void spf_tracks_free(spf_tracks *tracks)
     spf_map_free(&tracks->numbers);
     spf_map_free(&tracks->incarnations);
     spf_map_free(&tracks->true_ids);
-    free(tracks->tracks.items);
-    free(tracks->owners.items);
+    SPF_FREE(tracks->tracks);
+    SPF_FREE(tracks->owners);
 }

@@ -69,7 +69,7 @@ uint32_t spf_track_number_of_ids(spf_tracks *tracks, spf_worker *worker, int32_t
 
 static inline spf_described_track *spf_track_at(spf_tracks *tracks, uint32_t number)
 {
-    return number ? &tracks->tracks.items[number - 1] : &tracks->spare;
+    return number ? SPF_AT(tracks->tracks, number - 1) : &tracks->spare;
 }
 
 spf_key spf_make_track_alias(spf_worker *worker, uint32_t number, spf_track_use use);

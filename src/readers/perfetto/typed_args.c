@@ -10,8 +10,8 @@ static uint64_t member_id(spf_name type, uint64_t number)
 
 static void learn(spf_scan *scan, uint32_t kind, uint64_t id, spf_name value)
 {
-    spf_worker_check(scan->job.worker,
-                     spf_interned_add(scan->schemas, kind, id, value, scan->retired));
+    spf_worker_check(scan->job.worker, spf_interned_add(spf_scan_store(scan), scan->schemas, kind,
+                                                        id, value, scan->retired));
 }
 
 static void learn_builtin(spf_scan *scan, const char *type, const spf_schema_field *fields,
