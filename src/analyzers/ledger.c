@@ -87,7 +87,7 @@ static bool read_row(const spf_table *table, size_t row, spf_cell *cells)
 
     const spf_ledger_run *run = &ledger->runs.items[index];
     const spf_ledger_cell *cell = spf_ledger_cell_at(ledger, index, layer, phase);
-    int64_t pid = run->process ? ledger->trace->processes.items[run->process].pid : SPF_NO_ID;
+    int64_t pid = spf_pid_of(ledger->trace, run->process);
     spf_ledger_split split = spf_ledger_split_at(ledger, index, layer, phase);
     const spf_cell known[] = {
         [SPF_LEDGER_RUN] = spf_integer_cell(self->view.first_run_number + (int64_t)index),

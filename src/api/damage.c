@@ -6,15 +6,20 @@
 #include "api/target.h"
 #include "writers/table/rows.h"
 
-spf_status spf_target_note_damage(spf_target *target, const spf_trace *trace, spf_error *error)
+spf_status spf_target_add_damage(spf_target *target, const spf_tallies *tallies, spf_error *error)
 {
-    for (size_t i = 0; i < trace->diagnostics.count; i++) {
-        const spf_tally *found = &trace->diagnostics.items[i];
+    for (size_t i = 0; i < tallies->count; i++) {
+        const spf_tally *found = &tallies->items[i];
         if (spf_casts_doubt(found->kind) &&
             !spf_tally_add(&target->damage, found->kind, SPF_NO_DETAIL, found->count, SPF_NOWHERE))
             return spf_fail_memory(error);
     }
     return SPF_OK;
+}
+
+spf_status spf_target_note_damage(spf_target *target, const spf_trace *trace, spf_error *error)
+{
+    return spf_target_add_damage(target, &trace->diagnostics, error);
 }
 
 spf_status spf_target_warn(spf_target *target, spf_error *error)

@@ -16,6 +16,9 @@ struct spf_target {
     bool takes_no_warning; /* what has been written is for programs, or tells of damage itself */
 };
 
+/* Notes those of the tallies that cast doubt on a report. */
+spf_status spf_target_add_damage(spf_target *target, const spf_tallies *tallies, spf_error *error);
+
 /* Ends a report that people read with the damage that was noted, if any. */
 spf_status spf_target_warn(spf_target *target, spf_error *error);
 

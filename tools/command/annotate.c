@@ -75,8 +75,7 @@ static spf_status annotate(job *self, const void *options)
 static spf_status run(job *self, const void *given)
 {
     const settings *chosen = given;
-    if (!self->output_path && !self->format)
-        return fail(self, SPF_ERR_USAGE, "no output given; use -o FILE, or --to FORMAT");
+    TRY(require_output(self));
     spf_annotate_options options = chosen->options;
     const spf_analyzer *analyzers[MAX_ANALYZERS];
     for (size_t i = 0; i < chosen->analyzers.count; i++)

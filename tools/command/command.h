@@ -184,6 +184,9 @@ spf_status write_table(job *self, spf_table *table);
 spf_status annotate_inputs(job *self, spf_annotate_options options, spf_annotated *drawn);
 void report_findings(const job *self, const spf_annotated *drawn);
 
+/* For a subcommand that has no format of its own: fails without -o or --to. */
+spf_status require_output(job *self);
+
 /* For a --json flag: the same as `--to json`. */
 spf_status choose_json(job *self);
 

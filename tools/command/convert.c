@@ -50,8 +50,8 @@ static spf_status run(job *self, const void *given)
         return fail(self, SPF_ERR_USAGE, "--split takes one timeline, so it cannot go with --each");
     if (chosen->table)
         TRY(choose_name(self, "table", chosen->table, view_name_at, NULL, &view));
-    else if (!self->output_path && !self->format)
-        return fail(self, SPF_ERR_USAGE, "no output given; use -o FILE, or --to FORMAT");
+    else
+        TRY(require_output(self));
 
     return run_step(self, SPF_CONTENT_TABLE | (chosen->table ? 0 : SPF_CONTENT_TRACE), convert,
                     &(plan){chosen, spf_view_at(view)});

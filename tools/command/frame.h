@@ -50,6 +50,12 @@ const char *nearest_name(const char *given, name_lister *names, const void *cont
 /* False unless this thread is taking a step under --each, whose lines are said later, in order. */
 bool hold_for_turn(const char *line);
 
+void report_alignment(const job *self);
+void report_diagnostics(const spf_trace *trace);
+
+/* Returns the exit status. */
+int report_outcome(const job *self, spf_status status);
+
 /* Commits the output if all went well, reports, frees the job, and returns the exit status. */
 int finish_job(job *self, spf_status status);
 

@@ -1,41 +1,11 @@
-/* The steps that subcommands share: open, load, write, and report how it went. */
+/* The steps that subcommands share: open, load, write and finish. */
 #include <errno.h>
-#include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "frame.h"
-
-enum {
-    EXIT_USAGE = 2,
-    EXIT_GATE = 3,
-    DETAILS_SHOWN = 3,
-};
-
-spf_status fail(job *self, spf_status code, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(self->error.message, sizeof self->error.message, format, arguments);
-    va_end(arguments);
-    self->error.code = code;
-    return code;
-}
-
-void say(const char *format, ...)
-{
-    char line[2048];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    spf_disarm_text(line);
-    if (!hold_for_turn(line))
-        print_above_progress(line);
-}
 
 spf_status choose_json(job *self)
 {
@@ -44,6 +14,13 @@ spf_status choose_json(job *self)
                     self->format);
     self->format = "json";
     return SPF_OK;
+}
+
+spf_status require_output(job *self)
+{
+    if (self->output_path || self->format)
+        return SPF_OK;
+    return fail(self, SPF_ERR_USAGE, "no output given; use -o FILE, or --to FORMAT");
 }
 
 /* The list has room for every argument. */
@@ -88,18 +65,7 @@ spf_status check_damage(job *self)
     return SPF_OK;
 }
 
-static void report_alignment(const job *self)
-{
-    for (size_t i = 0; i < spf_trace_source_count(self->trace); i++) {
-        spf_source_info source = spf_trace_source(self->trace, i);
-        if (*source.aligned_by)
-            say("%s: aligned by %s%s%s", source.name, source.aligned_by,
-                source.offset_ns ? "; moved by " : "",
-                source.offset_ns ? spf_format_duration(source.offset_ns).text : "");
-    }
-}
-
-/* So that a slip in the last name is not found only after reading all the others. */
+/* The library does the same for inputs that it loads together. */
 static spf_status check_readable(job *self)
 {
     for (size_t i = 1; i < self->input_count; i++)
@@ -123,7 +89,6 @@ static spf_status note_damage(job *self)
 
 spf_status load_whole_spans(job *self, unsigned needs)
 {
-    TRY(check_readable(self));
     self->load.needs = needs;
     TRY(spf_trace_load(self->inputs, self->input_count, &self->load, &self->trace, &self->error));
     note_analysis(self);
@@ -147,43 +112,6 @@ spf_status write_table(job *self, spf_table *table)
     return status;
 }
 
-static bool is_first_of_its_name(const spf_trace *trace, size_t index)
-{
-    const char *name = spf_trace_diagnostic(trace, index).name;
-    while (index-- > 0)
-        if (strcmp(spf_trace_diagnostic(trace, index).name, name) == 0)
-            return false;
-    return true;
-}
-
-/* One line for all the diagnostics that share the name of this one. */
-static void report_diagnostic(const spf_trace *trace, size_t index)
-{
-    spf_diagnostic first = spf_trace_diagnostic(trace, index);
-    uint64_t count = 0;
-    size_t detail_count = 0;
-    char details[800] = "";
-    for (size_t i = index; i < spf_trace_diagnostic_count(trace); i++) {
-        spf_diagnostic found = spf_trace_diagnostic(trace, i);
-        if (strcmp(found.name, first.name) != 0)
-            continue;
-        count += found.count;
-        size_t used = strlen(details);
-        if (*found.detail && detail_count++ <= DETAILS_SHOWN)
-            (void)snprintf(details + used, sizeof details - used, "%s%s", used ? ", " : ": ",
-                           detail_count > DETAILS_SHOWN ? "..." : found.detail);
-    }
-    say("%s: %s (%" PRIu64 "%s%s%s): %s", spf_severity_name(first.severity), first.name, count,
-        details, *first.place ? "; first at " : "", first.place, first.help);
-}
-
-static void report_diagnostics(const spf_trace *trace)
-{
-    for (size_t i = 0; i < spf_trace_diagnostic_count(trace); i++)
-        if (spf_trace_diagnostic(trace, i).severity != SPF_NOTE && is_first_of_its_name(trace, i))
-            report_diagnostic(trace, i);
-}
-
 spf_status release_trace(job *self)
 {
     TRY(check_damage(self));
@@ -196,6 +124,7 @@ spf_status release_trace(job *self)
 
 spf_status load_one_input(job *self, size_t input, unsigned needs)
 {
+    /* A slip in the last name should not wait for the others to be read. */
     if (input == 0)
         TRY(check_readable(self));
     TRY(release_trace(self));
@@ -222,24 +151,6 @@ spf_status commit_output(job *self)
         return SPF_OK;
     return fail(self, errno == EPIPE ? SPF_ERR_CLOSED : SPF_ERR_IO, "standard output: %s",
                 strerror(errno));
-}
-
-static int report_outcome(const job *self, spf_status status)
-{
-    int done = self->has_failed_gate ? EXIT_GATE : EXIT_SUCCESS;
-    if (status == SPF_ERR_CLOSED)
-        return done;
-    bool is_due = status == SPF_OK || status == SPF_ERR_FORMAT;
-    if (self->trace && is_due && !self->is_quiet)
-        report_diagnostics(self->trace);
-    if (status == SPF_OK)
-        return done;
-    say("%s", self->error.message);
-    if (status != SPF_ERR_USAGE)
-        return EXIT_FAILURE;
-    say("see `spanfold %s%s--help`", self->command ? self->command->name : "",
-        self->command ? " " : "");
-    return EXIT_USAGE;
 }
 
 int finish_job(job *self, spf_status status)

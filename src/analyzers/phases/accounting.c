@@ -174,7 +174,7 @@ static bool book_all(accounting *self)
     const spf_trace *trace = self->phases->trace;
     for (size_t i = 1; i < trace->threads.count; i++) {
         const spf_thread *thread = &trace->threads.items[i];
-        if (thread->process && thread->tid == trace->processes.items[thread->process].pid)
+        if (spf_is_main_thread(trace, thread))
             self->processes[thread->process].main_thread = thread->name;
     }
     spf_cursor cursor = {.rows = &trace->spans};
@@ -200,9 +200,8 @@ bool spf_book_spans(spf_phases *phases, const spf_matcher *matcher, spf_thread_t
         .unclaimed_by_name =
             spf_store_allocate(trace->store, trace->strings->count, sizeof(uint32_t))};
     bool is_good = self.stacks && self.processes && self.unclaimed_by_name && book_all(&self);
-    if (self.open_count)
-        spf_trace_report(phases->trace, &spf_open_spans_left_out, SPF_NO_DETAIL, self.open_count,
-                         SPF_AT_TIME(self.first_open));
+    spf_trace_report(phases->trace, &spf_open_spans_left_out, SPF_NO_DETAIL, self.open_count,
+                     SPF_AT_TIME(self.first_open));
     for (size_t i = 0; self.stacks && i < trace->tracks.count; i++) {
         spf_store_touch(trace->store, i);
         SPF_FREE(self.stacks[i]);

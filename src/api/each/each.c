@@ -131,11 +131,7 @@ static spf_status add_to_summary(run *self, const spf_table *rows, const char *l
 
 static spf_status pass_on_rows(run *self, const turn *now, spf_error *error)
 {
-    const spf_tallies *damage = &now->gatherer->damage;
-    for (size_t i = 0; i < damage->count; i++)
-        if (!spf_tally_add(&self->target->damage, damage->items[i].kind, SPF_NO_DETAIL,
-                           damage->items[i].count, SPF_NOWHERE))
-            return spf_fail_memory(error);
+    SPF_TRY(spf_target_add_damage(self->target, &now->gatherer->damage, error));
     spf_labelled_table labelled;
     spf_table *rows = &labelled.table;
     SPF_TRY(spf_label_table(&labelled, &now->rows->table, label_for_rows(self, now), error));
