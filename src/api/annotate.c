@@ -105,7 +105,7 @@ static spf_status append(const annotating *self, spf_findings *findings, spf_err
             trace->processes.items[i].uuid = 0;
     spf_findings_replace_trace(findings);
     SPF_TRY(spf_store_status(trace->store, error));
-    spf_pf_appendix appendix = {spf_copier_free_sequence(copier), spf_copier_free_uuids(copier),
+    spf_pf_appendix appendix = {spf_copier_unused_sequence(copier), spf_copier_unused_uuids(copier),
                                 copier->trace_clock};
     return spf_pf_append(trace, &appendix, self->target->output, error);
 }

@@ -13,7 +13,7 @@ static const spf_diagnostic_kind time_out_of_range = {
 static void check_memory(const spf_sink *sink, bool succeeded)
 {
     if (!succeeded)
-        spf_store_fail_memory(sink->ingest->trace->store);
+        spf_sink_fail_memory(sink);
 }
 
 static spf_sink *take_idle(spf_ingest *ingest)
@@ -125,6 +125,11 @@ bool spf_sink_make_room(spf_sink *sink, spf_draft *draft)
 void spf_sink_refuse_time(spf_sink *sink, int64_t ts)
 {
     spf_sink_report(sink, &time_out_of_range, SPF_NO_DETAIL, 1, SPF_AT_TIME(ts));
+}
+
+void spf_emit_mention(spf_sink *sink, int64_t ts, spf_key subject)
+{
+    spf_emit(sink, (spf_record){.kind = SPF_RECORD_MENTION, .ts = ts, .subject = subject});
 }
 
 void spf_sink_report(spf_sink *sink, const spf_diagnostic_kind *kind, spf_text detail,

@@ -60,6 +60,24 @@ static inline spf_name spf_sink_name(spf_sink *sink, spf_text text)
     return spf_intern(&sink->names, text);
 }
 
+static inline spf_text spf_sink_text(const spf_sink *sink, spf_name name)
+{
+    return spf_trace_text(sink->ingest->trace, name);
+}
+
+/* Notes the failure in the store, which ends the load. */
+static inline void spf_sink_fail_memory(const spf_sink *sink)
+{
+    spf_store_fail_memory(sink->ingest->trace->store);
+}
+
+/* Whether raw events are wanted with their fields. */
+static inline bool spf_wants_event_fields(const spf_sink *sink)
+{
+    return spf_sink_wants(sink, SPF_NEED_EVENTS) &&
+           spf_sink_wants(sink, SPF_NEED_ARGS | SPF_NEED_FIELDS);
+}
+
 spf_key spf_sink_key(spf_sink *sink, spf_key_spec spec);
 
 /* Whose numbers an entry of the memo holds. */
@@ -139,6 +157,9 @@ __attribute__((always_inline)) static inline void spf_emit(spf_sink *sink, spf_r
     if (!spf_draft_is_full(draft) || spf_sink_make_room(sink, draft))
         spf_draft_add(draft, record);
 }
+
+/* Says that a process or thread exists, with what its key tells of it. `ts` may be SPF_TIMELESS. */
+void spf_emit_mention(spf_sink *sink, int64_t ts, spf_key subject);
 
 /* A line number counts from the last commit, and the sink supplies the file. */
 void spf_sink_report(spf_sink *sink, const spf_diagnostic_kind *kind, spf_text detail,

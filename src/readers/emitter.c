@@ -32,9 +32,7 @@ void spf_emit_name(spf_emitter *emitter, spf_key task, spf_text name)
         return;
     spec.name = name_of(emitter, name);
     spec.rank = SPF_RANK_DECLARED;
-    spf_emit(emitter->sink, (spf_record){.kind = SPF_RECORD_MENTION,
-                                         .ts = SPF_TIMELESS,
-                                         .subject = spf_sink_key(emitter->sink, spec)});
+    spf_emit_mention(emitter->sink, SPF_TIMELESS, spf_sink_key(emitter->sink, spec));
 }
 
 void spf_emit_arg(spf_emitter *emitter, spf_text key, spf_value value)

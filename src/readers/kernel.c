@@ -253,7 +253,7 @@ void spf_kernel_raw(const spf_kernel_event *event, spf_name name, spf_args args)
 
 void spf_kernel_gap_opens(spf_sink *sink, uint16_t cpu, int64_t ts, int64_t until)
 {
-    if (ts < until && until > -SPF_TIME_LIMIT && until < SPF_TIME_LIMIT)
+    if (ts < until && spf_time_is_in_range(until))
         spf_emit(sink,
                  (spf_record){.kind = SPF_RECORD_GAP_OPENS, .ts = ts, .value = until, .cpu = cpu});
 }

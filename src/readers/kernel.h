@@ -137,7 +137,7 @@ static inline bool spf_kernel_has_pairs(const spf_sink *sink)
     return sink->ingest->options->pair_count && spf_sink_wants(sink, SPF_NEED_SPANS);
 }
 
-/* Build `args` only if the sink wants both events and args. */
+/* Build `args` only if spf_wants_event_fields. */
 void spf_kernel_raw(const spf_kernel_event *event, spf_name name, spf_args args);
 
 #define SPF_ADVISE_KERNEL_BUFFER                                                           \

@@ -1,7 +1,6 @@
 #include "readers/lines.h"
 
 #include "base/scan.h"
-#include "readers/chunks.h"
 
 typedef struct line_reader {
     const spf_line_decoder *decoder;
@@ -10,7 +9,7 @@ typedef struct line_reader {
 } line_reader;
 
 typedef struct slot {
-    SPF_ARRAY(uint32_t) ends;
+    spf_line_ends ends;
     spf_lines lines;
     void (*free_state)(void *state);
     max_align_t state[];
@@ -25,25 +24,30 @@ static size_t split(void *context, spf_chunk *chunk)
     return last ? (size_t)(last + 1 - chunk->text.data) : 0;
 }
 
+bool spf_index_lines(spf_chunk *chunk, char ending, spf_line_ends *ends, spf_lines *lines)
+{
+    if (!SPF_RESERVE(*ends, chunk->text.length + 1)) {
+        spf_sink_fail_memory(chunk->sink);
+        return false;
+    }
+    chunk->line_count = spf_index_bytes(chunk->text, ending, ends->items);
+    ends->items[chunk->line_count] = (uint32_t)chunk->text.length;
+    *lines = (spf_lines){.sink = chunk->sink,
+                         .text = chunk->text.data,
+                         .ends = ends->items,
+                         .count = chunk->line_count + 1};
+    return true;
+}
+
 static void decode(void *context, spf_chunk *chunk)
 {
     const line_reader *self = context;
     slot *own = chunk->state;
     own->free_state = self->decoder->free_state;
-    if (!SPF_RESERVE(own->ends, chunk->text.length + 1)) {
-        spf_store_fail_memory(chunk->sink->ingest->trace->store);
+    if (!spf_index_lines(chunk, self->ending, &own->ends, &own->lines))
         return;
-    }
-    chunk->line_count = spf_index_bytes(chunk->text, self->ending, own->ends.items);
-    own->ends.items[chunk->line_count] = (uint32_t)chunk->text.length;
-    own->lines = (spf_lines){
-        .sink = chunk->sink,
-        .state = own->state,
-        .is_first = chunk->offset == self->start,
-        .text = chunk->text.data,
-        .ends = own->ends.items,
-        .count = chunk->line_count + 1,
-    };
+    own->lines.state = own->state;
+    own->lines.is_first = chunk->offset == self->start;
     self->decoder->decode(self->decoder->context, &own->lines);
 }
 

@@ -2,6 +2,7 @@
 #ifndef SPF_READERS_LINES_H
 #define SPF_READERS_LINES_H
 
+#include "readers/chunks.h"
 #include "readers/reader.h"
 
 #define SPF_MAX_LINE ((size_t)64 << 20)
@@ -28,6 +29,14 @@ typedef struct spf_line_decoder {
 
 spf_status spf_read_lines(const spf_reading *reading, const spf_line_decoder *decoder,
                           spf_error *error);
+
+typedef SPF_ARRAY(uint32_t) spf_line_ends;
+
+/*
+ * For a reader that cuts its own chunks. Finds their lines, and sets the chunk's `line_count`. The
+ * caller sets `state` and `is_first`. False, and noted in the store, when memory runs out.
+ */
+bool spf_index_lines(spf_chunk *chunk, char ending, spf_line_ends *ends, spf_lines *lines);
 
 /* The next line that is not blank, less trailing white space. SPF_SCAN_PADDING follows it. */
 static inline bool spf_next_line(spf_lines *lines, spf_text *line)

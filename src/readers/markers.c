@@ -214,8 +214,7 @@ static bool read_fields(const marker *self, char type, spf_text fields)
 static void keep_raw(const spf_kernel_event *event, spf_text name, spf_text text)
 {
     spf_sink *sink = event->sink;
-    if (spf_sink_wants(sink, SPF_NEED_EVENTS) &&
-        spf_sink_wants(sink, SPF_NEED_ARGS | SPF_NEED_FIELDS))
+    if (spf_wants_event_fields(sink))
         spf_args_add_text(&sink->args, spf_sink_name(sink, SPF_TEXT(SPF_FREE_TEXT_KEY)),
                           SPF_ARG_STRING, text);
     spf_kernel_raw(event, spf_sink_name(sink, name), spf_args_finish(&sink->args));

@@ -17,7 +17,7 @@ static bool terminate(spf_emitter *emitter, spf_text *line)
     emitter->line.length = 0;
     char *copy = spf_buffer_reserve(&emitter->line, line->length + 1);
     if (!copy) {
-        spf_store_fail_memory(emitter->sink->ingest->trace->store);
+        spf_sink_fail_memory(emitter->sink);
         return false;
     }
     *spf_put_text(copy, *line) = '\0';

@@ -53,9 +53,9 @@ static spf_text call_of(spf_syscalls *self, spf_sink *sink, int64_t number)
                                          : spf_text_between(digits, spf_put_int(digits, number)));
         free(known);
         if (!name || !spf_map_set(&self->names, self->architecture, (uint64_t)number, name))
-            spf_store_fail_memory(sink->ingest->trace->store);
+            spf_sink_fail_memory(sink);
     }
-    return spf_trace_text(sink->ingest->trace, name);
+    return spf_sink_text(sink, name);
 }
 
 void spf_syscall_enter(spf_syscalls *self, const spf_kernel_event *event, int64_t number,

@@ -7,11 +7,6 @@ static const spf_diagnostic_kind end_to_end = {
     "Reports give lengths and no start times. Each is one span for all its samples, placed where "
     "the one before it ends."};
 
-static spf_text text_of(const spf_arm_log *log, spf_name name)
-{
-    return spf_trace_text(log->sink->ingest->trace, name);
-}
-
 /*
  * An NPU's clock stops while it sleeps and a CPU's may, so the longest count is nearest to the
  * time that passed. False if the report counts no cycles.
@@ -30,8 +25,9 @@ static bool find_cycles(const spf_arm_log *log, const spf_profile_report *report
     bool has_known = found || cpu || npu || spf_figure_in_role(report, SPF_FIGURE_CPU_TOTAL);
     for (size_t i = 0; i < report->count; i++) {
         const spf_profile_figure *figure = &report->figures[i];
-        if (has_known ? figure->role != SPF_FIGURE_OTHER
-                      : spf_text_equals(text_of(log, figure->unit), SPF_TEXT("cycles"))) {
+        if (has_known
+                ? figure->role != SPF_FIGURE_OTHER
+                : spf_text_equals(spf_sink_text(log->sink, figure->unit), SPF_TEXT("cycles"))) {
             *cycles = SPF_MAX(*cycles, figure->total);
             found = true;
         }
@@ -47,7 +43,7 @@ static bool find_length(const spf_arm_log *log, const spf_profile_report *report
         return true;
     for (size_t i = 0; i < report->count; i++) {
         *count = report->figures[i].total;
-        *rate = spf_unit_rate(text_of(log, report->figures[i].unit), 0);
+        *rate = spf_unit_rate(spf_sink_text(log->sink, report->figures[i].unit), 0);
         if (*rate)
             return true;
     }
@@ -64,8 +60,9 @@ static void add_args(const spf_arm_log *log, const spf_profile_report *report)
         const spf_profile_figure *figure = &report->figures[i];
         /* Both come from one line, and repairing UTF-8 at most triples a length. */
         char key[3 * SPF_ARM_LINE_ROOM];
-        char *end = spf_put_text(key, text_of(log, figure->counter));
-        end = spf_put_text(spf_put_text(end, SPF_TEXT(" ")), text_of(log, figure->unit));
+        char *end = spf_put_text(key, spf_sink_text(log->sink, figure->counter));
+        end =
+            spf_put_text(spf_put_text(end, SPF_TEXT(" ")), spf_sink_text(log->sink, figure->unit));
         spf_args_add_natural(&sink->args, spf_sink_name(sink, spf_text_between(key, end)),
                              SPF_ARG_UINT, figure->total);
     }

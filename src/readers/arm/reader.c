@@ -65,7 +65,7 @@ static void parse_batch(void *context, spf_lines *lines)
     self->lines.count = self->cleaned.length = 0;
     if (!SPF_RESERVE(self->lines, LINES_IN_BATCH) ||
         !spf_buffer_reserve(&self->cleaned, lines->ends[lines->count - 1])) {
-        spf_store_fail_memory(lines->sink->ingest->trace->store);
+        spf_sink_fail_memory(lines->sink);
         return;
     }
     while (self->lines.count < LINES_IN_BATCH &&
@@ -114,11 +114,8 @@ static void describe(const reader *self)
 {
     spf_sink *sink = self->log.sink;
     spf_name name = spf_sink_name(sink, SPF_ARM_NAME);
-    spf_emit(sink, (spf_record){
-                       .kind = SPF_RECORD_MENTION,
-                       .ts = SPF_TIMELESS,
-                       .subject = spf_process_key(sink, SPF_ARM_ID, name, SPF_RANK_DECLARED),
-                   });
+    spf_emit_mention(sink, SPF_TIMELESS,
+                     spf_process_key(sink, SPF_ARM_ID, name, SPF_RANK_DECLARED));
     if (!spf_sink_wants(sink, SPF_NEED_ATTACHMENTS))
         return;
     add_count(sink, SPF_TEXT("profiler_reports"), self->log.reports);

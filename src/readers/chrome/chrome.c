@@ -71,11 +71,11 @@ static spf_status read_kernel_text(file_reader *self, spf_error *error)
 static spf_status read_to_end(file_reader *self, spf_error *error)
 {
     for (size_t wanted = SPF_CHUNK_SIZE;;) {
-        spf_text view = spf_stream_view(&self->stream, wanted);
+        spf_text view = spf_chrome_stream_view(&self->stream, wanted);
         bool is_final = view.length < wanted;
         spf_chrome_progress progress =
             spf_chrome_decode(&self->decoder, view, self->stream.offset, is_final);
-        spf_stream_skip(&self->stream, progress.length);
+        spf_chrome_stream_skip(&self->stream, progress.length);
         if (is_final && !progress.is_at_kernel_text)
             return SPF_OK;
         SPF_TRY(commit(self, error));
@@ -91,7 +91,8 @@ static spf_status read_to_end(file_reader *self, spf_error *error)
 static spf_status read_file(file_reader *self, spf_error *error)
 {
     const spf_chrome_position *position = &self->decoder.position;
-    bool is_empty_array = spf_is_empty_json_array(spf_stream_view(&self->stream, SPF_PROBE_SIZE));
+    bool is_empty_array =
+        spf_is_empty_json_array(spf_chrome_stream_view(&self->stream, SPF_PROBE_SIZE));
     SPF_TRY(read_to_end(self, error));
     /* A bare array need not be closed: the format allows for programs that never get to. */
     self->decoder.offset = self->stream.offset;

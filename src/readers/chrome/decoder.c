@@ -43,7 +43,7 @@ void spf_chrome_decoder_check(spf_chrome_decoder *decoder)
 {
     if (decoder->parser.is_out_of_memory || decoder->parser.scanner.scratch.failed ||
         decoder->text.failed)
-        spf_chrome_fail_memory(decoder);
+        spf_sink_fail_memory(decoder->sink);
 }
 
 void spf_chrome_decoder_free(spf_chrome_decoder *decoder)

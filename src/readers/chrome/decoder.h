@@ -82,12 +82,7 @@ spf_name spf_chrome_join(spf_chrome_decoder *decoder, spf_name first, const char
 static inline const spf_json_value *spf_chrome_field(const spf_chrome_decoder *decoder,
                                                      spf_event_field field)
 {
-    return spf_field_of(&decoder->parser.event, field);
-}
-
-static inline void spf_chrome_fail_memory(spf_chrome_decoder *decoder)
-{
-    spf_store_fail_memory(decoder->sink->ingest->trace->store);
+    return spf_event_field_of(&decoder->parser.event, field);
 }
 
 #endif

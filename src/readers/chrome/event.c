@@ -11,7 +11,7 @@ bool spf_is_data_key(spf_text key)
 
 static spf_event_field field_named(spf_text key)
 {
-#define AS_KEY(id, key) [SPF_FIELD_##id] = {key, sizeof(key) - 1},
+#define AS_KEY(id, key) [SPF_FIELD_##id] = SPF_LITERAL(key),
     static const spf_text keys[] = {SPF_CHROME_FIELDS(AS_KEY)};
     for (size_t field = SPF_FIELD_OTHER + 1; field < SPF_COUNT(keys); field++)
         if (spf_text_equals(key, keys[field]))

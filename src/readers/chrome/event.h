@@ -64,8 +64,8 @@ typedef struct spf_chrome_event {
 } spf_chrome_event;
 
 /* NULL if it is absent or null. */
-static inline const spf_json_value *spf_field_of(const spf_chrome_event *event,
-                                                 spf_event_field field)
+static inline const spf_json_value *spf_event_field_of(const spf_chrome_event *event,
+                                                       spf_event_field field)
 {
     return event->fields >> field & 1 ? &event->members.items[event->places[field]].value : NULL;
 }

@@ -19,17 +19,16 @@ static uint64_t hash_of(spf_text text)
 static uint64_t number_label(spf_chrome_decoder *decoder, spf_name label, spf_key_type type)
 {
     spf_label_numbers *numbers = decoder->labels;
-    uint64_t hash = hash_of(spf_trace_text(decoder->sink->ingest->trace, label));
+    uint64_t hash = hash_of(spf_sink_text(decoder->sink, label));
     while (spf_map_get(&numbers->taken, FIRST_LABEL_NUMBER + hash % FIRST_LABEL_NUMBER, type))
         hash++;
     uint64_t number = FIRST_LABEL_NUMBER + hash % FIRST_LABEL_NUMBER;
     if (!spf_map_set(&numbers->taken, number, type, 1) ||
         !spf_map_set(&numbers->by_label, label, type, number))
-        spf_chrome_fail_memory(decoder);
+        spf_sink_fail_memory(decoder->sink);
     if (type == SPF_KEY_PROCESS) {
         spf_key named = spf_process_key(decoder->sink, (int64_t)number, label, SPF_RANK_TREE);
-        spf_emit(decoder->sink,
-                 (spf_record){.ts = SPF_TIMELESS, .kind = SPF_RECORD_MENTION, .subject = named});
+        spf_emit_mention(decoder->sink, SPF_TIMELESS, named);
     }
     return number;
 }
@@ -48,7 +47,7 @@ static int64_t label_number(spf_chrome_decoder *decoder, spf_name label, spf_key
     if (!number)
         decoder->needs_order = true;
     else if (!spf_map_set(&decoder->known_labels, label, type, number))
-        spf_chrome_fail_memory(decoder);
+        spf_sink_fail_memory(decoder->sink);
     return (int64_t)number;
 }
 
@@ -85,7 +84,7 @@ static inline void take_true_id(const spf_chrome_event *event, spf_event_field f
 {
     if (!(event->written >> field & 1))
         return;
-    const spf_json_value *value = spf_field_of(event, field);
+    const spf_json_value *value = spf_event_field_of(event, field);
     if (!value || !spf_json_integer(value, &id->number))
         id->number = SPF_NO_ID;
 }

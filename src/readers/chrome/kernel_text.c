@@ -29,7 +29,7 @@ static bool closes_string(const char *quote, const char *end)
 
 static void unescape_more(unescaper *self)
 {
-    spf_text view = spf_stream_view(self->stream, VIEW_SIZE);
+    spf_text view = spf_chrome_stream_view(self->stream, VIEW_SIZE);
     const char *end = spf_text_end(view);
     const char *limit = view.length < VIEW_SIZE ? end : end - LOOK_AHEAD;
     const char *at = view.data;
@@ -52,7 +52,7 @@ static void unescape_more(unescaper *self)
             out += !self->is_closed;
         }
     }
-    spf_stream_skip(self->stream, (size_t)(at - view.data));
+    spf_chrome_stream_skip(self->stream, (size_t)(at - view.data));
     self->ready = spf_text_between(self->bytes, out);
 }
 

@@ -105,16 +105,14 @@ static bool describe_task(spf_chrome_decoder *decoder, spf_text what)
     } else {
         spec.extra = name_arg(decoder, "labels");
     }
-    spf_emit(decoder->sink, (spf_record){.ts = SPF_TIMELESS,
-                                         .kind = SPF_RECORD_MENTION,
-                                         .subject = spf_sink_key(decoder->sink, spec)});
+    spf_emit_mention(decoder->sink, SPF_TIMELESS, spf_sink_key(decoder->sink, spec));
     return true;
 }
 
 void spf_chrome_emit_metadata(spf_chrome_decoder *decoder)
 {
     spf_name name = spf_chrome_name(decoder, spf_chrome_field(decoder, SPF_FIELD_NAME));
-    spf_text what = spf_trace_text(decoder->sink->ingest->trace, name);
+    spf_text what = spf_sink_text(decoder->sink, name);
     bool is_understood = spf_text_equals(what, SPF_TEXT("spf_track")) ? declare_track(decoder)
                          : spf_text_equals(what, SPF_TEXT("spf_id"))  ? declare_id(decoder)
                                                                      : describe_task(decoder, what);
@@ -125,8 +123,7 @@ void spf_chrome_emit_metadata(spf_chrome_decoder *decoder)
 static bool read_time(const spf_json_value *value, int scale, int64_t *ns)
 {
     spf_json_time time;
-    if (!value || !spf_json_time_of(value, scale, &time) || time.ns <= -SPF_TIME_LIMIT ||
-        time.ns >= SPF_TIME_LIMIT)
+    if (!value || !spf_json_time_of(value, scale, &time) || !spf_time_is_in_range(time.ns))
         return false;
     *ns = time.ns;
     return true;
@@ -172,7 +169,7 @@ static void note_origin(spf_chrome_decoder *decoder, spf_text key, const spf_jso
 
 void spf_chrome_take_member(spf_chrome_decoder *decoder, spf_name key, const spf_json_value *value)
 {
-    spf_text text = spf_trace_text(decoder->sink->ingest->trace, key);
+    spf_text text = spf_sink_text(decoder->sink, key);
     if (spf_text_equals(text, SPF_TEXT("spf_time_shift_ns")) &&
         read_time(value, 0, &decoder->position.time_shift))
         return;

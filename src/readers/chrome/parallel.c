@@ -31,7 +31,7 @@ static spf_status read_until_stopped(void *context, char *out, size_t capacity, 
 {
     (void)error;
     run *self = context;
-    *length = self->has_stopped ? 0 : spf_stream_read(self->stream, out, capacity);
+    *length = self->has_stopped ? 0 : spf_chrome_stream_read(self->stream, out, capacity);
     return SPF_OK;
 }
 
@@ -180,7 +180,7 @@ spf_status spf_chrome_decode_in_parallel(const spf_reading *reading, spf_chrome_
     if (status == SPF_OK)
         status = spf_input_status(part.input, error);
     spf_input_close(part.input);
-    spf_stream_put_back(stream, self.read_ahead);
+    spf_chrome_stream_put_back(stream, self.read_ahead);
     *is_at_kernel_text = self.is_at_kernel_text;
     return status;
 }

@@ -28,11 +28,6 @@ static bool field_is(const spf_chrome_decoder *decoder, spf_event_field field, c
     return value && value->text.length && value->text.data[0] == letter;
 }
 
-static bool is_within_limit(int64_t ns)
-{
-    return ns > -SPF_TIME_LIMIT && ns < SPF_TIME_LIMIT;
-}
-
 /* A begin and its end both have a thread time, and their args are joined. */
 static spf_name marked_key(spf_chrome_decoder *decoder, const spf_event_member *member,
                            bool is_of_end)
@@ -44,7 +39,7 @@ static spf_name marked_key(spf_chrome_decoder *decoder, const spf_event_member *
     marked = spf_chrome_join(
         decoder, 0, is_end_time ? SPF_EVENT_KEY_MARK "end_" : SPF_EVENT_KEY_MARK, member->key);
     if (marked && !spf_map_set(&decoder->marked_keys, member->key, is_end_time, marked))
-        spf_chrome_fail_memory(decoder);
+        spf_sink_fail_memory(decoder->sink);
     return marked;
 }
 
@@ -58,7 +53,7 @@ static spf_args args_of(spf_chrome_decoder *decoder, uint32_t used, bool is_of_e
     spf_args_builder *args = &decoder->sink->args;
     for (size_t i = 0; i < event->args.count; i++)
         spf_json_add_arg(scanner, args, event->args.items[i].key, &event->args.items[i].value);
-    const spf_json_value *whole = spf_field_of(event, SPF_FIELD_ARGS);
+    const spf_json_value *whole = spf_event_field_of(event, SPF_FIELD_ARGS);
     if (!whole || spf_json_is_object(whole))
         used |= SPF_BIT(ARGS);
     for (size_t i = 0; event->written & ~used && i < event->members.count; i++) {
@@ -128,7 +123,7 @@ static void emit_complete(spf_chrome_decoder *decoder, spf_record *record, int s
         return;
     }
     if (!spf_json_time_of(written, decoder->dialect.time_scale, &length) || length.ns < 0 ||
-        !is_within_limit(length.ns) || !is_within_limit(record->ts + length.ns)) {
+        !spf_time_is_in_range(length.ns) || !spf_time_is_in_range(record->ts + length.ns)) {
         drop(decoder, "bad dur");
         return;
     }
@@ -256,8 +251,7 @@ static void emit_raw(spf_chrome_decoder *decoder, int64_t ts)
     if (!spf_sink_wants(sink, SPF_NEED_EVENTS))
         return;
     const spf_members *members = &decoder->parser.event.members;
-    for (size_t i = 0; spf_sink_wants(sink, SPF_NEED_ARGS | SPF_NEED_FIELDS) && i < members->count;
-         i++)
+    for (size_t i = 0; spf_wants_event_fields(sink) && i < members->count; i++)
         if (!(PLACE_FIELDS >> members->items[i].field & 1))
             spf_json_add_arg(&decoder->parser.scanner, &sink->args, members->items[i].key,
                              &members->items[i].value);
@@ -338,7 +332,7 @@ void spf_chrome_emit_event(spf_chrome_decoder *decoder)
         spf_chrome_attach_event(decoder);
     } else if (!ts || !spf_json_time_of(ts, decoder->dialect.time_scale, &time) ||
                __builtin_add_overflow(time.ns, decoder->position.time_shift, &time.ns) ||
-               !is_within_limit(time.ns)) {
+               !spf_time_is_in_range(time.ns)) {
         drop(decoder, ts ? "bad ts" : "no ts");
         decoder->position.has_skipped_event |= phase == 'B' || phase == 'E';
     } else if (!spf_chrome_field(decoder, SPF_FIELD_SKIP)) {

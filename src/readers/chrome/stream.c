@@ -33,7 +33,7 @@ static void fill(spf_chrome_stream *stream, size_t wanted)
     pad(stream);
 }
 
-spf_text spf_stream_view(spf_chrome_stream *stream, size_t wanted)
+spf_text spf_chrome_stream_view(spf_chrome_stream *stream, size_t wanted)
 {
     if (unconsumed(stream).length < wanted && !stream->has_ended)
         fill(stream, wanted);
@@ -41,7 +41,7 @@ spf_text spf_stream_view(spf_chrome_stream *stream, size_t wanted)
     return (spf_text){text.data, stream->held.failed ? 0 : SPF_MIN(text.length, wanted)};
 }
 
-size_t spf_stream_read(spf_chrome_stream *stream, char *out, size_t capacity)
+size_t spf_chrome_stream_read(spf_chrome_stream *stream, char *out, size_t capacity)
 {
     spf_text text = unconsumed(stream);
     size_t length = SPF_MIN(text.length, capacity);
@@ -53,7 +53,7 @@ size_t spf_stream_read(spf_chrome_stream *stream, char *out, size_t capacity)
     return length;
 }
 
-void spf_stream_put_back(spf_chrome_stream *stream, spf_buffer bytes)
+void spf_chrome_stream_put_back(spf_chrome_stream *stream, spf_buffer bytes)
 {
     stream->offset -= bytes.length;
     spf_buffer_add(&bytes, unconsumed(stream));

@@ -15,18 +15,18 @@ typedef struct spf_chrome_stream {
 } spf_chrome_stream;
 
 /* The next `wanted` bytes, padded, or fewer at the end. They last until the next call. */
-spf_text spf_stream_view(spf_chrome_stream *stream, size_t wanted);
+spf_text spf_chrome_stream_view(spf_chrome_stream *stream, size_t wanted);
 
-static inline void spf_stream_skip(spf_chrome_stream *stream, size_t count)
+static inline void spf_chrome_stream_skip(spf_chrome_stream *stream, size_t count)
 {
     stream->position += count;
     stream->offset += count;
 }
 
 /* Consumes up to `capacity` bytes; none only at the end. */
-size_t spf_stream_read(spf_chrome_stream *stream, char *out, size_t capacity);
+size_t spf_chrome_stream_read(spf_chrome_stream *stream, char *out, size_t capacity);
 
 /* The bytes must be the last that were consumed. The stream takes the buffer over. */
-void spf_stream_put_back(spf_chrome_stream *stream, spf_buffer bytes);
+void spf_chrome_stream_put_back(spf_chrome_stream *stream, spf_buffer bytes);
 
 #endif

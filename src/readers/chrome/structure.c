@@ -6,19 +6,19 @@
 #include "readers/systrace/process_dump.h"
 
 /* Each step returns where to go on from, or NULL to wait for more text. */
-typedef struct stretch {
+typedef struct passage {
     spf_chrome_decoder *decoder;
     const char *end;
     bool is_final;
     bool is_at_kernel_text;
-} stretch;
+} passage;
 
-static const char *item_end(const stretch *self, const char *at)
+static const char *item_end(const passage *self, const char *at)
 {
     return at + SPF_MIN((size_t)(self->end - at), SPF_CHROME_MAX_ITEM);
 }
 
-static const char *lose_place(stretch *self, const char *at, const spf_diagnostic_kind *kind,
+static const char *lose_place(passage *self, const char *at, const spf_diagnostic_kind *kind,
                               const char *detail)
 {
     if (!self->decoder->position.is_lost)
@@ -27,7 +27,7 @@ static const char *lose_place(stretch *self, const char *at, const spf_diagnosti
     return at + 1;
 }
 
-static const char *skip_stray_text(stretch *self, const char *at)
+static const char *skip_stray_text(passage *self, const char *at)
 {
     bool has_begun = self->decoder->position.has_begun;
     return lose_place(self, at, has_begun ? &spf_json_damaged : &spf_json_other_text, "");
@@ -37,7 +37,7 @@ static const char *skip_stray_text(stretch *self, const char *at)
  * The search starts again just inside what failed, and not where it failed: an event that was cut
  * short seems to hold the whole events that follow it.
  */
-static const char *after_failed_scan(stretch *self, const char *at)
+static const char *after_failed_scan(passage *self, const char *at)
 {
     const spf_json_scanner *scanner = &self->decoder->parser.scanner;
     const char *given_up = scanner->deep_failure ? scanner->deep_failure : at;
@@ -50,7 +50,7 @@ static const char *after_failed_scan(stretch *self, const char *at)
     return self->is_final ? lose_place(self, given_up, &spf_json_cut_short, "") : NULL;
 }
 
-static const char *enter_document(stretch *self, const char *at)
+static const char *enter_document(passage *self, const char *at)
 {
     spf_chrome_position *position = &self->decoder->position;
     *position = (spf_chrome_position){.stretch = position->stretch,
@@ -60,7 +60,7 @@ static const char *enter_document(stretch *self, const char *at)
     return at + 1;
 }
 
-static const char *after_failed_event(stretch *self, const char *at)
+static const char *after_failed_event(passage *self, const char *at)
 {
     const spf_event_parser *parser = &self->decoder->parser;
     if (parser->is_document)
@@ -72,7 +72,7 @@ static const char *after_failed_event(stretch *self, const char *at)
     return after_failed_scan(self, at);
 }
 
-static const char *after_object_without_phase(stretch *self, const char *at, const char *stop)
+static const char *after_object_without_phase(passage *self, const char *at, const char *stop)
 {
     const spf_chrome_position *position = &self->decoder->position;
     const spf_chrome_event *event = &self->decoder->parser.event;
@@ -85,13 +85,13 @@ static const char *after_object_without_phase(stretch *self, const char *at, con
     }
     if (position->is_lost || event->members.count == 0)
         return stop;
-    if (!position->in_array && !position->in_document && !spf_field_of(event, SPF_FIELD_TS))
+    if (!position->in_array && !position->in_document && !spf_event_field_of(event, SPF_FIELD_TS))
         return enter_document(self, at);
     spf_chrome_report(self->decoder, &spf_json_event_unusable, "no ph");
     return stop;
 }
 
-static const char *read_object(stretch *self, const char *at)
+static const char *read_object(passage *self, const char *at)
 {
     spf_chrome_decoder *decoder = self->decoder;
     const char *stop = spf_parse_event(&decoder->parser, at, item_end(self, at));
@@ -123,7 +123,7 @@ static void read_process_dump(spf_chrome_decoder *decoder, const spf_json_value 
     spf_read_process_dump(decoder->sink, spf_buffer_text(dump));
 }
 
-static const char *read_member(stretch *self, const char *at)
+static const char *read_member(passage *self, const char *at)
 {
     spf_chrome_decoder *decoder = self->decoder;
     spf_json_scanner *scanner = &decoder->parser.scanner;
@@ -134,7 +134,7 @@ static const char *read_member(stretch *self, const char *at)
     if (!start)
         return after_failed_scan(self, at);
     spf_name name = spf_json_name(scanner, &key);
-    spf_text text = spf_trace_text(decoder->sink->ingest->trace, name);
+    spf_text text = spf_sink_text(decoder->sink, name);
     decoder->position.is_trace |= spf_is_data_key(text);
     bool holds_events = spf_text_equals(text, SPF_TEXT("traceEvents"));
     if (holds_events && *start == '[')
@@ -156,7 +156,7 @@ static const char *read_member(stretch *self, const char *at)
 }
 
 /* While lost, a string is a key of the document only if it is one of the usual ones. */
-static const char *try_known_key(stretch *self, const char *at)
+static const char *try_known_key(passage *self, const char *at)
 {
     static const char *const keys[] = {
         "\"traceEvents\"", "\"systemTraceEvents\"", "\"androidProcessDump\"", "\"metadata\"",
@@ -177,7 +177,7 @@ static const char *try_known_key(stretch *self, const char *at)
     return at + 1;
 }
 
-static const char *search(stretch *self, const char *at)
+static const char *search(passage *self, const char *at)
 {
     /* Plain words between events, such as a program's other output, cost none. */
     if (*at == '"' || *at == '}' || (uint8_t)*at < '\t')
@@ -192,7 +192,7 @@ static const char *search(stretch *self, const char *at)
     return at + 1;
 }
 
-static const char *read_punctuation(stretch *self, const char *at)
+static const char *read_punctuation(passage *self, const char *at)
 {
     spf_chrome_position *position = &self->decoder->position;
     if (*at == '[' || *at == ']')
@@ -206,7 +206,7 @@ static const char *read_punctuation(stretch *self, const char *at)
     return at + 1;
 }
 
-static const char *skip_byte_order_mark(stretch *self, const char *at)
+static const char *skip_byte_order_mark(passage *self, const char *at)
 {
     const spf_text mark = SPF_TEXT("\xEF\xBB\xBF");
     spf_text rest = spf_text_between(at, self->end);
@@ -215,7 +215,7 @@ static const char *skip_byte_order_mark(stretch *self, const char *at)
     return spf_starts_with(rest, mark) ? at + mark.length : skip_stray_text(self, at);
 }
 
-static inline const char *step(stretch *self, const char *at)
+static inline const char *step(passage *self, const char *at)
 {
     const spf_chrome_position *position = &self->decoder->position;
     if (position->is_lost)
@@ -230,7 +230,7 @@ static inline const char *step(stretch *self, const char *at)
 spf_chrome_progress spf_chrome_decode(spf_chrome_decoder *decoder, spf_text text, uint64_t offset,
                                       bool is_final)
 {
-    stretch self = {decoder, spf_text_end(text), is_final, false};
+    passage self = {decoder, spf_text_end(text), is_final, false};
     const char *at = text.data;
     while (at < self.end && !self.is_at_kernel_text && !decoder->needs_order) {
         if (*at == ',' || spf_is_space(*at)) {

@@ -1,4 +1,4 @@
-/* Finds the events and keys in a stretch of the file, and its way back to them after damage. */
+/* Finds the events and keys in a passage of the file, and its way back to them after damage. */
 #ifndef SPF_READERS_CHROME_STRUCTURE_H
 #define SPF_READERS_CHROME_STRUCTURE_H
 

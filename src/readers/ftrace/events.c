@@ -6,9 +6,8 @@ static bool keep_raw(const spf_text_event *event)
 {
     spf_sink *sink = event->kernel.sink;
     bool is_wanted = spf_sink_wants(sink, SPF_NEED_EVENTS);
-    bool wants_fields = is_wanted && spf_sink_wants(sink, SPF_NEED_ARGS | SPF_NEED_FIELDS);
     spf_kernel_raw(&event->kernel, is_wanted ? spf_sink_name(sink, event->name) : 0,
-                   wants_fields ? spf_fields_to_args(sink, event->payload) : NULL);
+                   spf_wants_event_fields(sink) ? spf_fields_to_args(sink, event->payload) : NULL);
     return true;
 }
 
@@ -407,10 +406,8 @@ static bool read_rename(const spf_text_event *event)
     spf_text comm;
     keep_raw(event);
     if (take_tid_and_name(&rest, SPF_TEXT(" newcomm="), SPF_TEXT(" oom_score_adj="), &tid, &comm))
-        spf_emit(sink, (spf_record){.kind = SPF_RECORD_MENTION,
-                                    .ts = event->kernel.ts,
-                                    .subject = spf_task_key(sink, SPF_NO_ID, tid,
-                                                            spf_sink_name(sink, comm))});
+        spf_emit_mention(sink, event->kernel.ts,
+                         spf_task_key(sink, SPF_NO_ID, tid, spf_sink_name(sink, comm)));
     return true;
 }
 
@@ -424,9 +421,9 @@ static bool read_task_freed(const spf_text_event *event)
     return true;
 }
 
-#define EVENT(name, read, variant)              \
-    {                                           \
-        {name, sizeof(name) - 1}, read, variant \
+#define EVENT(name, read, variant)       \
+    {                                    \
+        SPF_LITERAL(name), read, variant \
     }
 
 static const struct {

@@ -41,7 +41,7 @@ static void close_before_chunk(spf_sink *sink, uint16_t cpu, int64_t ts)
 {
     spf_sink *ahead = spf_sink_create(sink->ingest, sink->source);
     if (!ahead) {
-        spf_store_fail_memory(sink->ingest->trace->store);
+        spf_sink_fail_memory(sink);
         return;
     }
     spf_kernel_gap_closes(ahead, cpu, ts);

@@ -46,7 +46,7 @@ typedef struct decoder_state {
     spf_task_memo payload_tasks;
     spf_syscalls syscalls;
     spf_buffer unquoted;
-    SPF_ARRAY(uint32_t) line_ends;
+    spf_line_ends line_ends;
     SPF_ARRAY(spf_graph_step) steps; /* they make sense only in order, so wait for that */
     spf_text_times times;
     bool has_binary_bytes;
@@ -56,7 +56,7 @@ static bool keep_step(const spf_lines *lines, const spf_graph_step *step)
 {
     decoder_state *state = lines->state;
     if (!SPF_PUSH(state->steps, *step))
-        spf_store_fail_memory(lines->sink->ingest->trace->store);
+        spf_sink_fail_memory(lines->sink);
     return true;
 }
 
@@ -233,7 +233,7 @@ static spf_text unquote(spf_lines *lines, spf_text text)
     decoder_state *state = lines->state;
     char *start = spf_buffer_reserve(&state->unquoted, text.length + SPF_SCAN_PADDING);
     if (!start) {
-        spf_store_fail_memory(lines->sink->ingest->trace->store);
+        spf_sink_fail_memory(lines->sink);
         return text;
     }
     char *at = start;
@@ -308,21 +308,15 @@ static void decode(void *context, spf_chunk *chunk)
     state->steps.count = 0;
     state->has_binary_bytes = spf_has_binary_bytes(chunk->text);
     state->syscalls.machine = form->machine;
-    if (!SPF_RESERVE(state->line_ends, chunk->text.length + 1)) {
-        spf_store_fail_memory(chunk->sink->ingest->trace->store);
+    spf_lines lines;
+    if (!spf_index_lines(chunk, form->ending, &state->line_ends, &lines))
         return;
-    }
-    uint32_t *ends = state->line_ends.items;
-    size_t count = chunk->line_count = spf_index_bytes(chunk->text, form->ending, ends);
-    ends[count] = (uint32_t)chunk->text.length;
-    read_lines(form, &(spf_lines){.sink = chunk->sink,
-                                  .state = state,
-                                  .is_first = chunk->offset == form->start,
-                                  .text = chunk->text.data,
-                                  .ends = ends,
-                                  .count = count + 1});
+    lines.state = state;
+    lines.is_first = chunk->offset == form->start;
+    read_lines(form, &lines);
     if (form->is_whole_file && chunk->is_last && spf_may_be_cut_line(chunk->text, form->ending))
-        spf_sink_report(chunk->sink, &last_line_unended, SPF_NO_DETAIL, 1, SPF_AT_LINE(count + 1));
+        spf_sink_report(chunk->sink, &last_line_unended, SPF_NO_DETAIL, 1,
+                        SPF_AT_LINE(lines.count));
 }
 
 /* In a function graph, an event is printed as a comment, and so is a marker's bare text. */

@@ -209,12 +209,11 @@ static void join_frames(spf_text lines, spf_buffer *out)
 static bool read_stack(const spf_text_event *event)
 {
     spf_sink *sink = event->kernel.sink;
-    if (spf_sink_wants(sink, SPF_NEED_EVENTS) &&
-        spf_sink_wants(sink, SPF_NEED_ARGS | SPF_NEED_FIELDS)) {
+    if (spf_wants_event_fields(sink)) {
         spf_buffer frames = {0};
         join_frames(event->frames, &frames);
         if (frames.failed)
-            spf_store_fail_memory(sink->ingest->trace->store);
+            spf_sink_fail_memory(sink);
         spf_args_add_name(&sink->args, spf_sink_name(sink, SPF_TEXT("frames")), SPF_ARG_STRING,
                           spf_sink_name(sink, spf_buffer_text(&frames)));
         spf_buffer_free(&frames);

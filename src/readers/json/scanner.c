@@ -139,10 +139,13 @@ static bool read_constant(spf_json_scanner *scanner, spf_json_value *value)
         bool is_true;
         bool is_json;
     } constants[] = {
-        {{"true", 4}, SPF_JSON_BOOL, true, true},        {{"false", 5}, SPF_JSON_BOOL, false, true},
-        {{"null", 4}, SPF_JSON_NULL, false, true},       {{"True", 4}, SPF_JSON_BOOL, true, false},
-        {{"False", 5}, SPF_JSON_BOOL, false, false},     {{"None", 4}, SPF_JSON_NULL, false, false},
-        {{"undefined", 9}, SPF_JSON_NULL, false, false},
+        {SPF_LITERAL("true"), SPF_JSON_BOOL, true, true},
+        {SPF_LITERAL("false"), SPF_JSON_BOOL, false, true},
+        {SPF_LITERAL("null"), SPF_JSON_NULL, false, true},
+        {SPF_LITERAL("True"), SPF_JSON_BOOL, true, false},
+        {SPF_LITERAL("False"), SPF_JSON_BOOL, false, false},
+        {SPF_LITERAL("None"), SPF_JSON_NULL, false, false},
+        {SPF_LITERAL("undefined"), SPF_JSON_NULL, false, false},
     };
     for (size_t i = 0; i < SPF_COUNT(constants); i++) {
         if (!spf_text_equals(value->text, constants[i].text))

@@ -118,7 +118,7 @@ static void emit_arrow_point(spf_sink *sink, int64_t ts, int64_t token, uint64_t
                 .kind = SPF_RECORD_FLOW, .ts = ts, .other = scope, .value = token, .flags = flags});
 }
 
-void spf_finish_frames(spf_frames *frames, spf_sink *sink)
+void spf_finish_frames(spf_frame_timeline *frames, spf_sink *sink)
 {
     if (!frames->display_count)
         return;
@@ -134,7 +134,7 @@ void spf_finish_frames(spf_frames *frames, spf_sink *sink)
 /* Each layer of a process repeats its expected frame. */
 static bool is_repeat(spf_scan *scan, uint64_t pid, uint64_t token, uint64_t cookie)
 {
-    spf_frames *frames = &scan->machine->frames;
+    spf_frame_timeline *frames = &scan->machine->frames;
     bool was_seen = spf_map_get(&frames->expected, pid, token);
     spf_worker_check(scan->job.worker, was_seen ? spf_map_set(&frames->skipped, cookie, 0, 1)
                                                 : spf_map_set(&frames->expected, pid, token, 1));
@@ -155,7 +155,7 @@ static spf_key frame_track(spf_worker *worker, int32_t pid, bool is_actual)
 static void start_frame(spf_scan *scan, spf_record record, uint32_t kind, spf_text frame)
 {
     spf_worker *worker = scan->job.worker;
-    spf_frames *frames = &scan->machine->frames;
+    spf_frame_timeline *frames = &scan->machine->frames;
     bool is_surface = kind >= PB_FRAME_TIMELINE_EVENT_EXPECTED_SURFACE_FRAME_START;
     bool is_actual = kind == PB_FRAME_TIMELINE_EVENT_ACTUAL_DISPLAY_FRAME_START ||
                      kind == PB_FRAME_TIMELINE_EVENT_ACTUAL_SURFACE_FRAME_START;
@@ -186,7 +186,7 @@ static void start_frame(spf_scan *scan, spf_record record, uint32_t kind, spf_te
 void spf_scan_frame(spf_scan *scan)
 {
     spf_sink *sink = scan->job.worker->sink;
-    spf_frames *frames = &scan->machine->frames;
+    spf_frame_timeline *frames = &scan->machine->frames;
     spf_fields fields = spf_fields_of(scan->job.packet->payload);
     spf_field field;
     if (!spf_next_field(&fields, &field) || !spf_field_has_bytes(&field) ||

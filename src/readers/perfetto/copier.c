@@ -2,8 +2,6 @@
 
 #include "model/findings.h"
 
-#define PACKET_TAG SPF_BYTES_TAG(PB_TRACE_PACKET)
-
 /* Far above what recorders count up to, so that joining files causes no clash either. */
 #define FIRST_SEQUENCE ((uint32_t)1 << 20)
 #define FIRST_UUID_RANGE ((uint64_t)0x5350464C)
@@ -134,7 +132,7 @@ static void rewrite(spf_copier *self, const spf_packet *packet, verdict choice)
     char *at = spf_buffer_reserve(&self->rewritten, 1 + SPF_VARINT_ROOM + length);
     if (!at)
         return;
-    *at++ = PACKET_TAG;
+    *at++ = SPF_PACKET_TAG;
     at = spf_put_text(spf_put_text(spf_put_varint(at, length), before), after);
     spf_buffer_advance(&self->rewritten, at);
 }
@@ -158,7 +156,7 @@ static size_t frame_at(const copying *self, uint64_t offset, spf_field *field)
 {
     spf_text rest = bytes_from(self, offset);
     spf_fields fields = spf_fields_of(rest);
-    bool is_whole = spf_next_field(&fields, field) && field->tag == PACKET_TAG;
+    bool is_whole = spf_next_field(&fields, field) && field->tag == SPF_PACKET_TAG;
     return is_whole ? (size_t)(fields.at - rest.data) : 0;
 }
 
@@ -231,7 +229,7 @@ spf_status spf_copier_take(spf_copier *copier, const spf_packet_stream *stream,
     return copier->failed || copier->rewritten.failed ? spf_fail_memory(error) : SPF_OK;
 }
 
-uint32_t spf_copier_free_sequence(const spf_copier *copier)
+uint32_t spf_copier_unused_sequence(const spf_copier *copier)
 {
     uint32_t id = FIRST_SEQUENCE;
     while (spf_map_get(&copier->sequences, id, 0) == THEIRS)
@@ -239,7 +237,7 @@ uint32_t spf_copier_free_sequence(const spf_copier *copier)
     return id;
 }
 
-uint64_t spf_copier_free_uuids(const spf_copier *copier)
+uint64_t spf_copier_unused_uuids(const spf_copier *copier)
 {
     uint64_t range = FIRST_UUID_RANGE;
     while (spf_map_get(&copier->uuid_ranges, range, 0))

@@ -43,8 +43,8 @@ spf_status spf_copier_take(spf_copier *copier, const spf_packet_stream *stream,
                            const spf_block *block, spf_error *error);
 
 /* What the copy does not use: a sequence id, and the first of 2^32 uuids. */
-uint32_t spf_copier_free_sequence(const spf_copier *copier);
-uint64_t spf_copier_free_uuids(const spf_copier *copier);
+uint32_t spf_copier_unused_sequence(const spf_copier *copier);
+uint64_t spf_copier_unused_uuids(const spf_copier *copier);
 
 static inline bool spf_copier_dropped(const spf_copier *copier, uint64_t uuid)
 {

@@ -2,8 +2,6 @@
 
 #include "base/scan.h"
 
-#define PACKET_TAG SPF_BYTES_TAG(PB_TRACE_PACKET)
-
 /* No real packet has more. The limit keeps the search for a footing linear. */
 enum {
     FIELD_LIMIT = 64
@@ -123,7 +121,7 @@ bool spf_starts_long_packet(spf_text text, spf_packet *visible_part)
     const char *end = spf_text_end(text);
     const char *at = text.data + 1;
     *visible_part = (spf_packet){0};
-    if (!text.length || text.data[0] != PACKET_TAG)
+    if (!text.length || text.data[0] != SPF_PACKET_TAG)
         return false;
     uint64_t length = spf_wire_varint(&at);
     if (at >= end)
@@ -149,7 +147,7 @@ unsigned spf_count_sure_packets(spf_text text, unsigned enough, bool *reached_en
     spf_packet packet;
     unsigned count = 0;
     for (unsigned seen = 0; count < enough && seen < 4 * enough; seen++, before = fields) {
-        if (!spf_next_field(&fields, &field) || field.tag != PACKET_TAG ||
+        if (!spf_next_field(&fields, &field) || field.tag != SPF_PACKET_TAG ||
             !spf_decode_packet(spf_field_text(&field), &packet))
             break;
         count += is_sure(&packet);
@@ -176,7 +174,7 @@ static const char *find_footing(spf_text text, spf_framing *framing)
 {
     const char *end = spf_text_end(text);
     const char *undecided = end;
-    for (const char *at = text.data; (at = memchr(at, PACKET_TAG, (size_t)(end - at))); at++) {
+    for (const char *at = text.data; (at = memchr(at, SPF_PACKET_TAG, (size_t)(end - at))); at++) {
         spf_text rest = spf_text_between(at, end);
         spf_packet part;
         bool reached_end = false;
@@ -215,7 +213,7 @@ static const char *take_packets(spf_block *block, spf_text text, uint64_t offset
     spf_fields fields = spf_fields_of(text);
     spf_field field;
     const char *start = text.data;
-    for (; spf_next_field(&fields, &field) && field.tag == PACKET_TAG; start = fields.at) {
+    for (; spf_next_field(&fields, &field) && field.tag == SPF_PACKET_TAG; start = fields.at) {
         if (!SPF_RESERVE(block->packets, block->packets.count + 1)) {
             block->bytes.failed = true;
             return fields.end;
@@ -235,9 +233,9 @@ static const char *skip_other_field(spf_text text)
 {
     spf_fields fields = spf_fields_of(text);
     spf_field field;
-    if (!spf_next_field(&fields, &field) || field.tag == PACKET_TAG || field.tag > INT8_MAX)
+    if (!spf_next_field(&fields, &field) || field.tag == SPF_PACKET_TAG || field.tag > INT8_MAX)
         return NULL;
-    bool is_followed = fields.at < fields.end && *fields.at == PACKET_TAG &&
+    bool is_followed = fields.at < fields.end && *fields.at == SPF_PACKET_TAG &&
                        starts_with_sure_packet(spf_text_between(fields.at, fields.end));
     return is_followed ? fields.at : NULL;
 }

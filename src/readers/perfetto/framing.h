@@ -5,6 +5,8 @@
 #include "model/diagnostics.h"
 #include "readers/perfetto/wire.h"
 
+#define SPF_PACKET_TAG SPF_BYTES_TAG(PB_TRACE_PACKET)
+
 /* Perfetto's own limit. */
 #define SPF_PACKET_LIMIT ((size_t)256 * 1024 * 1024)
 

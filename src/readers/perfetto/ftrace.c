@@ -26,8 +26,7 @@ static void learn_generic_event(spf_scan *scan, spf_text descriptor)
     spf_text message = spf_find_bytes(descriptor, PB_GENERIC_EVENT_DESCRIPTOR_EVENT_DESCRIPTOR);
     spf_fields fields = spf_fields_of(message);
     spf_field field;
-    if (!scan->schemas->count)
-        spf_learn_builtin_schemas(scan);
+    spf_scan_start_schemas(scan);
     learn(scan, SPF_INTERNED_GENERIC_EVENT, number,
           spf_find_bytes(message, PB_MESSAGE_SCHEMA_NAME));
     while (spf_seek_field(&fields, SPF_BYTES_TAG(PB_MESSAGE_SCHEMA_FIELD), &field)) {

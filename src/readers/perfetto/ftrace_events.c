@@ -449,7 +449,7 @@ static bool decode_memory(const spf_ftrace_event *event, const payload *f)
 static void pair(const spf_ftrace_event *event)
 {
     spf_sink *sink = event->kernel.sink;
-    spf_text called = spf_trace_text(sink->ingest->trace, spf_ftrace_event_name(event));
+    spf_text called = spf_sink_text(sink, spf_ftrace_event_name(event));
     if (spf_kernel_is_paired(sink, called))
         spf_kernel_pair(&event->kernel, called, spf_ftrace_event_fields(event));
 }

@@ -176,9 +176,8 @@ static bool decode_named_syscall(const spf_ftrace_event *event, spf_name name)
 void spf_emit_raw_ftrace_event(const spf_ftrace_event *event)
 {
     spf_sink *sink = event->kernel.sink;
-    bool wants_args = spf_sink_wants(sink, SPF_NEED_EVENTS) &&
-                      spf_sink_wants(sink, SPF_NEED_ARGS | SPF_NEED_FIELDS);
     spf_name name = spf_ftrace_event_name(event);
     if (!decode_named_syscall(event, name))
-        spf_kernel_raw(&event->kernel, name, wants_args ? spf_ftrace_event_fields(event) : NULL);
+        spf_kernel_raw(&event->kernel, name,
+                       spf_wants_event_fields(sink) ? spf_ftrace_event_fields(event) : NULL);
 }

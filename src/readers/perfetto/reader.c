@@ -42,7 +42,7 @@ typedef struct reader {
     spf_map machines_by_id;
     SPF_ARRAY(spf_machine *) machines;
     spf_interned schemas;
-    slot slots[SPF_MAX_THREADS + 2];
+    slot slots[SPF_MAX_SLOTS];
 
     spf_block waiting_bytes;
     SPF_ARRAY(waiting_packet) waiting;

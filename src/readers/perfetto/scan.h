@@ -32,14 +32,14 @@ typedef struct spf_sequence {
 } spf_sequence;
 
 /* A display frame waits for the surface frames that follow it, as arrows lead from them to it. */
-typedef struct spf_frames {
+typedef struct spf_frame_timeline {
     spf_map expected; /* the tokens seen, by pid */
     spf_map skipped;  /* cookies */
     spf_map surfaces; /* how many wait for each display token */
     spf_record display[2];
     size_t display_count;
     int64_t display_token;
-} spf_frames;
+} spf_frame_timeline;
 
 typedef struct spf_gpu_counter {
     spf_key key;
@@ -77,7 +77,7 @@ typedef struct spf_machine {
     spf_map sequences_by_id;
     SPF_ARRAY(spf_sequence *) sequences;
     spf_tracks tracks;
-    spf_frames frames;
+    spf_frame_timeline frames;
     spf_map gpu_counters_by_id;
     spf_map gpu_counters_by_key;
     SPF_ARRAY(spf_gpu_counter) gpu_counters;
@@ -164,7 +164,7 @@ spf_scan_result spf_scan_track_event(spf_scan *scan);
 spf_scan_result spf_scan_ftrace_bundle(spf_scan *scan);
 spf_scan_result spf_scan_log(spf_scan *scan);
 void spf_scan_frame(spf_scan *scan);
-void spf_finish_frames(spf_frames *frames, spf_sink *sink);
+void spf_finish_frames(spf_frame_timeline *frames, spf_sink *sink);
 void spf_scan_gpu_descriptor(spf_scan *scan, spf_text interned);
 void spf_scan_gpu_counters(spf_scan *scan);
 void spf_finish_gpu_counters(spf_machine *machine, spf_sink *sink);
@@ -175,6 +175,13 @@ void spf_scan_system_info(spf_scan *scan);
 void spf_scan_metadata(spf_scan *scan);
 void spf_scan_extensions(spf_scan *scan);
 void spf_learn_builtin_schemas(spf_scan *scan);
+
+/* The built-in schemas come first, and only once a capture turns out to need any. */
+static inline void spf_scan_start_schemas(spf_scan *scan)
+{
+    if (!scan->schemas->count)
+        spf_learn_builtin_schemas(scan);
+}
 
 /* For a Perfetto output: the whole packet, or just this payload in its place. */
 void spf_carry_packet(spf_scan *scan);

@@ -289,8 +289,7 @@ spf_scan_result spf_scan_track_event(spf_scan *scan)
     } else if (uses_its_track(&event)) {
         choose_span_track(scan, track ? track : spf_track_number(tracks, job->worker, 0), &event);
     }
-    if (!scan->schemas->count)
-        spf_learn_builtin_schemas(scan);
+    spf_scan_start_schemas(scan);
     job->schemas = *scan->schemas;
     return SPF_SCAN_JOB;
 }

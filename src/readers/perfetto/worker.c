@@ -99,7 +99,7 @@ void spf_worker_destroy(spf_worker *worker)
 bool spf_worker_check(spf_worker *worker, bool succeeded)
 {
     if (!succeeded)
-        spf_store_fail_memory(worker->sink->ingest->trace->store);
+        spf_sink_fail_memory(worker->sink);
     return succeeded;
 }
 
@@ -158,9 +158,4 @@ void spf_emit_real(spf_sink *sink, int64_t ts, spf_key counter, double value)
     spf_record record = {.ts = ts, .subject = counter, .flags = SPF_REAL};
     memcpy(&record.value, &value, sizeof value);
     emit_counter(sink, record);
-}
-
-void spf_emit_mention(spf_sink *sink, int64_t ts, spf_key subject)
-{
-    spf_emit(sink, (spf_record){.kind = SPF_RECORD_MENTION, .ts = ts, .subject = subject});
 }

@@ -95,7 +95,6 @@ spf_key spf_scope_key(spf_sink *sink, spf_scope_kind kind, spf_key owner, spf_na
 
 void spf_emit_integer(spf_sink *sink, int64_t ts, spf_key counter, int64_t value);
 void spf_emit_real(spf_sink *sink, int64_t ts, spf_key counter, double value);
-void spf_emit_mention(spf_sink *sink, int64_t ts, spf_key subject);
 
 void spf_decode_track_event(const spf_job *job);
 void spf_decode_ftrace_bundle(const spf_job *job);

@@ -5,7 +5,7 @@
 #define END_TAG SPF_TEXT("</script>")
 #define WINDOW ((size_t)64 * 1024)
 
-void spf_block_advance(spf_page_block *block, spf_text consumed)
+void spf_page_block_advance(spf_page_block *block, spf_text consumed)
 {
     /* Counted in bytes, a piece at a time, so that the compiler uses vectors. */
     for (size_t start = 0; start < consumed.length; start += 224) {
@@ -58,10 +58,10 @@ static spf_text peek_contents(spf_page_block *block, size_t capacity)
     return (spf_text){text.data, length};
 }
 
-void spf_block_skip_rest(spf_page_block *block)
+void spf_page_block_skip_rest(spf_page_block *block)
 {
     while (!block->is_closed)
-        spf_block_advance(block, peek_contents(block, WINDOW));
+        spf_page_block_advance(block, peek_contents(block, WINDOW));
 }
 
 /* To its reader, a block that the page's end cuts off is damaged: the last line may be a part. */
@@ -78,7 +78,7 @@ static spf_status read_text(void *context, char *out, size_t capacity, size_t *l
     spf_text text = peek_contents(block, capacity);
     memcpy(out, text.data, text.length);
     *length = text.length;
-    spf_block_advance(block, text);
+    spf_page_block_advance(block, text);
     return text.length ? SPF_OK : end_contents(block, error);
 }
 
@@ -117,7 +117,7 @@ static spf_status read_base64(void *context, char *out, size_t capacity, size_t 
                 out[decoded++] = (char)(bits >> bit_count);
             }
         }
-        spf_block_advance(block, text);
+        spf_page_block_advance(block, text);
     }
     block->base64_bits = bits;
     block->base64_bit_count = bit_count;
@@ -125,12 +125,12 @@ static spf_status read_base64(void *context, char *out, size_t capacity, size_t 
     return decoded ? SPF_OK : end_contents(block, error);
 }
 
-spf_byte_source spf_block_text(spf_page_block *block)
+spf_byte_source spf_page_block_text(spf_page_block *block)
 {
     return (spf_byte_source){block, read_text, NULL};
 }
 
-spf_byte_source spf_block_base64(spf_page_block *block)
+spf_byte_source spf_page_block_base64(spf_page_block *block)
 {
     return (spf_byte_source){block, read_base64, NULL};
 }

@@ -17,13 +17,13 @@ typedef struct spf_page_block {
     unsigned base64_bit_count;
 } spf_page_block;
 
-spf_byte_source spf_block_text(spf_page_block *block);
-spf_byte_source spf_block_base64(spf_page_block *block);
+spf_byte_source spf_page_block_text(spf_page_block *block);
+spf_byte_source spf_page_block_base64(spf_page_block *block);
 
 /* Consumes bytes that the page's last peek gave. */
-void spf_block_advance(spf_page_block *block, spf_text consumed);
+void spf_page_block_advance(spf_page_block *block, spf_text consumed);
 
 /* Leaves the page at the end tag. */
-void spf_block_skip_rest(spf_page_block *block);
+void spf_page_block_skip_rest(spf_page_block *block);
 
 #endif

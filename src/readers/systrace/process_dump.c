@@ -19,9 +19,7 @@ static void mention(spf_sink *sink, spf_key_spec spec, spf_text name)
 {
     spec.name = spf_sink_name(sink, name);
     spec.rank = SPF_RANK_LISTING;
-    spf_emit(sink, (spf_record){.kind = SPF_RECORD_MENTION,
-                                .ts = SPF_TIMELESS,
-                                .subject = spf_sink_key(sink, spec)});
+    spf_emit_mention(sink, SPF_TIMELESS, spf_sink_key(sink, spec));
 }
 
 static void mention_thread(spf_sink *sink, int64_t pid, int64_t tid, spf_text name)
@@ -71,7 +69,7 @@ static void read_row(dump_reader *self, spf_text line)
     mention(self->sink, (spf_key_spec){.type = SPF_KEY_PROCESS, .pid = first},
             spf_take_word(&names));
     if (!spf_map_set(&self->pids, (uint64_t)first, 0, true))
-        spf_store_fail_memory(self->sink->ingest->trace->store);
+        spf_sink_fail_memory(self->sink);
 }
 
 void spf_read_process_dump(spf_sink *sink, spf_text dump)

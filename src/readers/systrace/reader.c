@@ -48,7 +48,7 @@ static void skip_line(spf_page_block *position)
 {
     for (spf_text text; (text = spf_input_peek(position->page, 1)).length;) {
         const char *newline = memchr(text.data, '\n', text.length);
-        spf_block_advance(position, newline ? spf_text_between(text.data, newline + 1) : text);
+        spf_page_block_advance(position, newline ? spf_text_between(text.data, newline + 1) : text);
         if (newline)
             return;
     }
@@ -64,7 +64,7 @@ static block_kind find_block(spf_page_block *position)
         spf_take_prefix(&line, SPF_TEXT("</script>"));
         block_kind kind = take_opening(&line);
         if (kind) {
-            spf_block_advance(position, spf_text_between(text.data, line.data));
+            spf_page_block_advance(position, spf_text_between(text.data, line.data));
             return kind;
         }
         skip_line(position);
@@ -126,7 +126,7 @@ static spf_status read_block(const spf_reading *page, spf_page_block *position, 
     spf_buffer_printf(&name, "%s (block at line %" PRIu64 ")", spf_input_name(page->input),
                       position->lines + 1);
     spf_byte_source contents =
-        kind == BASE64_BLOCK ? spf_block_base64(position) : spf_block_text(position);
+        kind == BASE64_BLOCK ? spf_page_block_base64(position) : spf_page_block_text(position);
     spf_status status = name.failed ? spf_fail_memory(error)
                                     : spf_input_create(name.data, contents, &block.input, error);
     spf_buffer_free(&name);
@@ -144,7 +144,7 @@ static spf_status read_page(const spf_reading *page, spf_error *error)
     bool has_block = false;
     for (block_kind kind; (kind = find_block(&position)); has_block = true) {
         SPF_TRY(read_block(page, &position, kind, error));
-        spf_block_skip_rest(&position);
+        spf_page_block_skip_rest(&position);
         if (position.is_cut_short)
             spf_trace_report(page->ingest->trace, &page_cut_short, SPF_NO_DETAIL, 1,
                              (spf_place){.file = page->source->name, .line = position.lines + 1});

@@ -118,9 +118,7 @@ static bool render_file(const child *self, struct tracecmd_input *file)
         renderer.out.failed |= buffer && !add_streams(&events, buffer, self->survey->cpu_count);
     }
     for (; events.heap.count; advance(&events)) {
-        if (spf_render_record(&renderer, events.streams.items[events.heap.items[0].value].next))
-            self->shared->records++;
-        else
+        if (!spf_render_record(&renderer, events.streams.items[events.heap.items[0].value].next))
             self->shared->unknown_records++;
         if (renderer.out.length >= WRITE_SIZE && !send_text(self, &renderer.out))
             return false;

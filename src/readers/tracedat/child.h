@@ -13,7 +13,6 @@ typedef struct spf_child_outcome {
     bool has_finished;
     bool lacked_memory;
     bool met_bad_page;
-    uint64_t records;
     uint64_t unknown_records;
 } spf_child_outcome;
 

@@ -18,7 +18,7 @@ static const spf_diagnostic_kind line_unended = {
     "was cut there, that value is short."};
 
 // clang-format off
-#define TEXT(literal) {literal, sizeof(literal) - 1}
+#define TEXT SPF_LITERAL
 #define CREATION(name) {TEXT(name), "Pipeline creation", "compile_time_layer", 2, 2, \
     {{TEXT(SPF_VK_HASHES_KEY), SPF_VK_HASH_LIST}, {TEXT("duration"), SPF_VK_DURATION}}}
 #define MEMORY(name) {TEXT(name), NULL, "memory_usage", 2, 2, \
@@ -226,7 +226,7 @@ void spf_vk_emit(spf_vk_emitter *emitter, const spf_vk_event *event, int64_t id)
     }
     spf_args_discard(&sink->args);
     if (emitter->text.failed)
-        spf_store_fail_memory(sink->ingest->trace->store);
+        spf_sink_fail_memory(sink);
 }
 
 void spf_vk_emitter_free(void *emitter)

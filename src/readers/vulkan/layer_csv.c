@@ -182,7 +182,7 @@ static void parse_ahead(void *context, spf_lines *lines)
     while (form->present && spf_next_line(lines, &csv.rest) &&
            !spf_vk_is_unended(lines, csv.rest)) {
         if (!SPF_RESERVE(own->rows, own->rows.count + 1)) {
-            spf_store_fail_memory(lines->sink->ingest->trace->store);
+            spf_sink_fail_memory(lines->sink);
             return;
         }
         parsed_row *row = &own->rows.items[own->rows.count];
