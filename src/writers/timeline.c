@@ -46,6 +46,13 @@ static size_t weigh_span(const void *context, size_t row)
     return spf_trace_string(trace, span->name)->length + spf_weigh_args(span->args, trace->strings);
 }
 
+static size_t weigh_counter(const void *context, size_t row)
+{
+    const spf_trace *trace = context;
+    uint32_t track = SPF_ROW(const spf_counter, &trace->counters, row)->track;
+    return spf_trace_string(trace, trace->tracks.items[track].name)->length;
+}
+
 static size_t weigh_event(const void *context, size_t row)
 {
     const spf_trace *trace = context;
@@ -59,7 +66,7 @@ static int64_t cut(const spf_timeline *timeline, spf_stretch *stretch)
     const spf_stretch *done = &timeline->done;
     timed_table tables[] = {
         {&trace->spans, sizeof(spf_span), done->spans.end, &stretch->spans, weigh_span, 0},
-        {&trace->counters, sizeof(spf_counter), done->counters.end, &stretch->counters, NULL, 0},
+        {&trace->counters, sizeof(spf_counter), done->counters.end, &stretch->counters, weigh_counter, 0},
         {&trace->sched, sizeof(spf_sched), done->sched.end, &stretch->sched, NULL, 0},
         {&trace->wakeups, sizeof(spf_wakeup), done->wakeups.end, &stretch->wakeups, NULL, 0},
         {&trace->events, sizeof(spf_event), done->events.end, &stretch->events, weigh_event, 0},

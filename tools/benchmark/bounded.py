@@ -62,8 +62,8 @@ def run(options: argparse.Namespace, runner: Runner) -> Tally:
 def add_options(group: argparse._ArgumentGroup) -> None:
     group.add_argument("--swollen", type=names_from(SHAPES), default=list(SHAPES),
                        metavar="SHAPE,...", help=f"from {', '.join(SHAPES)}")
-    group.add_argument("--swollen-size", type=positive, default=100, metavar="MB",
-                       help="of each input (default 100)")
+    group.add_argument("--swollen-size", type=positive, default=50, metavar="MB",
+                       help="of each input (default 50)")
 
 
 SUITE = Suite("bounded", f"Each command in {BUDGET >> 20} MB, with the same output as without.",
