@@ -24,6 +24,11 @@
     .thread = MESSAGE(ThreadDescriptor, thread_descriptor, SET(pid, process), SET(tid, id), \
                       .thread_name = (label))
 
+#define BUNDLE(number, ...) \
+    .ftrace_events = MESSAGE(FtraceEventBundle, ftrace_event_bundle, SET(cpu, number), __VA_ARGS__)
+#define KERNEL(ts, tid, ...) MESSAGE(FtraceEvent, ftrace_event, AT(ts), SET(pid, tid), __VA_ARGS__)
+#define EVENTS(...) LIST(event, Spf__FtraceEvent *, __VA_ARGS__)
+
 /* The file being built. Each test has its own, as it is its own process. */
 extern spf_buffer built;
 

@@ -1,9 +1,5 @@
 #include "readers/perfetto/packets.h"
 
-#define BUNDLE(number, ...) \
-    .ftrace_events = MESSAGE(FtraceEventBundle, ftrace_event_bundle, SET(cpu, number), __VA_ARGS__)
-#define KERNEL(ts, tid, ...) MESSAGE(FtraceEvent, ftrace_event, AT(ts), SET(pid, tid), __VA_ARGS__)
-#define EVENTS(...) LIST(event, Spf__FtraceEvent *, __VA_ARGS__)
 #define PRINT(text) .print = MESSAGE(FtracePrint, ftrace_print, .buf = (text))
 #define FRAME(...) \
     .frame_timeline_event = MESSAGE(FrameTimelineEvent, frame_timeline_event, __VA_ARGS__)
