@@ -57,6 +57,24 @@ Test(summary, outliers_are_far_out_and_no_mere_noise)
     expect_text(outliers_among("level", "0.01 0.01 0.01 0.01 0.01 0.5"), "f");
 }
 
+Test(summary, the_long_tail_of_times_raises_few_alarms)
+{
+    uint64_t seed = 1;
+    spf_buffer table = {0};
+    spf_buffer_printf(&table, "file,total_ns\nstuck,1000000000\n");
+    for (int file = 0; file < 2000; file++) {
+        /* The product of many small factors is log-normal. */
+        double time = 1e6;
+        for (int i = 0; i < 30; i++)
+            time *= 0.8 + (double)random_below(&seed, 400) / 1000;
+        spf_buffer_printf(&table, "%d,%.0f\n", file, time);
+    }
+    const char *found =
+        summarize(table.data, "--outliers | sed 1d | cut -d, -f5 | tr -d '\\r' | xargs").out;
+    cr_expect(strstr(found, "stuck") == found && strlen(found) < 20, "%s", found);
+    spf_buffer_free(&table);
+}
+
 Test(summary, saved_tables_give_the_same_in_any_order_and_grouping)
 {
     static const char *const names[] = {

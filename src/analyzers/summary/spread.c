@@ -7,6 +7,8 @@
 #define FENCE 3.0           /* Tukey's for "far out", in interquartile ranges */
 #define FENCE_FOR_FEW 30.0  /* over the count, and added: few files give loose quartiles */
 #define LEAST_DEPARTURE 0.1 /* of the median, for values so alike that the range is about 0 */
+#define RATIO_FENCE 2.0     /* the same two on a log scale, as times have a long tail upwards */
+#define RATIO_FENCE_FOR_FEW 10.0
 
 static int compare_values(const void *left, const void *right)
 {
@@ -42,9 +44,11 @@ spf_spread spf_spread_of(spf_file_value *values, size_t count, double resolution
     double upper = spf_spread_percentile(&self, 75);
     double reach = (FENCE + FENCE_FOR_FEW / (double)count) * (upper - lower);
     double least = fmax(LEAST_DEPARTURE * fabs(self.median), resolution);
+    double ratios = RATIO_FENCE + RATIO_FENCE_FOR_FEW / (double)count;
+    double top = fmax(upper + reach, lower > 0 ? upper * pow(upper / lower, ratios) : upper);
     while (values[self.low].value < fmin(lower - reach, self.median - least))
         self.low++;
-    while (values[self.high - 1].value > fmax(upper + reach, self.median + least))
+    while (values[self.high - 1].value > fmax(top, self.median + least))
         self.high--;
     return self;
 }
