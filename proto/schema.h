@@ -13,11 +13,6 @@
 /* The arg of a raw event that has no schema: its payload as it was on the wire, tag included. */
 #define SPF_FTRACE_PAYLOAD_KEY "payload"
 
-/* The args of a carried-over packet. */
-#define SPF_CARRIED_FIELDS_KEY "fields"     /* bytes: all but its time, clock id and sequence id */
-#define SPF_CARRIED_SEQUENCE_KEY "sequence" /* its sequence's id in the source */
-#define SPF_CARRIED_TIME_KEY "ts"           /* in the source's own time; absent if it has none */
-
 /* The tables hold no pointers, which would have to be relocated at every start. */
 typedef struct spf_schema_field {
     char name[36];

@@ -3,6 +3,7 @@
 #define SPANFOLD_EACH_H
 
 #include "spanfold/files.h"
+#include "spanfold/parts.h"
 #include "spanfold/summary.h"
 
 SPF_BEGIN_PUBLIC
@@ -19,6 +20,8 @@ typedef struct spf_turn {
      */
     spf_target *target;
     const char *output; /* the target's path, or NULL if it is shared */
+    /* NULL, or write to these, which the library commits. The target then only tells the format. */
+    spf_parts *parts;
 } spf_turn;
 
 typedef struct spf_each_options {
@@ -46,6 +49,7 @@ typedef struct spf_each_options {
     bool (*report)(void *context, const spf_turn *turn, const spf_error *failure,
                    const char *notes);
     void *context;
+    const spf_split_options *split; /* NULL, or each input's output is written as parts */
 } spf_each_options;
 
 typedef struct spf_each_result {

@@ -2,14 +2,13 @@
  * Only writing a part tells its size, so a part is a draft until it is known to fit. The last part
  * says how many rows to try, and most first drafts are kept.
  */
-#include "spanfold/parts.h"
+#include "api/parts.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "api/target.h"
 #include "base/sized.h"
-#include "io/part_files.h"
 #include "model/splitter.h"
 #include "model/table.h"
 #include "model/tables.h"
@@ -19,13 +18,15 @@
 #define FULL 0.75
 #define FULL_BEFORE_A_SPIKE 0.5
 #define HOPELESS 2.0
+#define CRAMPED 0.75
+
+#define BEARABLE_REPEATED_BYTES 256e6
 
 enum {
     FIRST_BYTES_PER_ROW = 400,
     MOST_GROWTH = 32,
     MOST_DRAFTS = 12,
-    MOST_REPEATS = 4,
-    FREE_REPEATED_ROWS = 2 * 1000 * 1000,
+    PARTS_PER_CHECK = 32,
 };
 
 static const spf_diagnostic_kind part_too_large = {
@@ -45,6 +46,7 @@ typedef struct part_facts {
 struct spf_parts {
     spf_target_options target;
     spf_split_options split;
+    const char *label;
     spf_part_files files;
     SPF_ARRAY(part_facts) written;
     spf_error failure; /* of the write, which also fails the commit */
@@ -66,7 +68,7 @@ typedef struct splitting {
     spf_splitter splitter;
     size_t row_count;
     size_t rows_done;
-    size_t rows_repeated; /* on entry to a part */
+    size_t rows_at_check;
     size_t flows_done;
     uint64_t bytes_done;
     double rows_to_try;
@@ -80,17 +82,18 @@ typedef struct splitting {
     double share_told;
 } splitting;
 
-static spf_status check_no_input(const void *context, const char *path, spf_error *error)
+static spf_status check_no_input(void *context, const char *path, spf_error *error)
 {
     spf_target_options options = *(const spf_target_options *)context;
     options.path = path;
     return spf_protect_inputs(&options, error);
 }
 
-spf_status spf_parts_open(const spf_target_options *target, const spf_split_options *split,
-                          spf_parts **parts, spf_error *error)
+spf_status spf_parts_open_among(const spf_target_options *target, const spf_split_options *split,
+                                const spf_part_company *company, const char *label,
+                                spf_parts **parts, spf_error *error)
 {
-    spf_parts own = {.failure = {SPF_ERR_USAGE, "no part was written"}};
+    spf_parts own = {.label = label, .failure = {SPF_ERR_USAGE, "no part was written"}};
     SPF_TRY(SPF_ADOPT_TARGET(&own.target, target, error));
     SPF_TRY(SPF_ADOPT(&own.split, split, error));
     if (own.split.longest_ns < 0 || (!own.split.longest_ns && !own.split.most_bytes))
@@ -99,13 +102,19 @@ spf_status spf_parts_open(const spf_target_options *target, const spf_split_opti
     if (!self)
         return spf_fail_memory(error);
     *self = own;
-    spf_status status =
-        spf_part_files_start(&self->files, own.target.path, check_no_input, &own.target, error);
+    spf_status status = spf_part_files_start(&self->files, own.target.path, company, check_no_input,
+                                             &own.target, error);
     if (status == SPF_OK)
         *parts = self;
     else
         spf_parts_abandon(self);
     return status;
+}
+
+spf_status spf_parts_open(const spf_target_options *target, const spf_split_options *split,
+                          spf_parts **parts, spf_error *error)
+{
+    return spf_parts_open_among(target, split, NULL, NULL, parts, error);
 }
 
 static bool follow_bytes(void *context, uint64_t done, uint64_t total)
@@ -142,7 +151,8 @@ static spf_status write_content(const splitting *self, spf_target *target, spf_e
     if (!self->view)
         return spf_write_trace(target, part, error);
     spf_table *table;
-    SPF_TRY(spf_trace_view(part, self->view, self->with_args, &table, error));
+    SPF_TRY((target->label ? spf_trace_full_view : spf_trace_view)(part, self->view,
+                                                                   self->with_args, &table, error));
     spf_status status = spf_write_table(target, table, error);
     spf_table_free(table);
     SPF_TRY(status);
@@ -179,6 +189,7 @@ static spf_status write_draft(splitting *self, int64_t end, double most_bytes, d
     if (!options.path)
         return spf_fail_memory(error);
     SPF_TRY(spf_target_open(&options, &made->target, error));
+    made->target->label = parts->label;
     spf_status status = write_content(self, made->target, error);
     if (status == SPF_OK)
         status = spf_output_finish(made->target->output, &made->bytes, error);
@@ -356,25 +367,36 @@ static spf_status check_period_count(const splitting *self, spf_error *error)
     return SPF_OK;
 }
 
-/* Just above what a part keeps on entry, a size leaves so little room that parts never end. */
-static spf_status check_repeats(splitting *self, spf_error *error)
+/*
+ * Just above what a part keeps on entry, a size leaves so little room that parts never end. So now
+ * and then a part is tried with no rows of its own, and the rest are reckoned from the latest.
+ */
+static spf_status check_room(splitting *self, spf_error *error)
 {
-    self->rows_repeated += spf_trace_row_count(self->splitter.part);
-    if (!self->parts->split.most_bytes ||
-        self->rows_repeated <= MOST_REPEATS * self->row_count + FREE_REPEATED_ROWS)
+    const spf_parts *parts = self->parts;
+    uint64_t limit = parts->split.most_bytes;
+    if (!limit || parts->written.count % PARTS_PER_CHECK)
+        return SPF_OK;
+    double rows = (double)SPF_MAX(self->rows_done - self->rows_at_check, 1U) / PARTS_PER_CHECK;
+    double parts_left = (double)(self->row_count - self->rows_done) / rows;
+    self->rows_at_check = self->rows_done;
+    draft empty;
+    SPF_TRY(write_draft(self, self->splitter.window.start, 0, &empty, error));
+    discard(&empty);
+    if ((double)empty.bytes < CRAMPED * (double)limit ||
+        (double)empty.bytes * parts_left < BEARABLE_REPEATED_BYTES)
         return SPF_OK;
     return SPF_FAIL(error, SPF_ERR_LIMIT,
-                    "%s: the spans and counters that each part keeps on entry leave little room "
-                    "for anything else; give a larger size, compress, or use --drop",
-                    self->parts->target.path);
+                    "%s: a part needs %" PRIu64 " bytes for the spans, counters and names that it "
+                    "keeps on entry, so there would be about %.0f parts; give a size of several "
+                    "times that, compress, or use --drop",
+                    parts->target.path, empty.bytes, (double)parts->written.count + parts_left);
 }
 
 static spf_status write_parts(splitting *self, spf_error *error)
 {
     spf_splitter *splitter = &self->splitter;
     SPF_TRY(check_period_count(self, error));
-    pass_back(splitter->whole, &splitter->part->diagnostics);
-    spf_tallies_free(&splitter->part->diagnostics);
     self->row_count = spf_splitter_rows_before(splitter, INT64_MAX);
     for (int64_t next = spf_splitter_next_time(splitter, INT64_MIN);;) {
         int64_t end;
@@ -385,7 +407,7 @@ static spf_status write_parts(splitting *self, spf_error *error)
         if (self->parts->written.count == SPF_MAX_PARTS)
             return fail_too_many(self, error);
         SPF_TRY(spf_splitter_advance(splitter, SPF_MAX(end, period_of(self, next).start), error));
-        SPF_TRY(check_repeats(self, error));
+        SPF_TRY(check_room(self, error));
     }
     size_t flows_lost = splitter->whole->flows.count - self->flows_done;
     spf_trace_report(splitter->whole, &flow_between_parts, SPF_NO_DETAIL, flows_lost, SPF_NOWHERE);
@@ -397,11 +419,14 @@ spf_status spf_parts_write_view(spf_parts *parts, spf_trace *trace, const spf_vi
 {
     if (parts->written.count)
         return SPF_FAIL(error, SPF_ERR_USAGE, "these parts have been written already");
+    const spf_writer *writer;
+    SPF_TRY(spf_target_choose(&parts->target, &writer, error));
     splitting self = {.parts = parts,
                       .view = view,
                       .with_args = with_args,
                       .rows_to_try = (double)parts->split.most_bytes / FIRST_BYTES_PER_ROW};
-    spf_status status = spf_splitter_start(&self.splitter, trace, error);
+    spf_status status =
+        spf_splitter_start(&self.splitter, trace, writer == &spf_perfetto_writer, error);
     if (status == SPF_OK)
         status = write_parts(&self, error);
     spf_splitter_free(&self.splitter);

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <stdlib.h>
 #include <strings.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -42,45 +43,66 @@ const char *spf_part_name(spf_part_files *files, size_t number)
     return files->name.failed ? NULL : files->name.data;
 }
 
-/* 0 if it is not the name of one of these parts. */
-static size_t number_in(const spf_part_files *files, spf_text leaf)
+/* 0 if it is not the name of a part. */
+static size_t number_in(const char *leaf)
 {
-    size_t digits_at = files->stem.length + strlen(MARK);
-    if (leaf.length != digits_at + DIGITS + files->extensions.length ||
-        !spf_starts_with(leaf, files->stem) || !spf_ends_with(leaf, files->extensions) ||
-        !spf_starts_with(spf_text_after(leaf, files->stem.length), SPF_TEXT(MARK)))
-        return 0;
     size_t number = 0;
-    for (const char *at = leaf.data + digits_at; at < leaf.data + digits_at + DIGITS; at++) {
-        if (!spf_is_digit(*at))
-            return 0;
-        number = number * 10 + (size_t)(*at - '0');
+    for (const char *at = leaf; (at = strstr(at, MARK));) {
+        at += strlen(MARK);
+        if (strspn(at, "0123456789") == DIGITS)
+            number = SPF_MAX(number, (size_t)strtoul(at, NULL, 10));
     }
     return number;
 }
 
-static spf_status visit_earlier(spf_part_files *files, spf_part_visitor *visit, const void *context,
+bool spf_survey_parts(const char *folder, size_t *highest)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return false;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        size_t number = number_in(entry->d_name);
+        *highest = SPF_MAX(*highest, number);
+    }
+    closedir(listing);
+    return true;
+}
+
+static spf_status visit_earlier(spf_part_files *files, spf_part_visitor *visit, void *context,
                                 spf_error *error)
 {
-    files->name.length = 0;
-    spf_buffer_printf(&files->name, "%.*s.", SPF_TEXT_ARGS(files->folder));
-    if (files->name.failed)
-        return spf_fail_memory(error);
-    DIR *folder = opendir(files->name.data);
-    if (!folder)
-        return spf_fail_system(error, files->folder.data);
-    spf_status status = SPF_OK;
-    for (const struct dirent *entry; status == SPF_OK && (entry = readdir(folder));) {
-        size_t number = number_in(files, spf_text_of(entry->d_name));
-        const char *path = number ? spf_part_name(files, number) : NULL;
-        if (number)
-            status = path ? visit(context, path, error) : spf_fail_memory(error);
+    for (size_t number = 1; number <= files->highest_earlier; number++) {
+        const char *path = spf_part_name(files, number);
+        struct stat file;
+        if (!path)
+            return spf_fail_memory(error);
+        if (lstat(path, &file) == 0)
+            SPF_TRY(visit(context, path, error));
     }
-    closedir(folder);
+    return SPF_OK;
+}
+
+spf_status spf_visit_parts(const char *path, size_t highest, spf_part_visitor *visit, void *context,
+                           spf_error *error)
+{
+    spf_part_files files = {.highest_earlier = highest};
+    take_path_apart(&files, path);
+    spf_status status = visit_earlier(&files, visit, context, error);
+    spf_part_files_free(&files);
     return status;
 }
 
-static spf_status check_replaceable(const void *context, const char *path, spf_error *error)
+static spf_status survey_own_folder(spf_part_files *files, spf_error *error)
+{
+    spf_buffer_printf(&files->name, "%.*s.", SPF_TEXT_ARGS(files->folder));
+    if (files->name.failed)
+        return spf_fail_memory(error);
+    return spf_survey_parts(files->name.data, &files->highest_earlier)
+               ? SPF_OK
+               : spf_fail_system(error, files->folder.data);
+}
+
+static spf_status check_replaceable(void *context, const char *path, spf_error *error)
 {
     (void)context;
     struct stat file;
@@ -90,14 +112,15 @@ static spf_status check_replaceable(const void *context, const char *path, spf_e
     return access(path, W_OK) == 0 ? SPF_OK : spf_fail_system(error, path);
 }
 
-static spf_status remove_part(const void *context, const char *path, spf_error *error)
+static spf_status remove_part(void *context, const char *path, spf_error *error)
 {
     (void)context;
     return unlink(path) == 0 || errno == ENOENT ? SPF_OK : spf_fail_system(error, path);
 }
 
-spf_status spf_part_files_start(spf_part_files *files, const char *path, spf_part_visitor *check,
-                                const void *context, spf_error *error)
+spf_status spf_part_files_start(spf_part_files *files, const char *path,
+                                const spf_part_company *company, spf_part_visitor *check,
+                                void *context, spf_error *error)
 {
     struct rlimit descriptors = {0};
     getrlimit(RLIMIT_NOFILE, &descriptors);
@@ -108,6 +131,12 @@ spf_status spf_part_files_start(spf_part_files *files, const char *path, spf_par
         (stat(path, &file) == 0 && !S_ISREG(file.st_mode)))
         return SPF_FAIL(error, SPF_ERR_USAGE,
                         "parts are files, and need a name to be numbered after; give -o FILE");
+    if (company) {
+        files->highest_earlier = company->highest_earlier;
+        files->most_waiting /= company->at_once;
+    } else {
+        SPF_TRY(survey_own_folder(files, error));
+    }
     SPF_TRY(visit_earlier(files, check, context, error));
     return visit_earlier(files, check_replaceable, NULL, error);
 }

@@ -58,22 +58,3 @@ void spf_drop_from(spf_trace *trace, unsigned drop)
         if (span->args && trace->tracks.items[span->track].role == SPF_ROLE_PLAIN)
             span->args = NULL;
 }
-
-static bool is_no_packet(void *context, void *row, size_t index)
-{
-    (void)context;
-    (void)index;
-    return ((const spf_attachment *)row)->kind != SPF_ATTACHED_PERFETTO_PACKET;
-}
-
-void spf_drop_unread_packets(spf_trace *trace)
-{
-    static const spf_diagnostic_kind left_out = {
-        "filtered_unread_packets", SPF_WARNING,
-        "Perfetto packets of kinds that are only carried over cannot be filtered or split, so "
-        "they were left out."};
-    size_t before = trace->attachments.count;
-    SPF_KEEP_ROWS(spf_attachment, &trace->attachments, is_no_packet, NULL);
-    spf_trace_report(trace, &left_out, SPF_NO_DETAIL, before - trace->attachments.count,
-                     SPF_NOWHERE);
-}

@@ -10,7 +10,4 @@ unsigned spf_needs_after_dropping(unsigned needs, unsigned drop);
 /* Removes what came all the same. */
 void spf_drop_from(spf_trace *trace, unsigned drop);
 
-/* Packets that we cannot read may hold anything, so they cannot be shown to be wanted. */
-void spf_drop_unread_packets(spf_trace *trace);
-
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/sized.h"
 #include "model/around.h"
+#include "model/carried.h"
 #include "model/drop.h"
 #include "model/findings.h"
 #include "model/owners.h"
@@ -260,8 +261,10 @@ static spf_status filter_tables(filtering *self, bool drops_findings, spf_error 
         return spf_fail_memory(error);
     if (picks || drops_findings)
         keep_selected(trace, &self->selection);
-    if (has_window(options) || picks_owners(options) || options->filter.name)
-        spf_drop_unread_packets(trace);
+    if (picks_owners(options) || options->filter.name)
+        spf_cut_attachments(trace, false, 0, 0);
+    else if (has_window(options))
+        spf_cut_attachments(trace, true, self->window.start, self->window.end);
     if (had_rows && !spf_trace_row_count(trace) && !keeps_all(options))
         report_nothing_left(self);
     SPF_TRY(keep_owners(self, error));

@@ -1,5 +1,7 @@
 #include "model/selection.h"
 
+#include "model/uncertain.h"
+
 static spf_status compile(const char *source, const char *origin, spf_pattern **pattern,
                           spf_error *error)
 {
@@ -50,13 +52,15 @@ static void pick(spf_selection *selection, const spf_filter *filter)
     }
 }
 
-/* A flag, as clipping hides how long a span was. One with no end lasts until the capture's. */
+/* A flag, as clipping hides how long a span was. With no known end it may last to the capture's. */
 static void flag_short_spans(const spf_trace *trace, int64_t least)
 {
     spf_cursor cursor = {.rows = &trace->spans};
-    for (spf_span *span; least && (span = SPF_NEXT(spf_span, &cursor));)
-        if ((span->dur == SPF_OPEN ? trace->end : spf_span_end(span)) - span->ts < least)
+    for (spf_span *span; least && (span = SPF_NEXT(spf_span, &cursor));) {
+        bool has_end = span->dur != SPF_OPEN && !spf_span_has_lost_end(span);
+        if ((has_end ? span->dur : trace->end - span->ts) < least)
             span->flags |= SPF_SPAN_TOO_SHORT;
+    }
 }
 
 spf_status spf_selection_start(spf_selection *selection, const spf_trace *trace,

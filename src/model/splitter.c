@@ -1,10 +1,10 @@
 #include "model/splitter.h"
 
-#include "model/drop.h"
 #include "model/tables.h"
 
 enum {
-    SPANS
+    SPANS,
+    MOMENTS = SPF_TIMED_TABLES, /* carried packets, which count as rows but lie in no such table */
 };
 
 static const struct {
@@ -27,6 +27,9 @@ static spf_rows *table_of(spf_trace *trace, size_t table)
 /* Every row type starts with its time, which in a packed row is not aligned. */
 static int64_t time_at(const spf_splitter *self, size_t table, size_t row)
 {
+    if (table == MOMENTS)
+        return row < self->carried.moments.count ? SPF_AT(self->carried.moments, row)->key
+                                                 : INT64_MAX;
     const spf_rows *rows = table_of(self->whole, table);
     int64_t ts = INT64_MAX;
     if (row < rows->count)
@@ -56,7 +59,7 @@ static size_t first_row_from(const spf_splitter *self, size_t table, int64_t ts)
 int64_t spf_splitter_next_time(const spf_splitter *splitter, int64_t ts)
 {
     int64_t earliest = INT64_MAX;
-    for (size_t i = 0; i < SPF_TIMED_TABLES; i++) {
+    for (size_t i = 0; i <= MOMENTS; i++) {
         int64_t next = time_at(splitter, i, first_row_from(splitter, i, ts));
         earliest = SPF_MIN(earliest, next);
     }
@@ -66,7 +69,7 @@ int64_t spf_splitter_next_time(const spf_splitter *splitter, int64_t ts)
 size_t spf_splitter_rows_before(const spf_splitter *splitter, int64_t ts)
 {
     size_t count = 0;
-    for (size_t i = 0; i < SPF_TIMED_TABLES; i++)
+    for (size_t i = 0; i <= MOMENTS; i++)
         count += first_row_from(splitter, i, ts);
     return count;
 }
@@ -74,11 +77,11 @@ size_t spf_splitter_rows_before(const spf_splitter *splitter, int64_t ts)
 int64_t spf_splitter_time_of_row(const spf_splitter *splitter, size_t number)
 {
     size_t taken = 0;
-    for (size_t i = 0; i < SPF_TIMED_TABLES; i++)
+    for (size_t i = 0; i <= MOMENTS; i++)
         taken += splitter->next[i];
     int64_t low = SPF_MAX(splitter->window.start, -INT64_MAX);
     int64_t high = INT64_MAX;
-    for (size_t i = 0; i < SPF_TIMED_TABLES; i++) {
+    for (size_t i = 0; i <= MOMENTS; i++) {
         int64_t bound = time_at(splitter, i, splitter->next[i] + number - SPF_MIN(number, taken));
         high = SPF_MIN(high, bound);
     }
@@ -111,10 +114,14 @@ static bool list_flows(spf_splitter *self)
     return true;
 }
 
-spf_status spf_splitter_start(spf_splitter *splitter, spf_trace *whole, spf_error *error)
+spf_status spf_splitter_start(spf_splitter *splitter, spf_trace *whole, bool keeps_packets,
+                              spf_error *error)
 {
+    spf_carried carried;
+    spf_carried_start(&carried, whole, keeps_packets);
     *splitter = (spf_splitter){
         .whole = whole,
+        .carried = carried,
         .part = spf_trace_borrow(whole),
         .window = {.start = INT64_MIN, .end = INT64_MAX, .capture_end = INT64_MAX},
         .origins.store = whole->store,
@@ -122,11 +129,6 @@ spf_status spf_splitter_start(spf_splitter *splitter, spf_trace *whole, spf_erro
     if (!splitter->part || !spf_window_prepare(&splitter->window, whole) ||
         !spf_owners_start(&splitter->owners, whole) || !list_flows(splitter))
         return spf_fail_memory(error);
-    spf_rows *attachments = &splitter->part->attachments;
-    spf_copy_rows(attachments, &whole->attachments, 0, whole->attachments.count,
-                  sizeof(spf_attachment));
-    spf_drop_unread_packets(splitter->part);
-    splitter->attachment_count = attachments->count;
     return spf_store_status(whole->store, error);
 }
 
@@ -137,12 +139,13 @@ void spf_splitter_free(spf_splitter *splitter)
     spf_trace_free_borrower(splitter->part);
     spf_window_free(&splitter->window);
     spf_owners_free(&splitter->owners);
+    spf_carried_free(&splitter->carried);
     SPF_FREE(splitter->origins);
     spf_store_free(splitter->whole->store, splitter->first_flows);
     spf_store_free(splitter->whole->store, splitter->next_flows);
 }
 
-/* Leaves the part with no flows, and with the whole's numbers for its owners. */
+/* Leaves the part with no flows or attachments, and with the whole's numbers for its owners. */
 static void take_rows_before(spf_splitter *self, int64_t end)
 {
     spf_trace *part = self->part;
@@ -150,7 +153,7 @@ static void take_rows_before(spf_splitter *self, int64_t end)
         spf_owners_uninstall(&self->owners, part);
     self->is_installed = false;
     spf_rows_truncate(&part->flows, 0, sizeof(spf_flow));
-    spf_rows_truncate(&part->attachments, self->attachment_count, sizeof(spf_attachment));
+    spf_rows_truncate(&part->attachments, 0, sizeof(spf_attachment));
     for (size_t i = 0; i < SPF_TIMED_TABLES; i++) {
         spf_rows *rows = table_of(part, i);
         size_t row_size = timed_tables[i].row_size;
@@ -215,6 +218,7 @@ spf_status spf_splitter_fill(spf_splitter *splitter, int64_t end, spf_error *err
     take_rows_before(splitter, end);
     SPF_TRY(spf_store_status(part->store, error));
     take_flows(splitter);
+    spf_carried_pick(&splitter->carried, splitter->window.start, end, &part->attachments);
     spf_owners_add_used(&splitter->owners, part);
     SPF_TRY(spf_store_status(part->store, error));
     spf_owners_install(&splitter->owners, part);
@@ -228,8 +232,8 @@ spf_status spf_splitter_advance(spf_splitter *splitter, int64_t start, spf_error
 {
     spf_trace *part = splitter->part;
     take_rows_before(splitter, start + 1);
-    size_t next[SPF_TIMED_TABLES];
-    for (size_t i = 0; i < SPF_TIMED_TABLES; i++)
+    size_t next[MOMENTS + 1];
+    for (size_t i = 0; i <= MOMENTS; i++)
         next[i] = first_row_from(splitter, i, start + 1);
     splitter->window.start = start;
 
@@ -243,9 +247,8 @@ spf_status spf_splitter_advance(spf_splitter *splitter, int64_t start, spf_error
         splitter->origins.items[kept++] = origin_of(splitter, row);
     }
     spf_window_apply(&splitter->window, part);
-    for (size_t i = 0; i < SPF_TIMED_TABLES; i++) {
+    for (size_t i = 0; i < SPF_TIMED_TABLES; i++)
         splitter->entered[i] = table_of(part, i)->count;
-        splitter->next[i] = next[i];
-    }
+    memcpy(splitter->next, next, sizeof next);
     return spf_store_status(part->store, error);
 }

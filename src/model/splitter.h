@@ -5,6 +5,7 @@
 #ifndef SPF_MODEL_SPLITTER_H
 #define SPF_MODEL_SPLITTER_H
 
+#include "model/carried.h"
 #include "model/owners.h"
 #include "model/window.h"
 
@@ -19,17 +20,19 @@ typedef struct spf_splitter {
     spf_window window;
     spf_owners owners;
     bool is_installed;
-    size_t attachment_count;
+    spf_carried carried;
     size_t entered[SPF_TIMED_TABLES]; /* how many of the part's rows it has on entry */
-    size_t next[SPF_TIMED_TABLES];    /* the row of the whole that follows those */
-    SPF_ARRAY(size_t) origins;        /* the rows in the whole of the spans that it has on entry */
+    /* The row of the whole that follows those; and last, the next of the carried moments. */
+    size_t next[SPF_TIMED_TABLES + 1];
+    SPF_ARRAY(size_t) origins; /* the rows in the whole of the spans that it has on entry */
     /* Lists of the whole's flows, by their later span. A link is a flow's row plus one. */
     size_t *first_flows;
     size_t *next_flows;
 } spf_splitter;
 
 /* The first part begins with it. Free it even if this fails. */
-spf_status spf_splitter_start(spf_splitter *splitter, spf_trace *whole, spf_error *error);
+spf_status spf_splitter_start(spf_splitter *splitter, spf_trace *whole, bool keeps_packets,
+                              spf_error *error);
 void spf_splitter_free(spf_splitter *splitter);
 
 /* Of the whole's first row at `ts` or later, or INT64_MAX if there is none. */

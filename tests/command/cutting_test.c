@@ -67,6 +67,13 @@ Test(cutting, categories_and_whole_lengths_pick_spans)
                 "step,1,1000000\n");
 }
 
+Test(cutting, a_span_whose_end_is_uncertain_is_not_judged_by_it)
+{
+    write_events("in.json", SPAN("lost [uncertain end]", 0,
+                                 5) "," SPAN("short", 10, 5) "," SPAN("long", 20, 5000));
+    expect_text(spans("--min-dur 1ms"), "lost long\n");
+}
+
 static const char *counts_without(const char *dropped)
 {
     return output_of(format(
@@ -183,6 +190,17 @@ Test(cutting, a_moment_that_is_too_large_is_a_part_alone_and_is_reported)
                 "./o.part00001.json ./o.part00003.json\n");
 }
 
+Test(cutting, a_size_that_leaves_no_room_is_refused_before_any_part_appears)
+{
+    write_events("head",
+                 format("{'ph':'X','pid':1,'tid':1,'name':'%099000d','ts':0,'dur':99999}", 0));
+    output_of("{ tr -d ] < head; seq -f ',{\"ph\":\"i\",\"pid\":1,\"name\":\"a\",\"ts\":%g}' "
+              "60000; echo ]; } > in.json");
+    expect_failure("spanfold convert in.json --split 100KB -o o.json", 1, "there would be about");
+    expect_text(output_of("find . -name 'o.*'"), "");
+    output_of("spanfold convert in.json --split 100KB --end 1ms -o o.json && ls o.part00040.json");
+}
+
 Test(cutting, a_split_that_makes_no_sense_is_refused)
 {
     static const char *const options[] = {"10m -o o.json", "4 -o o.json", "0s -o o.json",
@@ -195,13 +213,45 @@ Test(cutting, a_split_that_makes_no_sense_is_refused)
 
 Test(cutting, a_reader_that_stops_early_ends_it_quietly)
 {
-    static const char *const formats[] = {"perfetto", "chrome", "ftrace", "systrace", "folded",
-                                          "csv",      "jsonl",  "text",   "markdown"};
-    write_many(30000);
-    for (size_t i = 0; i < SPF_COUNT(formats); i++) {
+    static const char *const lines[] = {"convert --to perfetto",
+                                        "convert --to chrome",
+                                        "convert --to ftrace",
+                                        "convert --to systrace",
+                                        "convert --to folded",
+                                        "convert --to csv",
+                                        "convert --to jsonl",
+                                        "convert --to text",
+                                        "convert --to markdown",
+                                        "convert --split 1s -o o.csv",
+                                        "info",
+                                        "stats",
+                                        "phases --rules rules.ini",
+                                        "diff in.json",
+                                        "annotate --to chrome",
+                                        "info --each",
+                                        "stats --each --to csv",
+                                        "stats --each --summary",
+                                        "nnapi nn",
+                                        "frames log",
+                                        "plot --to svg log",
+                                        "profile uart",
+                                        "summary table.csv",
+                                        "formats",
+                                        "--help"};
+    const size_t with_own_input = 7;
+    write_many(3000);
+    write_scratch("rules.ini", SPF_TEXT("[App/All]\nname = .\n"));
+    write_scratch("table.csv", SPF_TEXT("file,total_ns\na,1\n"));
+    output_of(format("cp %s nn && cp %s log && cat %s/*.log > uart",
+                     fixture_path("nnapi/android9-cpu.txt"), fixture_path("vulkan/events.log"),
+                     fixture_path("arm")));
+    for (size_t i = 0; i < SPF_COUNT(lines); i++) {
+        /* `yes` ends only once the reader has gone. */
         shell_result result =
-            run_shell("{ sleep 0.05; spanfold convert in.json --to %s; echo $? >&2; } | head -c 0",
-                      formats[i]);
-        expect_text(result.err, "0\n");
+            run_shell("{ yes 2>/dev/null; spanfold %s %s 2>said; echo $? >&2; } | head -c 1; grep "
+                      "-i -e pipe -e output said",
+                      lines[i], i + with_own_input < SPF_COUNT(lines) ? "in.json" : "");
+        cr_expect(!strcmp(result.err, "0\n") && !strcmp(result.out, "y"), "%s: %s%s", lines[i],
+                  result.err, result.out);
     }
 }

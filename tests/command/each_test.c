@@ -187,3 +187,42 @@ Test(each, wrong_usage_is_told_once)
         cr_expect(said && !strstr(said + 1, cases[i][1]), "%s", result.err);
     }
 }
+
+Test(each, every_input_is_split_as_it_would_be_alone)
+{
+    write_runs();
+    shell_result result = run_shell(
+        "mkdir out; touch out/run9.json.part00007.pftrace out/other.part00001.pftrace; "
+        "spanfold convert --each runs/gone runs --split 50ms -o 'out/{}.pftrace'; echo $?; "
+        "spanfold convert runs/run9.json -q --split 50ms -o alone.pftrace && "
+        "cmp alone.part00002.pftrace out/run9.json.part00002.pftrace && "
+        "cd out && find * -type f | LC_ALL=C sort | sed 's/.pftrace//; s/json.part0000//' | xargs");
+    expect_text(result.out,
+                "1\nold/run9.1 old/run9.2 other.part00001 run10.1 run10.2 run9.1 run9.2\n");
+    expect_text(run_shell("spanfold convert --each runs/old --split 50ms -o t/ --to csv; "
+                          "cut -d, -f1,12 t/*2.csv")
+                    .out,
+                "file,name\nruns/old/run9.json,draw\n");
+    expect_contains(run_shell("spanfold convert --each runs --split 1s -o all.csv").err,
+                    "an output for each input");
+}
+
+Test(each, no_part_takes_the_place_of_an_input)
+{
+    write_run("runs/a", 1, 1);
+    write_run("runs/a.part00002.json", 2, 2);
+    shell_result result =
+        run_shell("spanfold convert --each runs --split 50ms -o 'runs/{}.json'; ls runs");
+    expect_contains(result.err, "refusing to write over the input");
+    expect_text(result.out, "a\na.part00002.json\n");
+}
+
+Test(each, reports_that_people_read_warn_of_damage)
+{
+    write_runs();
+    run_shell("head -c 120 runs/run9.json >runs/cut.json");
+    const char *lines[] = {"", "--summary", "-o '{}.txt'; cat cut.json.txt"};
+    for (size_t i = 0; i < SPF_COUNT(lines); i++)
+        expect_contains(run_shell("spanfold stats --each runs %s", lines[i]).out,
+                        "built on damaged data: json_cut_short");
+}

@@ -25,6 +25,16 @@ Test(plugin_command, a_reader_gets_filters_and_a_writer_its_extension)
     cr_expect_null(strstr(table, "build 1"));
 }
 
+Test(plugin_command, an_analyzer_takes_many_captures)
+{
+    const char *alone = run_with_examples(format("analyze gaps %s --to csv | sed 1d", LOG)).out;
+    run_shell("mkdir logs; cp %s logs/a; cp logs/a logs/b", LOG);
+    expect_contains(alone, ",");
+    expect_text(
+        run_with_examples("analyze gaps --each logs --to csv | sed -n 's|^logs/[ab],||p'").out,
+        format("%s%s", alone, alone));
+}
+
 Test(plugin_command, an_analyzer_gives_a_table_and_tracks)
 {
     expect_text(run_with_examples(format("analyze gaps %s --to csv", LOG)).out,

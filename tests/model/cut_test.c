@@ -151,7 +151,7 @@ Test(cut, each_part_is_a_window_whatever_ends_were_tried)
         spf_trace *whole = random_trace(seed, 300);
         spf_splitter splitter;
         spf_error error;
-        cr_assert_eq(spf_splitter_start(&splitter, whole, &error), SPF_OK);
+        cr_assert_eq(spf_splitter_start(&splitter, whole, true, &error), SPF_OK);
         size_t parts = 0;
         for (int64_t start = INT64_MIN, end = 0; end != INT64_MAX; start = end, parts++) {
             if (parts)

@@ -92,6 +92,7 @@ typedef struct job {
     const char *file_list;
     const char *label_list;
     spf_summary_options summary;
+    const spf_split_options *split; /* NULL for whole outputs */
 
     const spf_turn *turn; /* under --each, in the job of one input */
     spf_files *files;     /* from list_inputs */

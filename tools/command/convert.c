@@ -25,17 +25,11 @@ typedef struct plan {
     const spf_view_info *view;
 } plan;
 
-static bool splits(const settings *chosen)
-{
-    return chosen->split.most_bytes || chosen->split.longest_ns;
-}
-
 static spf_status convert(job *self, const void *given)
 {
     const plan *wanted = given;
-    if (splits(wanted->chosen))
-        return convert_to_parts(self, wanted->chosen->split, wanted->view,
-                                wanted->chosen->with_args);
+    if (self->split)
+        return convert_to_parts(self, wanted->view, wanted->chosen->with_args);
     TRY(load_whole_spans(self, needs_of_conversion(self, wanted->view, wanted->chosen->with_args)));
     if (!spf_target_takes_trace(self->target))
         return write_view(self, wanted->view, wanted->chosen->with_args);
@@ -46,8 +40,8 @@ static spf_status run(job *self, const void *given)
 {
     const settings *chosen = given;
     size_t view = 0;
-    if (splits(chosen) && (self->is_each || self->wants_summary))
-        return fail(self, SPF_ERR_USAGE, "--split takes one timeline, so it cannot go with --each");
+    spf_split_options split = chosen->split;
+    ask_for_parts(self, &split);
     if (chosen->table)
         TRY(choose_name(self, "table", chosen->table, view_name_at, NULL, &view));
     else

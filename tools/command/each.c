@@ -137,6 +137,7 @@ static spf_status run_each(job *self, unsigned contents, job_step *step, const v
         .work = work,
         .report = report,
         .context = &all,
+        .split = self->split,
     };
     spf_each_result result;
     if (may_reach_terminal(output.path))

@@ -45,6 +45,16 @@ static void allow_many_files(void)
     (void)setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+void ask_for_parts(job *self, spf_split_options *split)
+{
+    if (!split->most_bytes && !split->longest_ns)
+        return;
+    split->size = sizeof *split;
+    split->is_strict = self->is_strict;
+    self->split = split;
+    allow_many_files();
+}
+
 static spf_status write_parts(job *self, spf_parts *parts, unsigned needs,
                               const spf_view_info *view, bool with_args)
 {
@@ -69,20 +79,18 @@ unsigned needs_of_conversion(const job *self, const spf_view_info *view, bool wi
     return SPF_NEED_FINDINGS | view->needs | (with_args && view->has_args ? SPF_NEED_ARGS : 0);
 }
 
-spf_status convert_to_parts(job *self, spf_split_options split, const spf_view_info *view,
-                            bool with_args)
+spf_status convert_to_parts(job *self, const spf_view_info *view, bool with_args)
 {
     unsigned needs = needs_of_conversion(self, view, with_args);
     view = spf_target_takes_trace(self->target) ? NULL : view;
+    if (self->turn)
+        return write_parts(self, self->turn->parts, needs, view, with_args);
     spf_target_options options =
         target_options_of(self, view ? SPF_CONTENT_TABLE : SPF_CONTENT_TRACE);
     spf_target_abandon(self->target);
     self->target = NULL;
-    split.size = sizeof split;
-    split.is_strict = self->is_strict;
-    allow_many_files();
     spf_parts *parts;
-    TRY(spf_parts_open(&options, &split, &parts, &self->error));
+    TRY(spf_parts_open(&options, self->split, &parts, &self->error));
     spf_table *list = NULL;
     spf_status status = write_parts(self, parts, needs, view, with_args);
     if (status == SPF_OK && !self->is_quiet)

@@ -94,7 +94,22 @@ static spf_status open_target(const run *self, turn *now, spf_error *error)
                              now->load.threads, &now->output, &shown->target, error));
     shown->output = now->output.data;
     shown->target->label = label_for_rows(self, now);
-    return SPF_OK;
+    if (!self->outputs.split)
+        return SPF_OK;
+    return spf_outputs_open_parts(&self->outputs, shown->output, now->load.threads,
+                                  shown->target->label, &shown->parts, error);
+}
+
+/* `status` is that of the work. */
+static spf_status close_own_output(const spf_turn *shown, spf_status status, spf_error *error)
+{
+    if (status == SPF_OK && !shown->parts)
+        return spf_target_commit(shown->target, error);
+    spf_target_abandon(shown->target);
+    if (status == SPF_OK)
+        return spf_parts_commit(shown->parts, error);
+    spf_parts_abandon(shown->parts);
+    return status;
 }
 
 /* A failure is the file's, and waits for its turn to be told. */
@@ -107,10 +122,9 @@ static spf_status work_on_file(void *context, unsigned slot, spf_error *error)
     spf_status status = open_target(self, now, &now->failure);
     if (status == SPF_OK)
         status = self->options.work(self->options.context, &now->shown, &now->failure);
-    if (status == SPF_OK && !now->rows)
-        status = spf_target_commit(now->shown.target, &now->failure);
-    else if (!now->rows)
-        spf_target_abandon(now->shown.target);
+    if (!now->rows)
+        status = close_own_output(&now->shown, status, &now->failure);
+    now->shown.parts = NULL;
     now->shown.target = NULL;
     now->failure.code = status;
     return SPF_OK;
@@ -221,6 +235,10 @@ static spf_status prepare(run *self, spf_error *error)
     SPF_TRY(spf_outputs_start(&self->outputs, self->options.output, error));
     if (self->options.summary && !self->outputs.is_shared)
         return SPF_FAIL(error, SPF_ERR_USAGE, "a summary is one table; give it a file's name");
+    self->outputs.split = self->options.split;
+    if (self->outputs.split && self->outputs.is_shared)
+        return SPF_FAIL(error, SPF_ERR_USAGE,
+                        "parts need an output for each input, such as -o 'out/{}.csv'");
     SPF_TRY(spf_outputs_list_inputs(&self->outputs, &files, &self->files, error));
     self->result->files = spf_files_count(self->files);
     if (!self->result->files)
@@ -234,6 +252,7 @@ static spf_status run_all(run *self, spf_error *error)
 {
     SPF_TRY(prepare(self, error));
     unsigned workers = spf_count_workers(self->whole, self->result->files);
+    self->outputs.company.at_once = workers;
     self->turns = calloc(spf_pipeline_slots(workers), sizeof *self->turns);
     if (!self->turns)
         return spf_fail_memory(error);

@@ -132,7 +132,7 @@ static spf_status name_output(const spf_outputs *self, const spf_listed *input, 
     return path->failed ? spf_fail_memory(error) : SPF_OK;
 }
 
-static spf_status note_if_there(spf_map *taken, const char *path, spf_error *error)
+static spf_status note_if_there(void *taken, const char *path, spf_error *error)
 {
     struct stat facts;
     bool is_there = spf_is_regular_file(path, STDOUT_FILENO, &facts);
@@ -140,21 +140,47 @@ static spf_status note_if_there(spf_map *taken, const char *path, spf_error *err
                                                                           : spf_fail_memory(error);
 }
 
+/* Lists the output's folder, unless that has been done. One that is not there has no parts. */
+static spf_status survey_folder(spf_outputs *self, const char *path, spf_map *surveyed,
+                                spf_error *error)
+{
+    char real[PATH_MAX + 1];
+    real[real_folder(path, (size_t)(basename(path) - path), real).length] = '\0';
+    struct stat facts;
+    if (!is_folder(real, &facts) || spf_map_get(surveyed, facts.st_dev, facts.st_ino))
+        return SPF_OK;
+    if (!spf_survey_parts(real, &self->company.highest_earlier))
+        return spf_fail_system(error, path);
+    return spf_map_set(surveyed, facts.st_dev, facts.st_ino, 1) ? SPF_OK : spf_fail_memory(error);
+}
+
+static spf_status note_parts(spf_outputs *self, const char *path, spf_map *surveyed, spf_map *taken,
+                             spf_error *error)
+{
+    SPF_TRY(survey_folder(self, path, surveyed, error));
+    return spf_visit_parts(path, self->company.highest_earlier, note_if_there, taken, error);
+}
+
 /* The files that the outputs would replace. */
-static spf_status find_replaced(const spf_outputs *self, const spf_files *files, spf_map *taken,
+static spf_status find_replaced(spf_outputs *self, const spf_files *files, spf_map *taken,
                                 spf_error *error)
 {
     if (self->is_shared)
         return note_if_there(taken, self->options.path, error);
     spf_buffer path = {0};
+    spf_map surveyed = {.store = taken->store};
     spf_status status = SPF_OK;
-    for (size_t i = 0; status != SPF_ERR_MEMORY && i < spf_files_count(files); i++) {
+    for (size_t i = 0; status == SPF_OK && i < spf_files_count(files); i++) {
         status = name_output(self, spf_listed_at(files, i), &path, error);
         if (status == SPF_OK)
-            status = note_if_there(taken, path.data, error);
+            status = self->split ? note_parts(self, path.data, &surveyed, taken, error)
+                                 : note_if_there(taken, path.data, error);
+        else if (status != SPF_ERR_MEMORY)
+            status = SPF_OK; /* it is told in the file's turn */
     }
+    spf_map_free(&surveyed);
     spf_buffer_free(&path);
-    return status == SPF_ERR_MEMORY ? status : SPF_OK;
+    return status;
 }
 
 /* Whether it has no event, as a table from an earlier run has none. */
@@ -220,15 +246,28 @@ static void make_folders(char *path)
     }
 }
 
+static spf_target_options options_for(const spf_outputs *self, const char *path, unsigned threads)
+{
+    spf_target_options options = self->options;
+    options.path = path;
+    options.threads = threads;
+    options.progress = (spf_progress){0};
+    options.watcher = (spf_watcher){0};
+    return options;
+}
+
 spf_status spf_outputs_open(const spf_outputs *outputs, const spf_listed *input, unsigned threads,
                             spf_buffer *path, spf_target **target, spf_error *error)
 {
     SPF_TRY(name_output(outputs, input, path, error));
     make_folders(path->data);
-    spf_target_options options = outputs->options;
-    options.path = path->data;
-    options.threads = threads;
-    options.progress = (spf_progress){0};
-    options.watcher = (spf_watcher){0};
+    spf_target_options options = options_for(outputs, path->data, threads);
     return spf_target_open(&options, target, error);
+}
+
+spf_status spf_outputs_open_parts(const spf_outputs *outputs, const char *path, unsigned threads,
+                                  const char *label, spf_parts **parts, spf_error *error)
+{
+    spf_target_options options = options_for(outputs, path, threads);
+    return spf_parts_open_among(&options, outputs->split, &outputs->company, label, parts, error);
 }

@@ -4,7 +4,10 @@
  */
 #include <stdio.h>
 
+#include "model/carried.h"
 #include "readers/perfetto/scan.h"
+
+#define MOST_RAIL_NAME_BYTES 8192 /* a phone has some hundreds */
 
 static const spf_diagnostic_kind packet_not_interpreted = {
     "packet_not_interpreted", SPF_NOTE,
@@ -49,20 +52,74 @@ static bool start_packet(spf_scan *scan)
     return spf_sink_wants(worker->sink, SPF_NEED_ATTACHMENTS);
 }
 
-static void attach(spf_scan *scan, bool has_time)
+static spf_carried_role role_of(const spf_packet *packet)
+{
+    switch (packet->kind) {
+    case PB_TRACE_PACKET_FTRACE_STATS:
+    case PB_TRACE_PACKET_TRACE_CONFIG:
+    case PB_TRACE_PACKET_TRACE_PROVENANCE:
+    case PB_TRACE_PACKET_TRACE_STATS:
+    case PB_TRACE_PACKET_TRACE_UUID:
+        return SPF_CARRIED_RECORDING;
+    case PB_TRACE_PACKET_ANDROID_GAME_INTERVENTION_LIST:
+    case PB_TRACE_PACKET_CHROME_BENCHMARK_METADATA:
+    case PB_TRACE_PACKET_CHROME_METADATA:
+    case PB_TRACE_PACKET_CPU_INFO:
+    case PB_TRACE_PACKET_DEOBFUSCATION_MAPPING:
+    case PB_TRACE_PACKET_EXTENSION_DESCRIPTOR:
+    case PB_TRACE_PACKET_GPU_INFO:
+    case PB_TRACE_PACKET_INODE_FILE_MAP:
+    case PB_TRACE_PACKET_INTERRUPT_INFO:
+    case PB_TRACE_PACKET_MODULE_SYMBOLS:
+    case PB_TRACE_PACKET_PACKAGES_LIST:
+    case PB_TRACE_PACKET_SYSTEM_INFO:
+    case PB_TRACE_PACKET_TRANSLATION_TABLE:
+    case PB_TRACE_PACKET_USER_LIST:
+        return SPF_CARRIED_FACT;
+    case PB_TRACE_PACKET_ANDROID_SYSTEM_PROPERTY:
+    case PB_TRACE_PACKET_CHROME_TRIGGER:
+    case PB_TRACE_PACKET_GPU_LOG:
+    case PB_TRACE_PACKET_INITIAL_DISPLAY_STATE:
+    case PB_TRACE_PACKET_PERF_SAMPLE:
+    case PB_TRACE_PACKET_POWER_RAILS:
+    case PB_TRACE_PACKET_SMAPS_PACKET:
+    case PB_TRACE_PACKET_SYS_STATS:
+    case PB_TRACE_PACKET_TRIGGER:
+        return packet->flags & SPF_PACKET_HAS_TIME ? SPF_CARRIED_MOMENT : SPF_CARRIED_UNCUT;
+    default:
+        return SPF_CARRIED_UNCUT;
+    }
+}
+
+static void attach_fields(spf_scan *scan, spf_text fields, spf_carried_role role, bool has_time)
 {
     spf_worker *worker = scan->job.worker;
     spf_args_builder *args = &worker->sink->args;
-    if (!scan->sequence->carried_since_clear && scan->job.packet->sequence)
-        put_number(&worker->text, PB_TRACE_PACKET_SEQUENCE_FLAGS, PB_SEQUENCE_CLEARED);
-    scan->sequence->carried_since_clear = true;
-    spf_args_add_text(args, spf_worker_name(worker, SPF_CARRIED_FIELDS_KEY), SPF_ARG_BYTES,
-                      spf_buffer_text(&worker->text));
+    spf_args_add_text(args, spf_worker_name(worker, SPF_CARRIED_FIELDS_KEY), SPF_ARG_BYTES, fields);
     spf_args_add_natural(args, spf_worker_name(worker, SPF_CARRIED_SEQUENCE_KEY), SPF_ARG_UINT,
                          scan->job.packet->sequence);
     if (has_time)
         spf_args_add_int(args, spf_worker_name(worker, SPF_CARRIED_TIME_KEY), scan->job.ts);
+    spf_args_add_int(args, spf_worker_name(worker, SPF_CARRIED_ROLE_KEY), role);
+    if (!scan->sequence->carried_since_clear)
+        spf_args_add_int(args, spf_worker_name(worker, SPF_CARRIED_CLEARS_KEY), 1);
+    scan->sequence->carried_since_clear = true;
     spf_sink_attach(worker->sink, SPF_ATTACHED_PERFETTO_PACKET, spf_args_finish(args));
+}
+
+/* A cut needs the clear whatever it keeps of the sequence, so that is never on what it may lose. */
+static void attach(spf_scan *scan, spf_carried_role role, bool has_time)
+{
+    spf_buffer *text = &scan->job.worker->text;
+    size_t length = text->length;
+    if (!scan->sequence->carried_since_clear && scan->job.packet->sequence)
+        put_number(text, PB_TRACE_PACKET_SEQUENCE_FLAGS, PB_SEQUENCE_CLEARED);
+    if (text->length > length && role != SPF_CARRIED_STATE && role != SPF_CARRIED_FACT) {
+        attach_fields(scan, spf_text_after(spf_buffer_text(text), length), SPF_CARRIED_STATE,
+                      false);
+        text->length = length;
+    }
+    attach_fields(scan, spf_buffer_text(text), role, has_time);
 }
 
 /* Chrome's stack samples belong to their sequence's thread, and count on from its time. */
@@ -78,7 +135,7 @@ static void carry_thread(spf_scan *scan)
     put_number(&worker->json, PB_THREAD_DESCRIPTOR_TID, (uint64_t)owner->spec.id);
     put_number(&worker->json, PB_THREAD_DESCRIPTOR_REFERENCE_TIMESTAMP_US, sequence->base_us);
     put_bytes(&worker->text, PB_TRACE_PACKET_THREAD_DESCRIPTOR, spf_buffer_text(&worker->json));
-    attach(scan, false);
+    attach(scan, SPF_CARRIED_STATE, false);
 }
 
 static void report_kind(spf_scan *scan, const char *prefix)
@@ -91,6 +148,29 @@ static void report_kind(spf_scan *scan, const char *prefix)
     else
         snprintf(detail, sizeof detail, "field %u", packet->kind);
     spf_worker_report(scan->job.worker, &packet_not_interpreted, detail, packet);
+}
+
+/* The names come only with the first readings. Each packet gets them, as a cut may start there. */
+static void put_named_rails(spf_scan *scan)
+{
+    spf_worker *worker = scan->job.worker;
+    spf_buffer *out = &worker->json;
+    spf_text payload = scan->job.packet->payload;
+    spf_fields fields = spf_fields_of(payload);
+    spf_field name;
+    while (spf_seek_field(&fields, SPF_BYTES_TAG(PB_POWER_RAILS_RAIL_DESCRIPTOR), &name))
+        put_bytes(out, PB_POWER_RAILS_RAIL_DESCRIPTOR, spf_field_text(&name));
+    spf_name *names = &scan->machine->rail_names;
+    if (out->length) {
+        *names = out->length <= MOST_RAIL_NAME_BYTES
+                     ? spf_sink_name(worker->sink, spf_buffer_text(out))
+                     : 0;
+        out->length = 0;
+    } else if (spf_find_bytes(payload, PB_POWER_RAILS_ENERGY_DATA).length) {
+        spf_buffer_add(out, spf_sink_text(worker->sink, *names));
+    }
+    spf_buffer_add(out, payload);
+    put_bytes(&worker->text, PB_TRACE_PACKET_POWER_RAILS, spf_buffer_text(out));
 }
 
 void spf_carry_packet(spf_scan *scan)
@@ -112,8 +192,11 @@ void spf_carry_packet(spf_scan *scan)
         carry_thread(scan);
     if (!start_packet(scan))
         return;
-    copy_fields_except(&scan->job.worker->text, packet->bytes, envelope, SPF_COUNT(envelope));
-    attach(scan, packet->flags & SPF_PACKET_HAS_TIME);
+    if (packet->kind == PB_TRACE_PACKET_POWER_RAILS)
+        put_named_rails(scan);
+    else
+        copy_fields_except(&scan->job.worker->text, packet->bytes, envelope, SPF_COUNT(envelope));
+    attach(scan, role_of(packet), packet->flags & SPF_PACKET_HAS_TIME);
 }
 
 void spf_carry_payload(spf_scan *scan, spf_text payload)
@@ -123,7 +206,7 @@ void spf_carry_payload(spf_scan *scan, spf_text payload)
     const spf_packet *packet = scan->job.packet;
     scan->job.worker->text.length = 0;
     put_bytes(&scan->job.worker->text, packet->kind, payload);
-    attach(scan,
+    attach(scan, role_of(packet),
            packet->kind == PB_TRACE_PACKET_SYS_STATS && (packet->flags & SPF_PACKET_HAS_TIME));
 }
 
@@ -179,5 +262,5 @@ void spf_carry_state(spf_scan *scan)
             put_remainder(worker, &field, defaults, SPF_COUNT(defaults));
     }
     if (worker->text.length)
-        attach(scan, false);
+        attach(scan, SPF_CARRIED_STATE, false);
 }

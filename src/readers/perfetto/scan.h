@@ -90,6 +90,7 @@ typedef struct spf_machine {
     uint64_t tracing_started;
     int64_t all_cpus_valid;
     const char *architecture;
+    spf_name rail_names; /* the fields that describe the power rails, as they last came */
     bool preserves_old_events;
     bool has_kernel_events;
     SPF_ARRAY(spf_cpu_feed) cpus;

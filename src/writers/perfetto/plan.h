@@ -3,6 +3,7 @@
 #define SPF_WRITERS_PERFETTO_PLAN_H
 
 #include "base/sort.h"
+#include "model/carried.h"
 #include "writers/export_ids.h"
 
 /* Keys and event names that the writer looks for. */

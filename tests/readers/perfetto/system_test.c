@@ -153,13 +153,12 @@ Test(perfetto_system, other_packets_are_counted_and_carried_over)
     ADD(AT(5), SET(perf_sample, ((ProtobufCBinaryData){2, (uint8_t *)"\x08\x01"})));
     spf_trace *trace = load_built();
     cr_expect_eq(diagnostic_count(trace, "packet_not_interpreted"), 1);
-    cr_assert_eq(trace->attachments.count, 1);
-    spf_args args = SPF_ROW(spf_attachment, &trace->attachments, 0)->args;
+    cr_assert_eq(trace->attachments.count, 2);
+    spf_args args = SPF_ROW(spf_attachment, &trace->attachments, 1)->args;
     spf_arg fields;
     cr_assert(spf_args_next(&args, trace->strings, &fields));
     Spf__TracePacket *packet =
         spf__trace_packet__unpack(NULL, fields.text.length, (const uint8_t *)fields.text.data);
     cr_expect(packet->perf_sample.len == 2 && !packet->has_timestamp);
-    cr_expect_eq(packet->sequence_flags, PB_SEQUENCE_CLEARED);
     spf__trace_packet__free_unpacked(packet, NULL);
 }

@@ -1,4 +1,5 @@
 /* Frames, logs, clocks and attachments. */
+#include "model/carried.h"
 #include "proto/schema.h"
 #include "writers/perfetto/packets.h"
 
