@@ -55,7 +55,7 @@ def run(options: argparse.Namespace, runner: Runner) -> Tally:
             except Failed as fault:
                 print(f"{form:16} {shape:14} {name:15} FAILED: {fault}")
                 failed += 1
-    print(f"{measured} jobs: {missed} passed their budget, and {failed} failed.")
+    print(f"{measured} jobs: {missed} went over the budget, and {failed} failed.")
     return Tally(measured, failed, missed)
 
 
