@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "base/stored_sort.h"
+#include "base/text_sort.h"
 
 typedef struct sorting {
     const spf_table *unsorted;
@@ -85,6 +85,27 @@ static int compare_rows(const void *left, const void *right, void *context)
     return order ? order : (left_row > right_row) - (left_row < right_row);
 }
 
+static spf_text text_in_row(const void *cells, uint64_t row)
+{
+    return ((const spf_cell *)cells)[row].text;
+}
+
+/* For a column with no numbers. */
+static bool sort_by_text(sorting *self, const spf_cell *column, bool is_descending)
+{
+    spf_store *store = self->unsorted->store;
+    size_t text_count = 0;
+    for (size_t i = 0; i < self->count; i++) {
+        spf_store_touch(store, i);
+        self->rows[i].key = column[self->rows[i].value].kind != SPF_CELL_TEXT;
+        text_count += !self->rows[i].key;
+    }
+    return (text_count == self->count ||
+            spf_sort_stored(store, self->rows, self->count, SPF_BY_KEY)) &&
+           spf_sort_by_text(store, self->rows, text_count,
+                            (spf_text_ordering){text_in_row, column, is_descending});
+}
+
 static bool sort_by_comparison(sorting *self, spf_row_order order)
 {
     const spf_table *table = self->unsorted;
@@ -92,18 +113,21 @@ static bool sort_by_comparison(sorting *self, spf_row_order order)
     if (!column)
         return false;
     size_t count = 0;
+    bool has_numbers = false;
     for (size_t row = 0; row < table->row_count; row++) {
         spf_store_touch(table->store, row);
         spf_cell cells[SPF_MAX_COLUMNS];
         if (table->read_row(table, row, cells)) {
             column[row] = cells[order.column];
+            has_numbers |= class_of(&column[row]) == 0;
             self->rows[count++].value = row;
         }
     }
     self->count = count;
     comparing context = {column, order.is_descending ? -1 : 1, table->store};
-    bool is_sorted =
-        spf_sort_stored(table->store, self->rows, count, (spf_ordering){compare_rows, &context});
+    bool is_sorted = has_numbers ? spf_sort_stored(table->store, self->rows, count,
+                                                   (spf_ordering){compare_rows, &context})
+                                 : sort_by_text(self, column, order.is_descending);
     spf_store_free(table->store, column);
     return is_sorted;
 }

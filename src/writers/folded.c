@@ -1,7 +1,8 @@
 /* Folded stacks for flame graphs: "process;thread;frame;frame SELF_NS", a line a distinct stack. */
 #include "base/map.h"
 #include "base/number.h"
-#include "base/stored_sort.h"
+#include "base/stacks.h"
+#include "base/text_sort.h"
 #include "base/utf8.h"
 #include "writers/losses.h"
 #include "writers/writer.h"
@@ -22,18 +23,20 @@ typedef struct node {
     uint64_t self;
     size_t stack_length; /* of its line, up to the number */
     uint32_t parent;
-    uint32_t first_child;
+    spf_name name_id;
+    uint32_t first_child; /* to be made, until they are linked by name */
     uint32_t next_sibling;
 } node;
 
 typedef struct frame {
-    const spf_span *span;
+    uint32_t below;
     uint32_t node;
+    const spf_span *span;
 } frame;
 
 typedef struct track_stack {
     uint32_t base; /* the node of its process, thread and name; 0 until it is used */
-    SPF_ARRAY(frame) frames;
+    spf_stack frames;
 } track_stack;
 
 typedef struct block {
@@ -44,7 +47,9 @@ typedef struct block {
 typedef struct folder {
     spf_trace *trace;
     SPF_ARRAY(node) nodes;
-    spf_map children; /* by parent and name */
+    SPF_ARRAY(uint32_t) first_by_name; /* of the nodes that are no first child */
+    spf_map children;                  /* the rest, by parent and name */
+    spf_stacks frames;
     track_stack *stacks;
     spf_buffer label;
     bool failed;
@@ -62,8 +67,10 @@ static void join_last_number(char *name, size_t length)
         name[at - 1] = '_';
 }
 
-static spf_name frame_name(folder *f, spf_text text)
+static spf_name frame_name(folder *f, spf_name given)
 {
+    const spf_text original = spf_trace_text(f->trace, given);
+    spf_text text = original;
     char *start = spf_buffer_reserve(&f->label, text.length);
     if (!start)
         return 0;
@@ -75,31 +82,64 @@ static spf_name frame_name(folder *f, spf_text text)
     }
     spf_text name = spf_trim_end(spf_text_between(start, end));
     join_last_number(start, name.length);
+    if (given && spf_text_equals(name, original))
+        return given;
     return spf_intern(&f->trace->names, name.length ? name : SPF_TEXT("[unnamed]"));
 }
 
-static uint32_t child_named(folder *f, uint32_t parent, spf_text text)
+/* Names and nodes that are new lie side by side, whereas each place in the map is far from the
+ * last. */
+static inline uint32_t find_child(const folder *f, uint32_t parent, spf_name name)
 {
-    spf_name name = frame_name(f, text);
-    uint32_t index = (uint32_t)spf_map_get(&f->children, parent, name);
+    const node *nodes = f->nodes.items;
+    uint32_t index = nodes[parent].first_child;
+    if (!index || nodes[index].name_id == name)
+        return index;
+    index = name < f->first_by_name.count ? f->first_by_name.items[name] : 0;
+    if (!index || nodes[index].parent == parent)
+        return index;
+    return (uint32_t)spf_map_get(&f->children, parent, name);
+}
+
+static bool list_child(folder *f, uint32_t parent, spf_name name, uint32_t index)
+{
+    uint32_t *place = &SPF_AT(f->nodes, parent)->first_child;
+    if (*place) {
+        if (!SPF_EXTEND(f->first_by_name, (size_t)name + 1))
+            return false;
+        place = SPF_AT(f->first_by_name, name);
+    }
+    if (*place)
+        return spf_map_set(&f->children, parent, name, index);
+    *place = index;
+    return true;
+}
+
+static uint32_t child_named(folder *f, uint32_t parent, spf_name name)
+{
+    uint32_t index = find_child(f, parent, name);
     if (index)
         return index;
-    node added = {.name = spf_trace_string(f->trace, name), .parent = parent};
+    node added = {.name = spf_trace_string(f->trace, name), .parent = parent, .name_id = name};
     added.stack_length = f->nodes.items[parent].stack_length + (parent != 0) + added.name->length;
     index = (uint32_t)f->nodes.count;
-    if (index == UINT32_MAX || !SPF_PUSH(f->nodes, added) ||
-        !spf_map_set(&f->children, parent, name, index)) {
+    if (index == UINT32_MAX || !SPF_PUSH(f->nodes, added) || !list_child(f, parent, name, index)) {
         f->failed = true;
         return 0;
     }
     return index;
 }
 
+static uint32_t child_labelled(folder *f, uint32_t parent, spf_text label)
+{
+    return child_named(f, parent, spf_intern(&f->trace->names, label));
+}
+
 static uint32_t child(folder *f, uint32_t parent, spf_name name)
 {
-    /* Most names need no change, and so are in the map as they are. */
-    uint32_t index = (uint32_t)spf_map_get(&f->children, parent, name);
-    return index ? index : child_named(f, parent, spf_trace_text(f->trace, name));
+    /* Most names need no change, and so are found as they are. */
+    uint32_t index = find_child(f, parent, name);
+    return index ? index : child_named(f, parent, frame_name(f, name));
 }
 
 static uint32_t owner_node(folder *f, uint32_t parent, spf_name name, spf_text kind, int64_t id)
@@ -107,10 +147,10 @@ static uint32_t owner_node(folder *f, uint32_t parent, spf_name name, spf_text k
     if (name)
         return child(f, parent, name);
     if (id == SPF_NO_ID)
-        return child_named(f, parent, SPF_TEXT("[unknown]"));
+        return child_labelled(f, parent, SPF_TEXT("[unknown]"));
     char label[8 + SPF_NUMBER_ROOM];
     char *end = spf_put_int(spf_put_text(label, kind), id);
-    return child_named(f, parent, spf_text_between(label, end));
+    return child_labelled(f, parent, spf_text_between(label, end));
 }
 
 static uint32_t base_node(folder *f, const spf_track *track)
@@ -121,7 +161,7 @@ static uint32_t base_node(folder *f, const spf_track *track)
     if (track->process)
         base = owner_node(f, 0, process->name, SPF_TEXT("pid_"), process->pid);
     else
-        base = child_named(f, 0, track->thread ? SPF_TEXT("[unknown]") : SPF_TEXT("[global]"));
+        base = child_labelled(f, 0, track->thread ? SPF_TEXT("[unknown]") : SPF_TEXT("[global]"));
     if (track->thread)
         base = owner_node(f, base, thread->name, SPF_TEXT("tid_"), thread->tid);
     return track->name || !track->thread ? child(f, base, track->name) : base;
@@ -132,13 +172,21 @@ static void add_span(folder *f, const spf_span *span)
     track_stack *stack = &f->stacks[span->track];
     if (!stack->base)
         stack->base = base_node(f, &f->trace->tracks.items[span->track]);
-    while (stack->frames.count && !spf_span_encloses(SPF_LAST(stack->frames).span, span))
-        stack->frames.count--;
-    uint32_t parent = stack->frames.count ? SPF_LAST(stack->frames).node : stack->base;
+    uint32_t parent = stack->base;
+    for (; stack->frames.count; SPF_STACK_POP(frame, &f->frames, &stack->frames)) {
+        const frame *top = SPF_STACK_ENTRY(frame, &f->frames, stack->frames.top);
+        if (spf_span_encloses(top->span, span)) {
+            parent = top->node;
+            break;
+        }
+    }
     uint32_t index = child(f, parent, span->name);
     if (span->self > 0)
         f->nodes.items[index].self += (uint64_t)span->self;
-    if (!SPF_PUSH_IN(f->trace->store, stack->frames, (frame){span, index}))
+    frame *added = SPF_STACK_PUSH(frame, &f->frames, &stack->frames);
+    if (added)
+        *added = (frame){added->below, index, span};
+    else
         f->failed = true;
 }
 
@@ -154,16 +202,23 @@ static void add_spans(folder *f)
     spf_report_loss(f->trace, &open_spans, open_count);
 }
 
-/* Each key is a parent, and each value a node. */
-static int compare_siblings(const void *left, const void *right, void *context)
+static spf_text name_of_node(const void *context, uint64_t index)
 {
     const folder *f = context;
-    const spf_keyed *a = left;
-    const spf_keyed *b = right;
-    if (a->key != b->key)
-        return a->key < b->key ? -1 : 1;
-    return spf_text_compare(spf_string_text(SPF_AT(f->nodes, a->value)->name),
-                            spf_string_text(SPF_AT(f->nodes, b->value)->name));
+    return spf_string_text(SPF_AT(f->nodes, index)->name);
+}
+
+static bool link_siblings(folder *f, spf_keyed *siblings, size_t count)
+{
+    uint32_t *link = &SPF_AT(f->nodes, (size_t)siblings->key)->first_child;
+    if (!spf_sort_by_text(f->trace->store, siblings, count,
+                          (spf_text_ordering){.text_of = name_of_node, .context = f}))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        *link = (uint32_t)siblings[i].value;
+        link = &SPF_AT(f->nodes, siblings[i].value)->next_sibling;
+    }
+    return true;
 }
 
 static bool link_by_name(folder *f)
@@ -173,12 +228,11 @@ static bool link_by_name(folder *f)
     spf_keyed *order = SPF_ALLOCATE(spf_keyed, store, count);
     for (uint32_t i = 1; order && i <= count; i++)
         order[i - 1] = (spf_keyed){SPF_AT(f->nodes, i)->parent, i};
-    bool is_sorted =
-        order && spf_sort_stored(store, order, count, (spf_ordering){compare_siblings, f});
-    while (is_sorted && count--) {
-        node *parent = &f->nodes.items[order[count].key];
-        SPF_AT(f->nodes, order[count].value)->next_sibling = parent->first_child;
-        parent->first_child = (uint32_t)order[count].value;
+    bool is_sorted = order && spf_sort_stored(store, order, count, SPF_BY_KEY);
+    for (size_t first = 0, end; is_sorted && first < count; first = end) {
+        for (end = first + 1; end < count && order[end].key == order[first].key; end++)
+            spf_store_touch(store, end);
+        is_sorted = link_siblings(f, order + first, end - first);
     }
     spf_store_free(store, order);
     return is_sorted;
@@ -189,6 +243,8 @@ static uint32_t next_node(const folder *f, uint32_t index)
 {
     const node *nodes = f->nodes.items;
     spf_store_touch(f->nodes.store, index);
+    __builtin_prefetch(&nodes[nodes[index].next_sibling]);
+    __builtin_prefetch(&nodes[nodes[index].next_sibling] + 1);
     if (nodes[index].first_child)
         return nodes[index].first_child;
     while (index && !nodes[index].next_sibling)
@@ -253,6 +309,8 @@ static spf_status fold(folder *f, spf_output *output, spf_error *error)
         return spf_fail_memory(error);
     add_spans(f);
     spf_map_free(&f->children);
+    SPF_FREE(f->first_by_name);
+    SPF_FREE(f->frames);
     SPF_TRY(spf_store_status(f->trace->store, error));
     if (f->failed || f->label.failed || !link_by_name(f))
         return spf_fail_memory(error);
@@ -266,15 +324,13 @@ static spf_status write_folded(spf_trace *trace, spf_output *output, spf_error *
     folder f = {
         .trace = trace,
         .nodes.store = trace->store,
+        .first_by_name.store = trace->store,
         .children.store = trace->store,
+        .frames.store = trace->store,
         .stacks = spf_store_allocate(trace->store, trace->tracks.count, sizeof *f.stacks),
         .blocks = calloc(spf_output_slots(output), sizeof *f.blocks),
     };
     spf_status status = fold(&f, output, error);
-    for (size_t i = 0; f.stacks && i < trace->tracks.count; i++) {
-        spf_store_touch(trace->store, i);
-        SPF_FREE(f.stacks[i].frames);
-    }
     spf_store_free(trace->store, f.stacks);
     free(f.blocks);
     SPF_FREE(f.nodes);

@@ -63,21 +63,29 @@ bool spf_may_have_lost_since(const spf_resolver *resolver, uint32_t thread, int6
            reaches(resolver, entry_of(machine, true), ts);
 }
 
-static void end_all(spf_resolver *resolver, spf_track_progress *track, int64_t ts)
+static void end_all(spf_resolver *resolver, uint32_t track, int64_t ts)
 {
-    for (size_t i = 0; i < track->open.count; i++) {
-        spf_span *span = spf_span_at(resolver, track->open.items[i]);
+    uint32_t *top = &resolver->tracks.items[track].open.top;
+    /* The warning gives the place of the first to be marked, which should be the earliest. */
+    spf_span *earliest = NULL;
+    for (uint32_t i = *top; i; i = spf_open_at(resolver, i)->below) {
+        spf_span *span = spf_span_at(resolver, spf_open_at(resolver, i)->span);
+        earliest = span->flags & SPF_SPAN_UNCERTAIN ? earliest : span;
+    }
+    if (earliest)
+        spf_mark_uncertain(resolver->trace, earliest);
+    while (*top) {
+        spf_span *span = spf_span_at(resolver, spf_close_span(resolver, track, top));
         spf_mark_uncertain(resolver->trace, span);
         span->dur = ts - span->ts;
     }
-    track->open.count = 0;
 }
 
 void spf_resolve_lost_begin(spf_resolver *resolver, const spf_record *record)
 {
     uint32_t thread = spf_thread_of(resolver, record->subject);
     uint32_t track = resolver->trace->threads.items[thread].track;
-    end_all(resolver, &resolver->tracks.items[track], record->ts);
+    end_all(resolver, track, record->ts);
 }
 
 static bool stays_on_cpu(const spf_record *record)
@@ -112,7 +120,7 @@ void spf_apply_losses(spf_resolver *resolver, uint32_t index, const spf_record *
     if (!(record->flags & SPF_FROM_KERNEL)) {
         if (record->stretch &&
             (!track->stretch || (int16_t)(record->stretch - track->stretch) > 0)) {
-            end_all(resolver, track, record->ts);
+            end_all(resolver, index, record->ts);
             track->stretch = record->stretch;
         }
         return;
@@ -120,13 +128,14 @@ void spf_apply_losses(spf_resolver *resolver, uint32_t index, const spf_record *
     const spf_gaps *gaps = gaps_of(resolver, record);
     if (!gaps || !track->open.count)
         return;
-    if (SPF_LAST(track->open) <= gaps->last_span)
-        end_all(resolver, track, record->ts);
+    spf_span_ref innermost = spf_open_at(resolver, track->open.top)->span;
+    if (innermost <= gaps->last_span)
+        end_all(resolver, index, record->ts);
     if (track->open.count && !stays_on_cpu(record))
-        mark_if_early(resolver, record, spf_span_at(resolver, SPF_LAST(track->open)));
+        mark_if_early(resolver, record, spf_span_at(resolver, innermost));
     /* Within a gap, pairing goes on as a best guess. The outer spans may be marked already. */
-    for (size_t i = gaps->is_open ? track->open.count : 0; i-- > 0;) {
-        spf_span *span = spf_span_at(resolver, track->open.items[i]);
+    for (uint32_t i = gaps->is_open ? track->open.top : 0; i; i = spf_open_at(resolver, i)->below) {
+        spf_span *span = spf_span_at(resolver, spf_open_at(resolver, i)->span);
         if (spf_span_has_lost_end(span))
             break;
         spf_mark_uncertain(resolver->trace, span);

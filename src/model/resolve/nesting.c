@@ -17,15 +17,16 @@ static const spf_diagnostic_kind spans_cross = {
     "A span overlapped another on its track without nesting. It was kept, on a further lane."};
 
 typedef struct enclosing {
+    uint32_t below;
+    uint32_t paired_depth; /* UINT32_MAX if it was not paired */
     int64_t end;
     spf_span_ref span;
     int64_t *self;
-    uint32_t paired_depth; /* UINT32_MAX if it was not paired */
 } enclosing;
 
 typedef struct lane {
-    SPF_ARRAY(enclosing) stack;
-    SPF_ARRAY(spf_keyed) overflow; /* a heap of further lanes, by when each is empty again */
+    spf_stack stack;
+    uint32_t overflow; /* the heap of its further lanes, by when each is empty again */
     uint32_t last_overflow;
     spf_span_ref first_of_latest; /* the outermost of the spans that started last */
     int64_t latest_start;
@@ -38,25 +39,36 @@ typedef struct nester {
     spf_cursor points;
     const spf_flow_point *next_point;
     SPF_ARRAY(lane) lanes; /* by track */
+    spf_stacks stacks;
     SPF_ARRAY(spf_keyed) order;
     SPF_ARRAY(spf_span) copies;
 } nester;
 
-static bool is_inside_at_end(const lane *home, const spf_span *span)
+static inline const enclosing *top_of(const nester *self, const lane *home)
+{
+    return SPF_STACK_ENTRY(enclosing, &self->stacks, home->stack.top);
+}
+
+static inline void pop(nester *self, lane *home)
+{
+    SPF_STACK_POP(enclosing, &self->stacks, &home->stack);
+}
+
+static bool is_inside_at_end(const nester *self, const lane *home, const spf_span *span)
 {
     if (span->dur != 0)
         return false;
     if (span->flags & SPF_SPAN_STATED_DEPTH)
         return home->stack.count <= span->depth;
-    return (span->flags & SPF_SPAN_PAIRED) && SPF_LAST(home->stack).paired_depth < span->depth;
+    return (span->flags & SPF_SPAN_PAIRED) && top_of(self, home)->paired_depth < span->depth;
 }
 
 /* Drops the spans that are over, and says whether this one nests in what is left. */
-static inline bool fits(lane *home, const spf_span *span)
+static inline bool fits(nester *self, lane *home, const spf_span *span)
 {
-    for (; home->stack.count; home->stack.count--) {
-        int64_t end = SPF_LAST(home->stack).end;
-        if (end > span->ts || (end == span->ts && is_inside_at_end(home, span)))
+    for (; home->stack.count; pop(self, home)) {
+        int64_t end = top_of(self, home)->end;
+        if (end > span->ts || (end == span->ts && is_inside_at_end(self, home, span)))
             return spf_span_end(span) <= end;
     }
     return true;
@@ -68,25 +80,23 @@ static uint32_t overflow_lane(nester *self, const spf_span *span)
     spf_trace_report(resolver->trace, &spans_cross, SPF_NO_DETAIL, 1, SPF_AT_TIME(span->ts));
     lane *home = &self->lanes.items[span->track];
     lane *recent = &self->lanes.items[home->last_overflow];
-    if (home->last_overflow && fits(recent, span) && recent->stack.count)
+    if (home->last_overflow && fits(self, recent, span) && recent->stack.count)
         return home->last_overflow;
 
-    spf_keyed *heap = home->overflow.items;
-    if (home->overflow.count && heap[0].key <= span->ts) {
-        home->last_overflow = (uint32_t)heap[0].value;
-        self->lanes.items[home->last_overflow].stack.count = 0;
-        spf_heap_replace_top(heap, home->overflow.count,
+    spf_lane_heap *heap = spf_lane_heap_at(resolver, home->overflow);
+    if (heap->count && heap->items[0].key <= span->ts) {
+        home->last_overflow = (uint32_t)heap->items[0].value;
+        for (lane *reused = &self->lanes.items[home->last_overflow]; reused->stack.count;)
+            pop(self, reused);
+        spf_heap_replace_top(heap->items, heap->count,
                              (spf_keyed){spf_span_end(span), home->last_overflow});
         return home->last_overflow;
     }
-    home->overflow.store = self->lanes.store;
     uint32_t added = spf_add_lane(resolver, span->track);
-    if (!spf_check_memory(resolver, SPF_RESERVE(home->overflow, home->overflow.count + 1) &&
-                                        SPF_EXTEND(self->lanes, (size_t)added + 1)))
+    if (!spf_check_memory(resolver, SPF_EXTEND(self->lanes, (size_t)added + 1)))
         return 0;
     home = &self->lanes.items[span->track]; /* the lanes may have moved */
-    spf_heap_push(home->overflow.items, home->overflow.count++,
-                  (spf_keyed){spf_span_end(span), added});
+    spf_push_lane(resolver, &home->overflow, (spf_keyed){spf_span_end(span), added});
     return home->last_overflow = added;
 }
 
@@ -100,22 +110,23 @@ static void place(nester *self, spf_span *span, spf_span_ref ref)
         home->latest_start = span->ts;
         home->first_of_latest = ref;
     }
-    if (!fits(home, span)) {
+    if (!fits(self, home, span)) {
         span->track = overflow_lane(self, span);
         home = &self->lanes.items[span->track];
     }
     if (span->dur == SPF_OPEN)
         spf_trace_report(self->resolver->trace, &span_left_open, SPF_NO_DETAIL, 1,
                          SPF_AT_TIME(span->ts));
-    else if (home->stack.count && SPF_LAST(home->stack).end != INT64_MAX)
-        *SPF_LAST(home->stack).self -= span->dur;
+    else if (home->stack.count && top_of(self, home)->end != INT64_MAX)
+        *top_of(self, home)->self -= span->dur;
 
-    enclosing entry = {spf_span_end(span), ref, &span->self,
-                       span->flags & SPF_SPAN_PAIRED ? span->depth : UINT32_MAX};
+    uint32_t paired_depth = span->flags & SPF_SPAN_PAIRED ? span->depth : UINT32_MAX;
     span->self = span->dur;
     span->depth = SPF_MIN(home->stack.count, MAX_DEPTH) & MAX_DEPTH;
     span->flags &= ~SPF_SPAN_STATED_DEPTH & 0xFF;
-    spf_check_memory(self->resolver, SPF_PUSH_IN(self->lanes.store, home->stack, entry));
+    enclosing *entry = SPF_STACK_PUSH(enclosing, &self->stacks, &home->stack);
+    if (spf_check_memory(self->resolver, entry))
+        *entry = (enclosing){entry->below, paired_depth, spf_span_end(span), ref, &span->self};
 }
 
 /*
@@ -165,11 +176,11 @@ static void order_ties(nester *self, spf_span_ref first, size_t count)
     }
 }
 
-static spf_span_ref innermost_at(lane *home, int64_t ts)
+static spf_span_ref innermost_at(nester *self, lane *home, int64_t ts)
 {
-    while (home->stack.count && SPF_LAST(home->stack).end < ts)
-        home->stack.count--;
-    return home->stack.count ? SPF_LAST(home->stack).span : 0;
+    while (home->stack.count && top_of(self, home)->end < ts)
+        pop(self, home);
+    return home->stack.count ? top_of(self, home)->span : 0;
 }
 
 static spf_span_ref span_for_point(nester *self, const spf_flow_point *point)
@@ -180,8 +191,9 @@ static spf_span_ref span_for_point(nester *self, const spf_flow_point *point)
     if (!(point->flags & SPF_BIND_ENCLOSING))
         return point->span;
     spf_span_ref aside =
-        home->last_overflow ? innermost_at(&self->lanes.items[home->last_overflow], point->ts) : 0;
-    spf_span_ref own = innermost_at(home, point->ts);
+        home->last_overflow ? innermost_at(self, &self->lanes.items[home->last_overflow], point->ts)
+                            : 0;
+    spf_span_ref own = innermost_at(self, home, point->ts);
     return SPF_MAX(own, aside);
 }
 
@@ -214,9 +226,12 @@ static void walk(nester *self)
 
 void spf_nest_spans(spf_resolver *resolver)
 {
+    if (!resolver->trace->spans.count && !resolver->flows.points.count)
+        return;
     nester self = {
         .resolver = resolver,
         .lanes.store = resolver->trace->store,
+        .stacks.store = resolver->trace->store,
         .order.store = resolver->trace->store,
         .copies.store = resolver->trace->store,
         .points.rows = &resolver->flows.points,
@@ -225,10 +240,7 @@ void spf_nest_spans(spf_resolver *resolver)
     if (spf_check_memory(resolver,
                          SPF_EXTEND(self.lanes, resolver->trace->tracks.count) && self.lanes.items))
         walk(&self);
-    for (size_t i = 0; i < self.lanes.count; i++) {
-        SPF_FREE(SPF_AT(self.lanes, i)->stack);
-        SPF_FREE(self.lanes.items[i].overflow);
-    }
+    SPF_FREE(self.stacks);
     SPF_FREE(self.lanes);
     SPF_FREE(self.order);
     SPF_FREE(self.copies);

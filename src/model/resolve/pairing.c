@@ -4,6 +4,7 @@
 
 /* How many open spans a named end looks through, so that stray ends cannot cost without bound. */
 #define MAX_SEARCH ((size_t)512)
+#define SHORT_SEARCH ((size_t)32)
 #define MAX_DEPTH ((1U << 24) - 1)
 
 static const spf_diagnostic_kind end_without_begin = {
@@ -34,13 +35,41 @@ static spf_span_ref add_span(spf_resolver *resolver, uint32_t track, const spf_r
     return resolver->last_span = spans->count;
 }
 
+static void count_name(spf_resolver *resolver, uint32_t track, spf_name name, int change)
+{
+    uint64_t count = spf_map_get(&resolver->open_names, track, name) + (uint64_t)change;
+    if (count)
+        spf_check_memory(resolver, spf_map_set(&resolver->open_names, track, name, count));
+    else
+        spf_map_remove(&resolver->open_names, track, name);
+}
+
 spf_span_ref spf_begin_span(spf_resolver *resolver, uint32_t track, const spf_record *record)
 {
     spf_track_progress *progress = &resolver->tracks.items[track];
     spf_span_ref span =
         add_span(resolver, track, record, SPF_OPEN, progress->open.count, SPF_SPAN_PAIRED);
-    spf_check_memory(resolver, span && SPF_PUSH_IN(resolver->tracks.store, progress->open, span));
+    spf_open_span *open =
+        span ? SPF_STACK_PUSH(spf_open_span, &resolver->open_spans, &progress->open) : NULL;
+    if (!spf_check_memory(resolver, open))
+        return span;
+    open->name = record->name;
+    open->span = span;
+    if (progress->is_counted)
+        count_name(resolver, track, record->name, 1);
     return span;
+}
+
+spf_span_ref spf_close_span(spf_resolver *resolver, uint32_t track, uint32_t *link)
+{
+    spf_track_progress *progress = &resolver->tracks.items[track];
+    spf_open_span closed = *spf_open_at(resolver, *link);
+    spf_stack_remove(&resolver->open_spans, &progress->open, link, sizeof closed);
+    if (progress->is_counted) {
+        count_name(resolver, track, closed.name, -1);
+        progress->is_counted = progress->open.count > 0;
+    }
+    return closed.span;
 }
 
 spf_span_ref spf_add_instant(spf_resolver *resolver, uint32_t track, const spf_record *record)
@@ -49,19 +78,40 @@ spf_span_ref spf_add_instant(spf_resolver *resolver, uint32_t track, const spf_r
                     SPF_SPAN_PAIRED | SPF_SPAN_INSTANT);
 }
 
-size_t spf_find_open(const spf_resolver *resolver, uint32_t track, spf_name category, spf_name name)
+/* From now until its stack is empty, an end that names nothing on it needs no search. */
+static void start_counting(spf_resolver *resolver, uint32_t track)
 {
-    const spf_track_progress *progress = &resolver->tracks.items[track];
-    size_t count = progress->open.count;
-    if (!category && !name)
-        return count;
-    for (size_t tried = 0; count > 0 && tried < MAX_SEARCH; count--, tried++) {
-        const spf_span *span = spf_span_at(resolver, progress->open.items[count - 1]);
-        if ((!category || span->category == category) &&
-            (!name || !span->name || span->name == name))
-            return count;
+    spf_track_progress *progress = &resolver->tracks.items[track];
+    progress->is_counted = true;
+    for (uint32_t i = progress->open.top; i; i = spf_open_at(resolver, i)->below)
+        count_name(resolver, track, spf_open_at(resolver, i)->name, 1);
+}
+
+static uint32_t *search(spf_resolver *resolver, uint32_t track, spf_name category, spf_name name)
+{
+    spf_track_progress *progress = &resolver->tracks.items[track];
+    if (progress->is_counted && name && !spf_map_get(&resolver->open_names, track, name) &&
+        !spf_map_get(&resolver->open_names, track, 0))
+        return NULL;
+    size_t tried = 0;
+    for (uint32_t *link = &progress->open.top; *link && tried < MAX_SEARCH; tried++) {
+        spf_open_span *open = spf_open_at(resolver, *link);
+        if ((!name || !open->name || open->name == name) &&
+            (!category || spf_span_at(resolver, open->span)->category == category))
+            return link;
+        link = &open->below;
     }
-    return 0;
+    if (tried > SHORT_SEARCH && name && !progress->is_counted)
+        start_counting(resolver, track);
+    return NULL;
+}
+
+uint32_t *spf_find_open(spf_resolver *resolver, uint32_t track, spf_name category, spf_name name)
+{
+    if (category || name)
+        return search(resolver, track, category, name);
+    uint32_t *top = &resolver->tracks.items[track].open.top;
+    return *top ? top : NULL;
 }
 
 static void report_stray_end(spf_resolver *resolver, const spf_record *record)
@@ -73,7 +123,7 @@ static void report_stray_end(spf_resolver *resolver, const spf_record *record)
 
 spf_span_ref spf_end_span(spf_resolver *resolver, uint32_t track, const spf_record *record)
 {
-    size_t found = spf_find_open(resolver, track, record->category, record->name);
+    uint32_t *found = spf_find_open(resolver, track, record->category, record->name);
     if (!found) {
         report_stray_end(resolver, record);
         spf_stray_end *row = SPF_APPEND(spf_stray_end, &resolver->trace->stray_ends);
@@ -81,13 +131,7 @@ spf_span_ref spf_end_span(spf_resolver *resolver, uint32_t track, const spf_reco
             *row = (spf_stray_end){record->ts, track, resolver->trace->tracks.items[track].thread};
         return 0;
     }
-    spf_track_progress *progress = &resolver->tracks.items[track];
-    spf_span_ref *open = progress->open.items;
-    resolver->last_span = open[found - 1];
-    for (size_t i = found; i < progress->open.count; i++)
-        open[i - 1] = open[i];
-    progress->open.count--;
-
+    resolver->last_span = spf_close_span(resolver, track, found);
     spf_span *span = spf_span_at(resolver, resolver->last_span);
     span->dur = record->ts - span->ts;
     if (record->args)
@@ -139,24 +183,26 @@ void spf_resolve_span(spf_resolver *resolver, const spf_record *record)
 static uint32_t take_lane(spf_resolver *resolver, uint32_t first_lane)
 {
     spf_track_progress *group = &resolver->tracks.items[first_lane];
-    if (!group->has_lanes) {
-        group->has_lanes = true;
+    if (!group->is_taken) {
+        group->is_taken = true;
         return first_lane;
     }
-    if (!group->free_lanes.count)
+    spf_lane_heap *heap = spf_lane_heap_at(resolver, group->free_lanes);
+    if (!heap->count)
         return spf_add_lane(resolver, first_lane);
-    uint32_t lane = (uint32_t)group->free_lanes.items[0].key;
-    spf_heap_pop(group->free_lanes.items, group->free_lanes.count--);
+    uint32_t lane = (uint32_t)heap->items[0].key;
+    spf_heap_pop(heap->items, heap->count--);
     return lane;
 }
 
 static void free_lane(spf_resolver *resolver, uint32_t lane)
 {
-    spf_track_progress *group =
-        &resolver->tracks.items[resolver->trace->tracks.items[lane].first_lane];
-    group->free_lanes.store = resolver->tracks.store;
- if (spf_check_memory(resolver, SPF_RESERVE(group->free_lanes, group->free_lanes.count + 1)))
-        spf_heap_push(group->free_lanes.items, group->free_lanes.count++, (spf_keyed){lane, 0});
+    uint32_t first_lane = resolver->trace->tracks.items[lane].first_lane;
+    spf_track_progress *group = &resolver->tracks.items[first_lane];
+    if (lane == first_lane)
+        group->is_taken = false;
+    else
+        spf_push_lane(resolver, &group->free_lanes, (spf_keyed){lane, 0});
 }
 
 static void release_id(spf_resolver *resolver, const spf_record *record, uint32_t lane)

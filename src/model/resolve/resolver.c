@@ -1,11 +1,15 @@
-#include "model/regroup.h"
 #include "model/resolve/resolver.h"
+#include "model/regroup.h"
 
 #include "base/pipeline.h"
 #include "model/kernel_records.h"
 #include "model/uncertain.h"
 
 #define BATCH_SIZE ((size_t)2048)
+
+/* With so many threads, the maps of their ids are no longer in the cache. */
+#define MANY_THREADS 8192
+#define RECORDS_AHEAD 12
 
 /* Below this many runs, starting a thread takes longer than the merge. */
 #define RUNS_WORTH_A_THREAD 8
@@ -197,7 +201,11 @@ static spf_status resolve_batch(void *context, unsigned slot, spf_error *error)
 {
     resolution *self = context;
     const batch *merged = &self->batches[slot];
+    bool looks_ahead =
+        self->resolver.threads.count > MANY_THREADS && !spf_store_is_paging(self->merge.store);
     for (size_t i = 0; i < merged->count; i++) {
+        if (looks_ahead && i + RECORDS_AHEAD < merged->count)
+            spf_prefetch_thread(&self->resolver, &merged->records[i + RECORDS_AHEAD]);
         const spf_record *record = &merged->records[i];
         if (record->ts < self->early_until && is_early(&self->resolver, record))
             resolve_early(&self->resolver, record);
@@ -207,15 +215,18 @@ static spf_status resolve_batch(void *context, unsigned slot, spf_error *error)
     return spf_store_status(self->merge.store, error);
 }
 
-enum { MAP_COUNT = 9 };
+enum {
+    MAP_COUNT = 10
+};
 
 static void list_maps(spf_resolver *resolver, spf_map *maps[MAP_COUNT])
 {
- spf_map *all[MAP_COUNT] = {
+    spf_map *all[MAP_COUNT] = {
         &resolver->processes_by_pid, &resolver->threads_by_tid,  &resolver->threads_by_process,
         &resolver->track_shapes,     &resolver->tracks_by_owner, &resolver->async_lanes,
-        &resolver->transactions,     &resolver->threads_by_mm,   &resolver->holders};
- memcpy(maps, all, sizeof all);
+        &resolver->transactions,     &resolver->threads_by_mm,   &resolver->holders,
+        &resolver->open_names};
+    memcpy(maps, all, sizeof all);
 }
 
 static bool start_resolver(spf_resolver *resolver, const spf_ingest *ingest)
@@ -229,6 +240,10 @@ static bool start_resolver(spf_resolver *resolver, const spf_ingest *ingest)
         .generations.store = trace->store,
         .threads.store = trace->store,
         .tracks.store = trace->store,
+        .open_spans.store = trace->store,
+        .lane_heaps.store = trace->store,
+        .first_track_by_name.store = trace->store,
+        .first_tracks.store = trace->store,
         .flows = spf_start_flows(trace->store),
     };
     spf_map *maps[MAP_COUNT];
@@ -237,19 +252,21 @@ static bool start_resolver(spf_resolver *resolver, const spf_ingest *ingest)
         maps[i]->store = trace->store;
     return resolver->bindings && SPF_EXTEND(resolver->generations, 2) &&
            SPF_EXTEND(resolver->processes, 1) && SPF_EXTEND(resolver->threads, 1) &&
-           SPF_EXTEND(resolver->tracks, 1);
+           SPF_EXTEND(resolver->tracks, 1) && SPF_EXTEND(resolver->lane_heaps, 1);
 }
 
 static void free_resolver(spf_resolver *resolver)
 {
     spf_map *maps[MAP_COUNT];
- list_maps(resolver, maps);
- for (size_t i = 0; i < MAP_COUNT; i++)
- spf_map_free(maps[i]);
-    for (size_t i = 0; i < resolver->tracks.count; i++) {
-        SPF_FREE(SPF_AT(resolver->tracks, i)->open);
-        SPF_FREE(resolver->tracks.items[i].free_lanes);
-    }
+    list_maps(resolver, maps);
+    for (size_t i = 0; i < MAP_COUNT; i++)
+        spf_map_free(maps[i]);
+    for (size_t i = 0; i < resolver->lane_heaps.count; i++)
+        spf_store_free(resolver->trace->store, SPF_AT(resolver->lane_heaps, i)->items);
+    SPF_FREE(resolver->lane_heaps);
+    SPF_FREE(resolver->open_spans);
+    SPF_FREE(resolver->first_track_by_name);
+    SPF_FREE(resolver->first_tracks);
     SPF_FREE(resolver->tracks);
     SPF_FREE(resolver->threads);
     SPF_FREE(resolver->processes);
@@ -263,9 +280,10 @@ static void free_resolver(spf_resolver *resolver)
 
 spf_status spf_resolve(spf_ingest *ingest, spf_error *error)
 {
- spf_regroup_runs(ingest->trace, &ingest->runs);
- SPF_TRY(spf_store_status(ingest->trace->store, error));
-    resolution self = {.resolver.trace = ingest->trace, .meter = &ingest->meter,
+    spf_regroup_runs(ingest->trace, &ingest->runs);
+    SPF_TRY(spf_store_status(ingest->trace->store, error));
+    resolution self = {.resolver.trace = ingest->trace,
+                       .meter = &ingest->meter,
                        .run_count = ingest->runs.count,
                        .early_until = latest_kernel_start(ingest->trace)};
     ingest->meter.stage = SPF_STAGE_RESOLVING;

@@ -2,6 +2,7 @@
 #ifndef SPF_MODEL_RESOLVE_RESOLVER_H
 #define SPF_MODEL_RESOLVE_RESOLVER_H
 
+#include "base/stacks.h"
 #include "model/ingest.h"
 
 spf_status spf_resolve(spf_ingest *ingest, spf_error *error);
@@ -42,14 +43,24 @@ typedef struct spf_thread_progress {
     spf_state *last_blocked;
     spf_span_ref last_binder_span;
     bool is_active;
+    bool is_implied; /* it holds its tid, which stands for its entry in threads_by_process */
 } spf_thread_progress;
 
+typedef struct spf_open_span {
+    uint32_t below;
+    spf_name name;
+    spf_span_ref span;
+} spf_open_span;
+
+typedef SPF_ARRAY(spf_keyed) spf_lane_heap;
+
 typedef struct spf_track_progress {
-    SPF_ARRAY(spf_span_ref) open;
-    SPF_ARRAY(spf_keyed) free_lanes; /* of a first lane: a heap of the lanes with no async id */
-    uint16_t stretch;                /* the latest of its records */
-    bool has_lanes;
-    bool is_of_process; /* a counter that waits on a thread for its process to be known */
+    spf_stack open;
+    uint32_t free_lanes;    /* of a first lane: the heap of its further lanes with no async id */
+    uint16_t stretch;       /* the latest of its records */
+    bool is_taken : 1;      /* a first lane that has an async id */
+    bool is_counted : 1;    /* its open spans are in open_names */
+    bool is_of_process : 1; /* a counter that waits on a thread for its process to be known */
 } spf_track_progress;
 
 /* Where the kernel's events are missing, on one CPU or on any of a machine. */
@@ -111,6 +122,14 @@ typedef struct spf_binder_names {
     spf_name lock_held;
 } spf_binder_names;
 
+/* All that tells apart the tracks of one name. */
+typedef struct spf_track_identity {
+    uint64_t id;
+    uint64_t owner;
+    uint32_t traits;
+    uint32_t track;
+} spf_track_identity;
+
 typedef struct spf_recent_counter {
     uint32_t process;
     spf_name name;
@@ -131,6 +150,7 @@ typedef struct spf_resolver {
     spf_map holders;         /* source, type and holder's number; id: its process or thread */
     spf_map track_shapes;    /* all that tells tracks apart but their owner: a small number */
     spf_map tracks_by_owner; /* shape, owner */
+    spf_map open_names;      /* track, name: how many such spans are open */
     spf_map async_lanes;     /* scope, id */
     spf_map transactions;    /* machine, binder id */
     spf_map threads_by_mm;   /* machine, address space */
@@ -139,6 +159,12 @@ typedef struct spf_resolver {
     SPF_ARRAY(spf_thread_progress) threads;
     SPF_ARRAY(spf_track_progress) tracks;
     SPF_ARRAY(spf_cpu_progress) cpus;
+    spf_stacks open_spans;
+    SPF_ARRAY(spf_lane_heap) lane_heaps;
+
+    /* Most names have one track, which is then in neither map. */
+    SPF_ARRAY(uint32_t) first_track_by_name; /* an index into the next, plus one */
+    SPF_ARRAY(spf_track_identity) first_tracks;
 
     SPF_ARRAY(spf_gaps) gaps; /* two for each machine: see losses.c */
     bool has_losses;
@@ -166,6 +192,11 @@ static inline spf_span *spf_span_at(const spf_resolver *resolver, spf_span_ref s
     return SPF_ROW(spf_span, &resolver->trace->spans, span - 1);
 }
 
+static inline spf_open_span *spf_open_at(const spf_resolver *resolver, uint32_t index)
+{
+    return SPF_STACK_ENTRY(spf_open_span, &resolver->open_spans, index);
+}
+
 static inline bool spf_still_holds(const spf_resolver *resolver, spf_meaning meaning)
 {
     return meaning.generation == resolver->generations.items[meaning.guard] + 1;
@@ -182,6 +213,9 @@ static inline spf_meaning spf_guarded(const spf_resolver *resolver, uint32_t ind
 const spf_key_spec *spf_meaning_of(const spf_resolver *resolver, spf_key key);
 uint32_t spf_process_for(spf_resolver *resolver, const spf_key_spec *spec);
 uint32_t spf_bind_thread(spf_resolver *resolver, spf_key key);
+
+/* Fetches into the cache what a record will need if its thread is new. */
+void spf_prefetch_thread(const spf_resolver *resolver, const spf_record *record);
 
 static inline void spf_name_thread(spf_thread *thread, spf_name name, uint8_t rank)
 {
@@ -231,6 +265,15 @@ static inline uint32_t spf_track_of(spf_resolver *resolver, spf_key key, uint32_
 /* The counter of that name in the thread's process. */
 uint32_t spf_process_counter(spf_resolver *resolver, uint32_t thread, spf_name name);
 uint32_t spf_add_lane(spf_resolver *resolver, uint32_t track);
+
+/* Heaps are numbered from 1. One is made if `*number` is 0. */
+void spf_push_lane(spf_resolver *resolver, uint32_t *number, spf_keyed lane);
+
+static inline spf_lane_heap *spf_lane_heap_at(const spf_resolver *resolver, uint32_t number)
+{
+    return &resolver->lane_heaps.items[number];
+}
+
 void spf_finish_tracks(spf_resolver *resolver);
 
 /* pairing.c: begins with ends. Each yields its span, or 0, and leaves it in last_span. */
@@ -239,9 +282,9 @@ spf_span_ref spf_begin_span(spf_resolver *resolver, uint32_t track, const spf_re
 spf_span_ref spf_end_span(spf_resolver *resolver, uint32_t track, const spf_record *record);
 spf_span_ref spf_add_instant(spf_resolver *resolver, uint32_t track, const spf_record *record);
 
-/* How many open spans there are up to the innermost that matches; 0 if none does. */
-size_t spf_find_open(const spf_resolver *resolver, uint32_t track, spf_name category,
-                     spf_name name);
+/* What names the innermost open span that matches, for spf_close_span. NULL if none does. */
+uint32_t *spf_find_open(spf_resolver *resolver, uint32_t track, spf_name category, spf_name name);
+spf_span_ref spf_close_span(spf_resolver *resolver, uint32_t track, uint32_t *link);
 void spf_resolve_span(spf_resolver *resolver, const spf_record *record);
 void spf_resolve_async(spf_resolver *resolver, const spf_record *record);
 

@@ -108,6 +108,30 @@ static uint32_t holder_of(const spf_resolver *resolver, uint16_t machine, int64_
     return (uint32_t)spf_map_get(&resolver->threads_by_tid, machine, (uint64_t)tid);
 }
 
+static void list_in_process(spf_resolver *resolver, uint32_t index)
+{
+    const spf_thread *thread = &resolver->trace->threads.items[index];
+    resolver->threads.items[index].is_implied = false;
+    spf_check_memory(resolver, spf_map_set(&resolver->threads_by_process, thread->process,
+                                           (uint64_t)thread->tid, index));
+}
+
+static bool is_implied_in(const spf_resolver *resolver, uint32_t holder, uint32_t process)
+{
+    return resolver->threads.items[holder].is_implied &&
+           resolver->trace->threads.items[holder].process == process;
+}
+
+/* Returns the thread that had the tid in that process, or 0. */
+static uint32_t leave_process(spf_resolver *resolver, uint32_t holder, uint32_t process,
+                              int64_t tid)
+{
+    if (!is_implied_in(resolver, holder, process))
+        return (uint32_t)spf_map_remove(&resolver->threads_by_process, process, (uint64_t)tid);
+    resolver->threads.items[holder].is_implied = false;
+    return holder;
+}
+
 static void give_tid(spf_resolver *resolver, uint32_t index)
 {
     const spf_thread *thread = &resolver->trace->threads.items[index];
@@ -116,18 +140,22 @@ static void give_tid(spf_resolver *resolver, uint32_t index)
         return;
     if (holder)
         retire_thread(resolver, holder);
+    if (resolver->threads.items[holder].is_implied)
+        list_in_process(resolver, holder);
     spf_check_memory(resolver, spf_map_set(&resolver->threads_by_tid, thread->machine,
                                            (uint64_t)thread->tid, index));
 }
 
-static void join_process(spf_resolver *resolver, uint32_t index, uint32_t process)
+static void join_process(spf_resolver *resolver, uint32_t index, uint32_t process,
+                         bool will_hold_tid)
 {
     if (!index || !process)
         return;
-    spf_thread *thread = &resolver->trace->threads.items[index];
-    thread->process = process;
-    spf_check_memory(resolver, spf_map_set(&resolver->threads_by_process, process,
-                                           (uint64_t)thread->tid, index));
+    resolver->trace->threads.items[index].process = process;
+    if (will_hold_tid)
+        resolver->threads.items[index].is_implied = true;
+    else
+        list_in_process(resolver, index);
 }
 
 /* The kernel has one idle task for each CPU; they are one thread here, in no process. */
@@ -151,14 +179,16 @@ static uint32_t find_thread(spf_resolver *resolver, uint16_t machine, int64_t pi
     uint32_t holder = holder_of(resolver, machine, tid);
     uint32_t process = process_with_pid(resolver, machine, pid);
     uint32_t thread =
-        process ? (uint32_t)spf_map_get(&resolver->threads_by_process, process, (uint64_t)tid)
-                : holder;
+        process && !is_implied_in(resolver, holder, process)
+            ? (uint32_t)spf_map_get(&resolver->threads_by_process, process, (uint64_t)tid)
+            : holder;
+    bool takes_tid = !holder || is_kernel_tid;
     if (!thread) {
         bool can_adopt = holder && !resolver->trace->threads.items[holder].process;
         thread = can_adopt ? holder : add_thread(resolver, machine, tid);
-        join_process(resolver, thread, process);
+        join_process(resolver, thread, process, can_adopt || takes_tid);
     }
-    if (!holder || is_kernel_tid)
+    if (takes_tid)
         give_tid(resolver, thread);
     return thread;
 }
@@ -172,8 +202,8 @@ static uint32_t thread_for(spf_resolver *resolver, const spf_key_spec *spec)
     if (!index) {
         uint32_t process = spec->role > 1 ? process_with_pid(resolver, machine, spec->pid) : 0;
         if (process)
-            retire_thread(resolver, spf_map_remove(&resolver->threads_by_process, process,
-                                                   (uint64_t)spec->id));
+            retire_thread(resolver, leave_process(resolver, holder_of(resolver, machine, spec->id),
+                                                  process, spec->id));
         index =
             find_thread(resolver, machine, spec->pid, spec->id, spec->flags & SPF_KEY_KERNEL_TID);
         pin(resolver, spec, ids, index);
@@ -205,6 +235,25 @@ uint32_t spf_bind_thread(spf_resolver *resolver, spf_key key)
     }
     binding->thread = spf_guarded(resolver, thread, SPF_THREAD_GUARD(thread));
     return thread;
+}
+
+static void prefetch_id(const spf_map *map, uint16_t machine, int64_t id)
+{
+    if (map->count)
+        __builtin_prefetch(&map->entries[spf_map_home(map, machine, (uint64_t)id)]);
+}
+
+void spf_prefetch_thread(const spf_resolver *resolver, const spf_record *record)
+{
+    if (!record->subject || resolver->bindings[record->subject].thread.generation)
+        return;
+    const spf_key_spec *spec = spf_key_spec_of(resolver->ingest, record->subject);
+    if (spec->type != SPF_KEY_THREAD)
+        return;
+    uint16_t machine = machine_of(resolver, spec);
+    prefetch_id(&resolver->threads_by_tid, machine, spec->id);
+    prefetch_id(&resolver->processes_by_pid, machine,
+                spec->pid == SPF_NO_ID ? record->value : spec->pid);
 }
 
 uint32_t spf_thread_with_pid(spf_resolver *resolver, const spf_record *record)
@@ -247,7 +296,7 @@ static void free_tid(spf_resolver *resolver, uint16_t machine, int64_t tid)
     uint32_t index = (uint32_t)spf_map_remove(&resolver->threads_by_tid, machine, (uint64_t)tid);
     uint32_t process = trace->threads.items[index].process;
     if (process)
-        spf_map_remove(&resolver->threads_by_process, process, (uint64_t)tid);
+        leave_process(resolver, index, process, tid);
     if (process && trace->processes.items[process].pid == tid)
         free_pid(resolver, machine, tid);
     retire_thread(resolver, index);

@@ -31,6 +31,20 @@ uint32_t spf_add_lane(spf_resolver *resolver, uint32_t track)
     return add_track(resolver, resolver->trace->tracks.items[track]);
 }
 
+void spf_push_lane(spf_resolver *resolver, uint32_t *number, spf_keyed lane)
+{
+    if (!*number) {
+        if (!spf_check_memory(resolver, SPF_PUSH(resolver->lane_heaps,
+                                                 (spf_lane_heap){.store = resolver->trace->store})))
+            return;
+        *number = (uint32_t)resolver->lane_heaps.count - 1;
+    }
+    spf_lane_heap *heap = spf_lane_heap_at(resolver, *number);
+    if (!spf_check_memory(resolver, SPF_RESERVE(*heap, heap->count + 1)))
+        return;
+    spf_heap_push(heap->items, heap->count++, lane);
+}
+
 static spf_name shown_name(spf_resolver *resolver, const spf_track *track)
 {
     const char *label = spf_trace_string(resolver->trace, track->label)->data;
@@ -91,26 +105,49 @@ static uint32_t create_track(spf_resolver *resolver, const spf_key_spec *spec, o
     return index;
 }
 
+static uint64_t shape_of(spf_resolver *resolver, spf_name name, const spf_track_identity *identity)
+{
+    uint64_t traits = name | (uint64_t)identity->traits << 32;
+    uint64_t shape = spf_map_get(&resolver->track_shapes, traits, identity->id);
+    if (!shape) {
+        shape = resolver->track_shapes.count + 1;
+        spf_check_memory(resolver,
+                         spf_map_set(&resolver->track_shapes, traits, identity->id, shape));
+    }
+    return shape;
+}
+
 static uint32_t find_track(spf_resolver *resolver, const spf_key_spec *spec, owner home)
 {
     const spf_source *source = spf_source_at(resolver, spec->source);
     uint16_t cpu =
         spec->cpu_plus_one ? (uint16_t)(spec->cpu_plus_one - 1 + source->first_cpu) : SPF_NO_CPU;
-    uint64_t traits = spec->name | (uint64_t)cpu << 32 | (uint64_t)(uint8_t)spec->role << 48 |
-                      (uint64_t)spec->type << 56;
-    uint64_t shape = spf_map_get(&resolver->track_shapes, traits, (uint64_t)spec->id);
-    if (!shape) {
-        shape = resolver->track_shapes.count + 1;
-        spf_check_memory(resolver,
-                         spf_map_set(&resolver->track_shapes, traits, (uint64_t)spec->id, shape));
+    spf_track_identity wanted = {
+        .id = (uint64_t)spec->id,
+        .owner = home.track     ? home.track | (uint64_t)1 << 32
+                 : home.thread  ? home.thread | (uint64_t)(2 + home.is_of_process) << 32
+                 : home.process ? home.process | (uint64_t)4 << 32
+                                : home.machine,
+        .traits = cpu | (uint32_t)(uint8_t)spec->role << 16 | (uint32_t)spec->type << 24,
+    };
+    if (!spf_check_memory(resolver,
+                          SPF_EXTEND(resolver->first_track_by_name, (size_t)spec->name + 1)))
+        return 0;
+    uint32_t *number = SPF_AT(resolver->first_track_by_name, spec->name);
+    if (!*number) {
+        wanted.track = create_track(resolver, spec, home, cpu);
+        if (wanted.track && spf_check_memory(resolver, SPF_PUSH(resolver->first_tracks, wanted)))
+            *number = (uint32_t)resolver->first_tracks.count;
+        return wanted.track;
     }
-    uint64_t place = home.track     ? home.track | (uint64_t)1 << 32
-                     : home.thread  ? home.thread | (uint64_t)(2 + home.is_of_process) << 32
-                     : home.process ? home.process | (uint64_t)4 << 32
-                                    : home.machine;
-    uint32_t track = (uint32_t)spf_map_get(&resolver->tracks_by_owner, shape, place);
+    const spf_track_identity *first = &resolver->first_tracks.items[*number - 1];
+    if (first->id == wanted.id && first->owner == wanted.owner && first->traits == wanted.traits)
+        return first->track;
+    uint64_t shape = shape_of(resolver, spec->name, &wanted);
+    uint32_t track = (uint32_t)spf_map_get(&resolver->tracks_by_owner, shape, wanted.owner);
     if (!track && (track = create_track(resolver, spec, home, cpu)))
-        spf_check_memory(resolver, spf_map_set(&resolver->tracks_by_owner, shape, place, track));
+        spf_check_memory(resolver,
+                         spf_map_set(&resolver->tracks_by_owner, shape, wanted.owner, track));
     return track;
 }
 
@@ -182,7 +219,8 @@ static void move_counters_to_processes(spf_resolver *resolver)
     spf_map moved = {.store = trace->store};
     for (uint32_t i = 1; i < trace->tracks.count; i++) {
         spf_track track = trace->tracks.items[i];
-        if (!SPF_AT(resolver->tracks, i)->is_of_process || !trace->threads.items[track.thread].process)
+        if (!SPF_AT(resolver->tracks, i)->is_of_process ||
+            !trace->threads.items[track.thread].process)
             continue;
         uint32_t target = spf_process_counter(resolver, track.thread, track.label);
         spf_check_memory(resolver, !target || spf_map_set(&moved, i, 0, target));
