@@ -166,19 +166,33 @@ static uint32_t find_in_map(spf_key_level *level, spf_key_node node)
     return found && spf_map_set(&level->others, place, (uint64_t)node.value, found) ? found : 0;
 }
 
+static uint32_t find_by_parent(spf_key_level *level, spf_key_node node)
+{
+    if (!SPF_EXTEND(level->first_by_parent, (size_t)node.parent + 1))
+        return 0;
+    uint32_t *first = SPF_AT(level->first_by_parent, node.parent);
+    if (!*first)
+        return *first = add_node(level, node);
+    const spf_key_node *known = &level->nodes.items[*first - 1];
+    return known->value == node.value && known->kind == node.kind ? *first
+                                                                  : find_in_map(level, node);
+}
+
 static inline uint32_t find_node(spf_key_level *level, spf_key_node node, const spf_pool *strings)
 {
     if (!level->nodes.count)
-        level->nodes.store = level->first_by_name.store = level->others.store = strings->store;
+        level->nodes.store = level->first_by_name.store = level->first_by_parent.store =
+            level->others.store = strings->store;
     if (node.kind != SPF_CELL_TEXT)
-        return find_in_map(level, node);
+        return find_by_parent(level, node);
     if ((size_t)node.value >= level->first_by_name.count &&
         !SPF_EXTEND(level->first_by_name, (size_t)strings->count))
         return 0;
     uint32_t *first = &level->first_by_name.items[node.value];
     if (!*first)
         return *first = add_node(level, node);
-    return level->nodes.items[*first - 1].parent == node.parent ? *first : find_in_map(level, node);
+    return level->nodes.items[*first - 1].parent == node.parent ? *first
+                                                                : find_by_parent(level, node);
 }
 
 uint32_t spf_group_of(spf_grouping *grouping, const spf_member *member)
@@ -229,6 +243,7 @@ void spf_grouping_free(spf_grouping *grouping)
     for (size_t key = 0; key < SPF_MAX_KEYS; key++) {
         SPF_FREE(grouping->levels[key].nodes);
         SPF_FREE(grouping->levels[key].first_by_name);
+        SPF_FREE(grouping->levels[key].first_by_parent);
         spf_map_free(&grouping->levels[key].others);
     }
 }

@@ -79,7 +79,8 @@ typedef struct spf_key_node {
 
 typedef struct spf_key_level {
     SPF_ARRAY(spf_key_node) nodes;
-    SPF_ARRAY(uint32_t) first_by_name; /* one more than the node; most names have only one */
+    SPF_ARRAY(uint32_t) first_by_name;   /* one more than the node; most names have only one */
+    SPF_ARRAY(uint32_t) first_by_parent; /* of the rest; most parents have only one */
     spf_map others;
     spf_name arg_key;
 } spf_key_level;

@@ -90,6 +90,7 @@ spf_status spf_reorder_table(spf_table **table, spf_keyed *order, size_t count, 
     made.table.row_count = count;
     made.table.read_row = read_from_source;
     made.table.prefetch_row = NULL;
+    made.table.unordered = count == (*table)->row_count ? *table : NULL;
     made.table.release = release;
     reordered_table *self = order && copy_if_paged(&made) ? malloc(sizeof *self) : NULL;
     if (!self) {

@@ -25,6 +25,7 @@ enum {
 struct spf_pattern {
     pcre2_code *code;
     pcre2_code *counted_code; /* NULL if the pattern is too large for that */
+    pcre2_code *counted_jit;  /* this thread's copy of it, made on first need */
     pcre2_match_data *match;
     pcre2_match_context *context;
     size_t source_length;
@@ -100,6 +101,7 @@ spf_pattern *spf_pattern_share(const spf_pattern *pattern)
         return NULL;
     *made = *pattern;
     made->is_borrowed = true;
+    made->counted_jit = NULL;
     if (equip(made))
         return made;
     spf_pattern_free(made);
@@ -110,6 +112,7 @@ void spf_pattern_free(spf_pattern *pattern)
 {
     if (!pattern)
         return;
+    pcre2_code_free(pattern->counted_jit);
     pcre2_match_data_free(pattern->match);
     pcre2_match_context_free(pattern->context);
     if (!pattern->is_borrowed) {
@@ -129,14 +132,28 @@ static int match_quickly(spf_pattern *self, spf_text text)
                      self->match, self->context);
 }
 
+static int run_counted(spf_pattern *self, const pcre2_code *code, spf_text text, size_t steps)
+{
+    self->saved_steps = steps;
+    self->position = 0;
+    pcre2_set_match_limit(self->context, MOST_SAVED_STEPS);
+    return pcre2_match(code, (PCRE2_SPTR)text.data, text.length, 0, PCRE2_NO_UTF_CHECK, self->match,
+                       self->context);
+}
+
 static int match_counting(spf_pattern *self, spf_text text)
 {
     size_t earned = text.length * (STEPS_PER_BYTE + self->source_length);
-    self->saved_steps = SPF_MIN(self->saved_steps + earned, MOST_SAVED_STEPS);
-    self->position = 0;
-    pcre2_set_match_limit(self->context, MOST_SAVED_STEPS);
-    return pcre2_match(self->counted_code ? self->counted_code : self->code, (PCRE2_SPTR)text.data,
-                       text.length, 0, PCRE2_NO_UTF_CHECK, self->match, self->context);
+    size_t steps = SPF_MIN(self->saved_steps + earned, MOST_SAVED_STEPS);
+    if (self->counted_code && !self->counted_jit &&
+        (self->counted_jit = pcre2_code_copy(self->counted_code)))
+        pcre2_jit_compile(self->counted_jit, PCRE2_JIT_COMPLETE);
+    if (self->counted_jit) {
+        int result = run_counted(self, self->counted_jit, text, steps);
+        if (result != PCRE2_ERROR_JIT_STACKLIMIT)
+            return result;
+    }
+    return run_counted(self, self->counted_code ? self->counted_code : self->code, text, steps);
 }
 
 bool spf_pattern_matches(spf_pattern *pattern, spf_text text)

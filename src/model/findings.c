@@ -127,7 +127,7 @@ static void arrange(spf_findings *findings)
     swap_rows(&trace->spans, &findings->spans);
     spf_resolver resolver = {.trace = trace};
     spf_nest_spans(&resolver);
-    SPF_FREE(resolver.tracks);
+    spf_free_tracks(&resolver);
     swap_rows(&trace->spans, &findings->spans);
 }
 

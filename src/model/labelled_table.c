@@ -12,6 +12,7 @@ spf_status spf_label_table(spf_labelled_table *labelled, const spf_table *table,
                            spf_error *error)
 {
     *labelled = (spf_labelled_table){*table, table, spf_string_cell(label)};
+    labelled->table.unordered = NULL;
     spf_table *made = &labelled->table;
     made->read_row = read_row;
     made->prefetch_row = NULL;

@@ -115,6 +115,8 @@ struct spf_table {
      * SPF_PREFETCH_STAGES. A stage may follow the pointers that the one before it asked for.
      */
     void (*prefetch_row)(const spf_table *table, size_t row, unsigned stage);
+    /* May be NULL. The same rows in an order that is quicker to read. A copy must clear it. */
+    const spf_table *unordered;
     void (*release)(spf_table *table); /* frees all but the struct itself; may be NULL */
     const spf_pool *strings;           /* for cells of args */
     spf_store *store;                  /* if rows come from one, so that writers can relieve it */

@@ -84,7 +84,7 @@ static uint32_t overflow_lane(nester *self, const spf_span *span)
         return home->last_overflow;
 
     spf_lane_heap *heap = spf_lane_heap_at(resolver, home->overflow);
-    if (heap->count && heap->items[0].key <= span->ts) {
+    if (heap && heap->items[0].key <= span->ts) {
         home->last_overflow = (uint32_t)heap->items[0].value;
         for (lane *reused = &self->lanes.items[home->last_overflow]; reused->stack.count;)
             pop(self, reused);

@@ -188,7 +188,7 @@ static uint32_t take_lane(spf_resolver *resolver, uint32_t first_lane)
         return first_lane;
     }
     spf_lane_heap *heap = spf_lane_heap_at(resolver, group->free_lanes);
-    if (!heap->count)
+    if (!heap)
         return spf_add_lane(resolver, first_lane);
     uint32_t lane = (uint32_t)heap->items[0].key;
     spf_heap_pop(heap->items, heap->count--);

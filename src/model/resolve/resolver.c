@@ -241,7 +241,7 @@ static bool start_resolver(spf_resolver *resolver, const spf_ingest *ingest)
         .threads.store = trace->store,
         .tracks.store = trace->store,
         .open_spans.store = trace->store,
-        .lane_heaps.store = trace->store,
+
         .first_track_by_name.store = trace->store,
         .first_tracks.store = trace->store,
         .flows = spf_start_flows(trace->store),
@@ -252,7 +252,7 @@ static bool start_resolver(spf_resolver *resolver, const spf_ingest *ingest)
         maps[i]->store = trace->store;
     return resolver->bindings && SPF_EXTEND(resolver->generations, 2) &&
            SPF_EXTEND(resolver->processes, 1) && SPF_EXTEND(resolver->threads, 1) &&
-           SPF_EXTEND(resolver->tracks, 1) && SPF_EXTEND(resolver->lane_heaps, 1);
+           SPF_EXTEND(resolver->tracks, 1);
 }
 
 static void free_resolver(spf_resolver *resolver)
@@ -261,13 +261,7 @@ static void free_resolver(spf_resolver *resolver)
     list_maps(resolver, maps);
     for (size_t i = 0; i < MAP_COUNT; i++)
         spf_map_free(maps[i]);
-    for (size_t i = 0; i < resolver->lane_heaps.count; i++)
-        spf_store_free(resolver->trace->store, SPF_AT(resolver->lane_heaps, i)->items);
-    SPF_FREE(resolver->lane_heaps);
-    SPF_FREE(resolver->open_spans);
-    SPF_FREE(resolver->first_track_by_name);
-    SPF_FREE(resolver->first_tracks);
-    SPF_FREE(resolver->tracks);
+    spf_free_tracks(resolver);
     SPF_FREE(resolver->threads);
     SPF_FREE(resolver->processes);
     SPF_FREE(resolver->cpus);

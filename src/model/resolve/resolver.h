@@ -269,11 +269,14 @@ uint32_t spf_add_lane(spf_resolver *resolver, uint32_t track);
 /* Heaps are numbered from 1. One is made if `*number` is 0. */
 void spf_push_lane(spf_resolver *resolver, uint32_t *number, spf_keyed lane);
 
+/* NULL if it is empty. */
 static inline spf_lane_heap *spf_lane_heap_at(const spf_resolver *resolver, uint32_t number)
 {
-    return &resolver->lane_heaps.items[number];
+    spf_lane_heap *heap = number ? &resolver->lane_heaps.items[number - 1] : NULL;
+    return heap && heap->count ? heap : NULL;
 }
 
+void spf_free_tracks(spf_resolver *resolver);
 void spf_finish_tracks(spf_resolver *resolver);
 
 /* pairing.c: begins with ends. Each yields its span, or 0, and leaves it in last_span. */

@@ -33,13 +33,14 @@ uint32_t spf_add_lane(spf_resolver *resolver, uint32_t track)
 
 void spf_push_lane(spf_resolver *resolver, uint32_t *number, spf_keyed lane)
 {
+    spf_store *store = resolver->lane_heaps.store = resolver->trace->store;
     if (!*number) {
-        if (!spf_check_memory(resolver, SPF_PUSH(resolver->lane_heaps,
-                                                 (spf_lane_heap){.store = resolver->trace->store})))
+        if (!spf_check_memory(resolver,
+                              SPF_PUSH(resolver->lane_heaps, (spf_lane_heap){.store = store})))
             return;
-        *number = (uint32_t)resolver->lane_heaps.count - 1;
+        *number = (uint32_t)resolver->lane_heaps.count;
     }
-    spf_lane_heap *heap = spf_lane_heap_at(resolver, *number);
+    spf_lane_heap *heap = &resolver->lane_heaps.items[*number - 1];
     if (!spf_check_memory(resolver, SPF_RESERVE(*heap, heap->count + 1)))
         return;
     spf_heap_push(heap->items, heap->count++, lane);
@@ -244,4 +245,15 @@ void spf_finish_tracks(spf_resolver *resolver)
         if (track->thread)
             track->process = trace->threads.items[track->thread].process;
     }
+}
+
+void spf_free_tracks(spf_resolver *resolver)
+{
+    for (size_t i = 0; i < resolver->lane_heaps.count; i++)
+        spf_store_free(resolver->trace->store, SPF_AT(resolver->lane_heaps, i)->items);
+    SPF_FREE(resolver->lane_heaps);
+    SPF_FREE(resolver->open_spans);
+    SPF_FREE(resolver->first_track_by_name);
+    SPF_FREE(resolver->first_tracks);
+    SPF_FREE(resolver->tracks);
 }

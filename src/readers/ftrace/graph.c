@@ -271,6 +271,8 @@ static void emit_stack(spf_graph *self, spf_sink *sink, call_stack *stack)
     calls[0] = (call){.end = INT64_MAX};
     adopt(self, stack, 0, -1);
     uint32_t depth = 0;
+    spf_key track = 0;
+    spf_key task_of_track = 0;
     for (uint32_t index = calls[0].first_callee; index;) {
         call *next = SPF_AT(self->calls, index);
         bool is_open = next->dur == SPF_OPEN;
@@ -280,15 +282,19 @@ static void emit_stack(spf_graph *self, spf_sink *sink, call_stack *stack)
                                   .cpu = stack->cpu};
         bool is_uncertain = !is_open && (next->is_cut_off || (next->is_odd && self->gaps));
         event.names_task = event.task != 0;
-        if (!spf_kernel_skips(&event, SPF_NEED_SPANS, 0))
+        if (!spf_kernel_skips(&event, SPF_NEED_SPANS, 0)) {
+            if (!track || task_of_track != event.task)
+                track = spf_call_track(sink, event.task, event.cpu);
+            task_of_track = event.task;
             spf_kernel_emit(&event,
                             (spf_record){.kind = is_open ? SPF_RECORD_BEGIN : SPF_RECORD_COMPLETE,
                                          .flags = is_uncertain ? SPF_END_UNCERTAIN : 0,
-                                         .subject = spf_call_track(sink, event.task, event.cpu),
+                                         .subject = track,
                                          .name = next->function,
                                          .value = is_open ? 0 : next->dur,
                                          .other = is_open ? 0 : depth + 1,
                                          .args = next->args});
+        }
         spf_sink_note_time(sink, calls[next->caller].ts);
         if (next->first_callee) {
             index = next->first_callee;

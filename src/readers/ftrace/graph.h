@@ -2,6 +2,7 @@
 #ifndef SPF_READERS_FTRACE_GRAPH_H
 #define SPF_READERS_FTRACE_GRAPH_H
 
+#include "readers/ftrace/task_memo.h"
 #include "readers/kernel.h"
 
 typedef enum spf_step_kind {
@@ -37,7 +38,8 @@ typedef struct spf_graph_step {
 
 /* Whether it is surely a call in the tracer's own columns. */
 bool spf_is_graph_call(spf_text line);
-bool spf_parse_graph_line(spf_sink *sink, spf_text line, spf_graph_step *step);
+bool spf_parse_graph_line(spf_sink *sink, spf_task_memo *tasks, spf_text line,
+                          spf_graph_step *step);
 
 /* The payload of trace-cmd's funcgraph_entry or funcgraph_exit, drawn or as fields. */
 bool spf_parse_graph_event(spf_sink *sink, spf_text payload, spf_graph_step *step);

@@ -13,7 +13,9 @@ typedef struct columns {
 
 static bool is_one_of(char c, const char *set)
 {
-    return c && strchr(set, c);
+    while (*set && *set != c)
+        set++;
+    return *set != 0;
 }
 
 static bool is_arrow(spf_text text)
@@ -34,8 +36,9 @@ static bool is_flags(spf_text word)
 
 static bool parse_micros(spf_text text, int64_t *nanoseconds)
 {
-    return text.length && spf_is_digit(text.data[0]) && spf_take_scaled(&text, 3, nanoseconds) &&
-           spf_text_equals(text, SPF_TEXT(" us")) && *nanoseconds < SPF_TIME_LIMIT;
+    return spf_ends_with(text, SPF_TEXT(" us")) && spf_is_digit(text.data[0]) &&
+           spf_take_scaled(&text, 3, nanoseconds) && text.length == strlen(" us") &&
+           *nanoseconds < SPF_TIME_LIMIT;
 }
 
 /* Seconds, or whole microseconds since the start. A duration is whole only with a mark before. */
@@ -48,8 +51,10 @@ static bool parse_time(spf_text cell, int64_t *ts)
 
 static bool parse_duration(spf_text cell, spf_graph_step *step)
 {
+    if (!cell.length)
+        return true;
     spf_text rest = cell;
-    if (is_flags(spf_take_word(&rest)))
+    if (!spf_is_digit(cell.data[0]) && is_flags(spf_take_word(&rest)))
         cell = spf_trim_start(rest);
     if (cell.length > 1 && is_one_of(cell.data[0], "+!#*@$"))
         cell = spf_trim_start(spf_text_after(cell, 1));
@@ -65,7 +70,7 @@ static const char *next_bar(spf_text rest)
     return bar && !spf_contains(spf_text_between(rest.data, bar), SPF_TEXT("/*")) ? bar : NULL;
 }
 
-static void take_cpu(spf_text *text, columns *found, spf_graph_step *step)
+static bool take_cpu(spf_text *text, columns *found, spf_graph_step *step)
 {
     spf_text rest = spf_trim_start(*text);
     uint64_t cpu;
@@ -75,31 +80,46 @@ static void take_cpu(spf_text *text, columns *found, spf_graph_step *step)
         step->cpu = (uint16_t)cpu;
         *text = rest;
     }
+    return found->has_cpu;
+}
+
+/* Takes the next column, if a bar comes before `end`. */
+static inline bool take_cell(spf_text *rest, const char *end, spf_text *cell)
+{
+    const char *bar = memchr(rest->data, '|', (size_t)(end - rest->data));
+    if (!bar)
+        return false;
+    *cell = spf_trim(spf_text_between(rest->data, bar));
+    *rest = spf_text_between(bar + 1, spf_text_end(*rest));
+    return true;
 }
 
 static bool split_columns(spf_text rest, columns *found, spf_graph_step *step)
 {
     *found = (columns){.body = rest};
-    const char *bar;
+    const char *end = spf_text_find(rest, SPF_TEXT("/*"));
+    end = end ? end : spf_text_end(rest);
+    spf_text cell;
     int64_t ts;
-    while ((bar = next_bar(rest)) && parse_time(spf_trim(spf_text_between(rest.data, bar)), &ts)) {
+    for (spf_text after = rest;
+         !take_cpu(&rest, found, step) && take_cell(&after, end, &cell) && parse_time(cell, &ts);
+         rest = after) {
         step->ts = step->has_time ? step->ts : ts;
         step->has_time = true;
-        rest = spf_text_between(bar + 1, spf_text_end(rest));
     }
-    take_cpu(&rest, found, step);
-    while ((bar = next_bar(rest))) {
-        spf_text cell = spf_trim(spf_text_between(rest.data, bar));
+    while (take_cell(&rest, end, &cell)) {
         if (!parse_duration(cell, step)) {
             if (found->task.length || !cell.length || !spf_is_digit(spf_text_end(cell)[-1]))
                 return false;
             found->task = cell;
         }
-        rest = spf_text_between(bar + 1, spf_text_end(rest));
     }
     /* With no duration column, the flags may have no bar after them. */
-    spf_text after_flags = rest;
-    if (is_flags(spf_take_word(&after_flags)) && spf_starts_with(after_flags, SPF_TEXT("  ")))
+    spf_text after_flags = spf_trim_start(rest);
+    spf_text word = {after_flags.data, SPF_MIN(after_flags.length, MAX_FLAGS + 1U)};
+    word = spf_take_word(&word);
+    after_flags = spf_text_after(after_flags, word.length);
+    if (is_flags(word) && spf_starts_with(after_flags, SPF_TEXT("  ")))
         rest = after_flags;
     found->body = spf_trim_start(rest);
     step->indent = (uint32_t)(found->body.data - rest.data);
@@ -168,7 +188,7 @@ static bool read_call(spf_sink *sink, spf_text body, spf_graph_step *step)
     add_arg(sink, SPF_TEXT("args"), parts.arguments);
     read_remark(sink, &parts, step->kind == SPF_STEP_EXIT);
     /* trace-cmd puts the value outside any comment. */
-    const char *result = spf_text_find(body, SPF_TEXT(" (ret="));
+    const char *result = spf_wants_span_args(sink) ? spf_text_find(body, SPF_TEXT(" (ret=")) : NULL;
     if (result) {
         spf_text value = spf_text_between(result + strlen(" (ret="), spf_text_end(body));
         add_arg(sink, SPF_TEXT("ret"), spf_take_until(&value, ')'));
@@ -179,17 +199,20 @@ static bool read_call(spf_sink *sink, spf_text body, spf_graph_step *step)
 }
 
 /* This column has only seven characters of the name, so any other source of it counts for more. */
-static bool read_task(spf_sink *sink, spf_text text, spf_key *key)
+static bool read_task(spf_sink *sink, spf_task_memo *memo, spf_text text, spf_key *key)
 {
+    spf_key *known = spf_memo_slot(memo, text);
+    if ((*key = *known))
+        return true;
     spf_ftrace_task task;
     if (!spf_parse_ftrace_task(text, &task))
         return false;
-    *key = spf_sink_key(sink, (spf_key_spec){.type = SPF_KEY_THREAD,
-                                             .flags = SPF_KEY_KERNEL_TID,
-                                             .pid = SPF_NO_ID,
-                                             .id = task.tid,
-                                             .name = spf_sink_name(sink, task.comm),
-                                             .rank = SPF_RANK_LISTING});
+    *key = *known = spf_sink_key(sink, (spf_key_spec){.type = SPF_KEY_THREAD,
+                                                      .flags = SPF_KEY_KERNEL_TID,
+                                                      .pid = SPF_NO_ID,
+                                                      .id = task.tid,
+                                                      .name = spf_sink_name(sink, task.comm),
+                                                      .rank = SPF_RANK_LISTING});
     return true;
 }
 
@@ -211,12 +234,12 @@ bool spf_is_graph_call(spf_text line)
            split_call(found.body, &parts, &step);
 }
 
-bool spf_parse_graph_line(spf_sink *sink, spf_text line, spf_graph_step *step)
+bool spf_parse_graph_line(spf_sink *sink, spf_task_memo *tasks, spf_text line, spf_graph_step *step)
 {
     columns found;
     /* With no column before it, the mark of a long call looks like that of a comment. */
     if (!split_columns(line, &found, step) || (line.data[0] == '#' && !step->has_duration) ||
-        (found.task.length && !read_task(sink, found.task, &step->task)))
+        (found.task.length && !read_task(sink, tasks, found.task, &step->task)))
         return false;
     spf_text body = found.body;
     if (!body.length)
@@ -229,12 +252,15 @@ bool spf_parse_graph_line(spf_sink *sink, spf_text line, spf_graph_step *step)
         step->comment.length -= body.length >= 4 && spf_ends_with(body, SPF_TEXT("*/")) ? 2 : 0;
         return true;
     }
-    const char *arrow = found.has_cpu ? spf_text_find(body, SPF_TEXT(" => ")) : NULL;
-    if (!arrow || !spf_is_digit(spf_text_end(body)[-1]))
+    const char *arrow = found.has_cpu && spf_is_digit(spf_text_end(body)[-1])
+                            ? spf_text_find(body, SPF_TEXT(" => "))
+                            : NULL;
+    if (!arrow)
         return read_call(sink, body, step);
     step->kind = SPF_STEP_SWITCH;
-    return read_task(sink, spf_text_between(body.data, arrow), &step->task) &&
-           read_task(sink, spf_text_between(arrow + 4, spf_text_end(body)), &step->next_task);
+    return read_task(sink, tasks, spf_text_between(body.data, arrow), &step->task) &&
+           read_task(sink, tasks, spf_text_between(arrow + 4, spf_text_end(body)),
+                     &step->next_task);
 }
 
 static bool find_clock(spf_text payload, spf_text key, uint64_t *value)

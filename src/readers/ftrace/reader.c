@@ -44,6 +44,7 @@ typedef struct dialect {
 typedef struct decoder_state {
     spf_task_memo line_tasks;
     spf_task_memo payload_tasks;
+    spf_task_memo graph_tasks;
     spf_syscalls syscalls;
     spf_buffer unquoted;
     spf_line_ends line_ends;
@@ -120,7 +121,8 @@ static inline spf_text take_frames(spf_lines *lines, spf_text payload)
 static bool read_graph_line(const dialect *form, spf_lines *lines, spf_text text)
 {
     spf_graph_step step = {.line = lines->number};
-    if (!spf_parse_graph_line(lines->sink, text, &step) ||
+    decoder_state *state = lines->state;
+    if (!spf_parse_graph_line(lines->sink, &state->graph_tasks, text, &step) ||
         (step.has_time && __builtin_add_overflow(step.ts, form->time_shift, &step.ts)))
         return false;
     if (step.kind == SPF_STEP_COMMENT)

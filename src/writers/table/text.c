@@ -112,7 +112,7 @@ static spf_status measure_rows(layout *self, const spf_table *table, spf_output 
 static spf_status write_aligned(const spf_table *table, layout self, spf_output *output,
                                 spf_error *error)
 {
-    SPF_TRY(measure_rows(&self, table, output, error));
+    SPF_TRY(measure_rows(&self, table->unordered ? table->unordered : table, output, error));
     spf_row headings = {.table = table, .context = &self};
     for (size_t i = 0; i < table->column_count; i++)
         headings.cells[i] = spf_text_cell(spf_column_title(&table->columns[i]));
@@ -157,6 +157,7 @@ static spf_status write_section(const spf_section *section, spf_output *output, 
         return spf_write_rows(section->table, format_record, NULL, output, error);
     first_rows shown = {*section->table, section->table};
     shown.table.read_row = read_original_row;
+    shown.table.unordered = NULL;
     if (section->rows_shown)
         shown.table.row_count = SPF_MIN(section->rows_shown, section->table->row_count);
     layout self = {.indent = GAP,
