@@ -101,6 +101,7 @@ static void check_strings(const ProtobufCMessage *message)
             count = *(const uint32_t *)quantifier == field->id;
         }
         for (size_t j = 0; j < count; j++) {
+            REQUIRE(values && values[j]);
             if (field->type == PROTOBUF_C_TYPE_STRING)
                 check_utf8(spf_text_of(values[j]));
             else

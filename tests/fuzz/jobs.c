@@ -20,26 +20,32 @@ static bool succeeds(job *self, spf_status status)
     return check_status(status, &self->error);
 }
 
+static const int64_t pids[] = {1};
+static const int64_t offsets[] = {-1000000000};
+static const spf_pair pairs[] = {{"a", "b", NULL}, {"c", "d", "dev,pid=next_pid"}};
+
+#define LOAD(...) (&(const spf_load_options){__VA_ARGS__})
+
+/* Half are the defaults. */
+static const spf_load_options *const load_choices[24] = {
+    [12] = LOAD(.filter = {.start_ns = 2, .end_ns = 20000, .has_end = true}),
+    LOAD(.filter = {.start_ns = 1000, .end_ns = 2000000, .has_end = true, .clip = true}),
+    LOAD(.filter = {.pids = pids, .pid_count = 1}),
+    LOAD(.filter.name = "^[a-m]"),
+    LOAD(.filter.thread = "[a-m]", .one_machine = true),
+    LOAD(.offsets_ns = offsets, .alignment = SPF_ALIGN_START),
+    LOAD(.pairs = pairs, .pair_count = SPF_COUNT(pairs)),
+    LOAD(.clock_hz = 3, .alignment = SPF_ALIGN_NONE),
+    LOAD(.around = {.name = "[a-m]", .match = SPF_MATCH_LONGEST}),
+    LOAD(.around = {.name = ".", .match = SPF_MATCH_LAST, .has_margin = true}, .filter.clip = true),
+    LOAD(.category = "^$|[a-m]", .min_duration_ns = 2),
+    LOAD(.drop = SPF_DROP_WAKEUPS | SPF_DROP_FLOWS | SPF_DROP_ARGS | SPF_DROP_METADATA),
+};
+
 static void choose_load_options(job *self)
 {
-    static const int64_t pids[] = {1};
-    static const int64_t offsets[] = {-1000000000};
-    static const spf_pair pairs[] = {{"a", "b", NULL}, {"c", "d", "dev,pid=next_pid"}};
-    static const spf_load_options choices[24] = {
-        [12] = {.filter = {.start_ns = 2, .end_ns = 20000, .has_end = true}},
-        {.filter = {.start_ns = 1000, .end_ns = 2000000, .has_end = true, .clip = true}},
-        {.filter = {.pids = pids, .pid_count = 1}},
-        {.filter = {.name = "^[a-m]"}},
-        {.filter = {.thread = "[a-m]"}, .one_machine = true},
-        {.offsets_ns = offsets, .alignment = SPF_ALIGN_START},
-        {.pairs = pairs, .pair_count = SPF_COUNT(pairs)},
-        {.clock_hz = 3, .alignment = SPF_ALIGN_NONE},
-        {.around = {.name = "[a-m]", .match = SPF_MATCH_LONGEST}},
-        {.around = {.name = ".", .match = SPF_MATCH_LAST, .has_margin = true}, .filter.clip = true},
-        {.category = "^$|[a-m]", .min_duration_ns = 2},
-        {.drop = SPF_DROP_WAKEUPS | SPF_DROP_FLOWS | SPF_DROP_ARGS | SPF_DROP_METADATA},
-    };
-    self->load = FUZZ_PICK(&self->input, choices);
+    const spf_load_options *chosen = FUZZ_PICK(&self->input, load_choices);
+    self->load = chosen ? *chosen : (spf_load_options){0};
     self->load.size = sizeof self->load;
     self->load.threads = 1;
 }

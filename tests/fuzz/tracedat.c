@@ -109,7 +109,7 @@ static void render_record(spf_renderer *renderer, spf_text line)
     record.cpu = take_number(&line);
     record.missed_events = take_number(&line);
     record.size = (int)line.length;
-    record.data = memcpy(malloc(line.length), line.data, line.length);
+    record.data = memcpy(malloc(SPF_MAX(line.length, 1)), line.data, line.length);
     spf_render_record(renderer, &record);
     free(record.data);
 }

@@ -78,7 +78,8 @@ static spf_text pick_unit(mutation *self, spf_text text)
 
 static void add_varint(mutation *self, uint64_t value)
 {
-    spf_buffer_advance(&self->out, spf_put_varint(spf_buffer_reserve(&self->out, 16), value));
+    char room[SPF_VARINT_ROOM];
+    spf_buffer_add(&self->out, spf_text_between(room, spf_put_varint(room, value)));
 }
 
 static void change_field(mutation *self, spf_text field, const spf_text *donor)
