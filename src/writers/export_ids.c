@@ -13,6 +13,10 @@ static const spf_diagnostic_kind id_changed = {
 /* `taken` gives an id's roles under this scope. Any other scope is a pid, for a tid within it. */
 #define ROLES ((uint64_t)INT64_MIN + 1)
 
+/* Linux's ids are below this. With many threads, a byte for each is quicker than the map. */
+#define LOW_IDS ((uint64_t)1 << 22)
+#define MANY_THREADS 8192
+
 enum role {
     A_REAL_PID = 1 << 0,
     A_REAL_TID = 1 << 1,
@@ -33,6 +37,7 @@ typedef struct assigner {
     spf_export_ids *ids;
     const spf_trace *trace;
     spf_id_rules rules;
+    uint8_t *roles_of_low_ids; /* may be NULL */
     uint8_t *process_uses;
     uint8_t *thread_uses;
     uint64_t changed;
@@ -40,25 +45,35 @@ typedef struct assigner {
     bool failed;
 } assigner;
 
-static uint64_t roles_of(const spf_export_ids *ids, int64_t id)
+static uint8_t *low_roles(const assigner *a, int64_t id)
 {
-    return spf_map_get(&ids->taken, (uint64_t)id, ROLES);
+    return a->roles_of_low_ids && (uint64_t)id < LOW_IDS ? &a->roles_of_low_ids[id] : NULL;
+}
+
+static uint64_t roles_of(const assigner *a, int64_t id)
+{
+    const uint8_t *low = low_roles(a, id);
+    return low ? *low : spf_map_get(&a->ids->taken, (uint64_t)id, ROLES);
 }
 
 /* Returns the roles that it had before. */
 static uint64_t take(assigner *a, int64_t id, uint64_t roles)
 {
-    uint64_t before = roles_of(a->ids, id);
-    a->failed |= !spf_map_set(&a->ids->taken, (uint64_t)id, ROLES, before | roles);
+    uint64_t before = roles_of(a, id);
+    uint8_t *low = low_roles(a, id);
+    if (low)
+        *low = (uint8_t)(before | roles);
+    else
+        a->failed |= !spf_map_set(&a->ids->taken, (uint64_t)id, ROLES, before | roles);
     return before;
 }
 
 /* An id that no process or thread has, and that no other call returns. */
-static int64_t fresh_id(spf_export_ids *ids)
+static int64_t fresh_id(assigner *a)
 {
-    while (roles_of(ids, ++ids->last_fresh) & (A_REAL_PID | A_REAL_TID))
+    while (roles_of(a, ++a->ids->last_fresh) & (A_REAL_PID | A_REAL_TID))
         continue;
-    return ids->last_fresh;
+    return a->ids->last_fresh;
 }
 
 static bool fits(const assigner *a, int64_t id)
@@ -114,7 +129,7 @@ static void find_uses(assigner *a)
 static int64_t claim_pid(assigner *a, int64_t wanted)
 {
     if (!fits(a, wanted) || (take(a, wanted, A_PID) & A_PID))
-        return fresh_id(a->ids);
+        return fresh_id(a);
     return wanted;
 }
 
@@ -135,7 +150,7 @@ static void assign_pid(assigner *a, size_t process)
 static bool claim_tid(assigner *a, int64_t tid, int64_t pid, bool must_be_alone)
 {
     bool can_hold = fits(a, tid) || (a->rules.wide_tids && !must_be_alone && tid > 0);
-    if (!can_hold || (roles_of(a->ids, tid) & (must_be_alone ? A_TID : A_KERNEL_TID)))
+    if (!can_hold || (roles_of(a, tid) & (must_be_alone ? A_TID : A_KERNEL_TID)))
         return false;
     if (a->is_contested && !must_be_alone) {
         if (spf_map_get(&a->ids->taken, (uint64_t)tid, (uint64_t)pid))
@@ -158,7 +173,7 @@ static void assign_tid(assigner *a, size_t index)
     bool is_main = spf_is_main_thread(a->trace, thread);
     int64_t tid = is_main ? pid : thread->tid;
     if (!claim_tid(a, tid, pid, must_be_alone))
-        tid = fresh_id(a->ids);
+        tid = fresh_id(a);
     if (!thread->process && a->rules.needs_pid)
         pid = claim_pid(a, tid);
     if (!is_main || tid != pid)
@@ -174,7 +189,7 @@ static void assign(assigner *a)
         a->ids->pids[i] = SPF_NO_ID;
     note_real_ids(a);
     find_uses(a);
-    a->ids->pids[0] = fresh_id(a->ids);
+    a->ids->pids[0] = fresh_id(a);
     for (int use = SCHEDULED; use >= UNUSED; use--)
         for (size_t i = 1; i < trace->processes.count; i++)
             if (a->process_uses[i] == use && a->ids->pids[i] == SPF_NO_ID)
@@ -198,8 +213,11 @@ spf_status spf_export_ids_assign(spf_export_ids *ids, spf_trace *trace, spf_id_r
                   .process_uses = calloc(trace->processes.count, 1),
                   .thread_uses = calloc(trace->threads.count, 1)};
     a.failed = !ids->pids || !ids->threads || !a.process_uses || !a.thread_uses;
+    if (trace->threads.count > MANY_THREADS)
+        a.roles_of_low_ids = SPF_ALLOCATE(uint8_t, trace->store, LOW_IDS);
     if (!a.failed)
         assign(&a);
+    spf_store_free(trace->store, a.roles_of_low_ids);
     free(a.process_uses);
     free(a.thread_uses);
     spf_report_loss(trace, &id_changed, a.changed);

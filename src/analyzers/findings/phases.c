@@ -15,14 +15,20 @@ typedef struct cell {
     const spf_booking *slowest[SLOWEST_COUNT]; /* longest first */
 } cell;
 
+typedef struct track_facts {
+    uint32_t first_layer; /* for a track of the capture: the first to be drawn, and where */
+    uint32_t first_drawn_on;
+    bool is_given_out; /* for one of the findings */
+} track_facts;
+
 typedef struct painter {
     spf_findings *findings;
     spf_trace *trace;
     const spf_phases *phases;
     const spf_ledger *ledger;
     spf_annotated *drawn;
-    spf_map tracks;       /* by the capture's track and the layer */
-    spf_map first_lanes;  /* those that have been given out */
+    SPF_ARRAY(track_facts) facts;
+    spf_map tracks;       /* for further layers, by the capture's track and the layer */
     spf_map cell_numbers; /* from 1, by layer and phase */
     SPF_ARRAY(cell) cells;
     spf_buffer title;
@@ -85,11 +91,31 @@ static uint32_t add_layer_track(painter *self, const spf_booking *booking)
     uint32_t track =
         spf_findings_track(self->findings, source->process, spf_buffer_text(&self->title));
     /* Tracks that are called alike get a lane each, or their spans would seem to nest. */
-    if (spf_map_get(&self->first_lanes, track, 0))
+    if (track < self->facts.count && self->facts.items[track].is_given_out)
         track = spf_trace_add_track(self->trace, self->trace->tracks.items[track]);
-    self->failed |= !track || !spf_map_set(&self->first_lanes, track, 0, true) ||
-                    !spf_map_set(&self->tracks, booking->track, booking->layer, track);
+    if (!track || !SPF_EXTEND(self->facts, self->trace->tracks.count)) {
+        self->failed = true;
+        return 0;
+    }
+    SPF_AT(self->facts, track)->is_given_out = true;
+    track_facts *facts = &self->facts.items[booking->track];
+    if (facts->first_drawn_on) {
+        self->failed |= !spf_map_set(&self->tracks, booking->track, booking->layer, track);
+    } else {
+        facts->first_layer = booking->layer;
+        facts->first_drawn_on = track;
+    }
     return track;
+}
+
+static uint32_t layer_track(painter *self, const spf_booking *booking)
+{
+    const track_facts *facts =
+        booking->track < self->facts.count ? &self->facts.items[booking->track] : NULL;
+    uint32_t track = facts ? facts->first_drawn_on : 0;
+    if (track && facts->first_layer != booking->layer)
+        track = (uint32_t)spf_map_get(&self->tracks, booking->track, booking->layer);
+    return track ? track : add_layer_track(self, booking);
 }
 
 /* NULL on failure. */
@@ -134,8 +160,7 @@ static void draw_bookings(painter *self)
     for (const spf_booking *booking; (booking = SPF_NEXT(const spf_booking, &cursor));) {
         if (!is_worth_drawing(self, booking))
             continue;
-        uint32_t track = (uint32_t)spf_map_get(&self->tracks, booking->track, booking->layer);
-        track = track ? track : add_layer_track(self, booking);
+        uint32_t track = layer_track(self, booking);
         cell *home = cell_of(self, booking);
         if (!home)
             return;
@@ -189,7 +214,9 @@ void spf_draw_phases(spf_findings *findings, const spf_phases *phases, spf_annot
                     .trace = findings->trace,
                     .phases = phases,
                     .ledger = spf_phases_ledger(phases),
-                    .drawn = drawn};
+                    .drawn = drawn,
+                    .facts.store = findings->trace->store,
+                    .tracks.store = findings->trace->store};
     draw_bookings(&self);
     draw_runs(&self);
     for (size_t i = 0; i < self.cells.count; i++)
@@ -198,7 +225,7 @@ void spf_draw_phases(spf_findings *findings, const spf_phases *phases, spf_annot
     if (self.failed || self.title.failed)
         spf_store_fail_memory(self.trace->store);
     spf_map_free(&self.tracks);
-    spf_map_free(&self.first_lanes);
+    SPF_FREE(self.facts);
     spf_map_free(&self.cell_numbers);
     SPF_FREE(self.cells);
     spf_buffer_free(&self.title);

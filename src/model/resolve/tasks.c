@@ -237,10 +237,15 @@ uint32_t spf_bind_thread(spf_resolver *resolver, spf_key key)
     return thread;
 }
 
-static void prefetch_id(const spf_map *map, uint16_t machine, int64_t id)
+/* Inlined by force, since a compiler may drop the call of a function that only prefetches. */
+static inline __attribute__((always_inline)) void prefetch_id(const spf_map *map, uint16_t machine,
+                                                              int64_t id)
 {
-    if (map->count)
-        __builtin_prefetch(&map->entries[spf_map_home(map, machine, (uint64_t)id)]);
+    if (!map->count)
+        return;
+    size_t home = spf_map_home(map, machine, (uint64_t)id);
+    __builtin_prefetch(&map->entries[home]);
+    __builtin_prefetch(&map->entries[(home + 2) & (map->capacity - 1)].value);
 }
 
 void spf_prefetch_thread(const spf_resolver *resolver, const spf_record *record)

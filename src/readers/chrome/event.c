@@ -32,38 +32,43 @@ static void describe(spf_event_parser *parser, spf_lead_in *lead_in, const spf_j
 /* The table is emptied when it fills, which only files with ever new keys bring about. */
 static void forget_lead_ins(spf_event_parser *parser)
 {
-    memset(parser->lead_ins, 0, sizeof parser->lead_ins);
+    memset(parser->lead_ins_by_hash, 0, sizeof parser->lead_ins_by_hash);
+    parser->lead_ins[0] = (spf_lead_in){0};
     parser->event_start = parser->args_start = (spf_lead_in){0};
     parser->lead_ins_used = 0;
 }
 
-/* The lead-in's entry, or the empty one where it would go. Entry 0 stays empty. */
-static spf_lead_in *find_lead_in(spf_event_parser *parser, spf_text text, bool is_in_args)
+/* The place of the lead-in's number, which is 0 if it is new. */
+static uint16_t *find_lead_in(spf_event_parser *parser, spf_text text, bool is_in_args)
 {
     uint32_t hash = 0;
     for (size_t i = 0; i < text.length; i++)
         hash = hash * 33 + (uint8_t)text.data[i];
     for (size_t at = hash * 0x9E3779B1 >> 16;; at++) {
-        spf_lead_in *entry = &parser->lead_ins[1 + at % (SPF_LEAD_IN_COUNT - 1)];
-        if (!entry->length || (entry->is_in_args == is_in_args &&
-                               spf_text_equals((spf_text){entry->text, entry->length}, text)))
-            return entry;
+        uint16_t *number = &parser->lead_ins_by_hash[at % SPF_COUNT(parser->lead_ins_by_hash)];
+        const spf_lead_in *entry = &parser->lead_ins[*number];
+        if (!*number || (entry->is_in_args == is_in_args &&
+                         spf_text_equals((spf_text){entry->text, entry->length}, text)))
+            return number;
     }
 }
 
 static spf_lead_in *learn(spf_event_parser *parser, spf_lead_in *previous, spf_text text,
                           const spf_json_value *key, bool is_in_args)
 {
-    spf_lead_in *entry = find_lead_in(parser, text, is_in_args);
-    if (!entry->length) {
+    uint16_t *number = find_lead_in(parser, text, is_in_args);
+    bool is_new = !*number;
+    if (is_new)
+        *number = (uint16_t)++parser->lead_ins_used;
+    spf_lead_in *entry = &parser->lead_ins[*number];
+    if (is_new) {
         *entry = (spf_lead_in){.length = (uint8_t)text.length, .is_in_args = is_in_args};
         memcpy(entry->text, text.data, text.length);
         describe(parser, entry, key);
-        parser->lead_ins_used++;
     }
     uint16_t *followers = previous->followers;
     memmove(followers + 1, followers, sizeof previous->followers - sizeof *followers);
-    followers[0] = (uint16_t)(entry - parser->lead_ins);
+    followers[0] = *number;
     return entry;
 }
 
@@ -91,7 +96,7 @@ read_lead_in(spf_event_parser *parser, spf_lead_in *previous, const char **at, b
         return NULL;
     spf_text text = spf_text_between(*at, next);
     bool is_regular = !scanner->repairs && text.length <= sizeof previous->text &&
-                      parser->lead_ins_used < SPF_LEAD_IN_COUNT * 3 / 4;
+                      parser->lead_ins_used < SPF_LEAD_IN_COUNT;
     scanner->repairs |= earlier_repairs;
     *at = next;
     if (is_regular)
@@ -201,7 +206,7 @@ static const char *parse_members(spf_event_parser *parser, const char *start)
 const char *spf_parse_event(spf_event_parser *parser, const char *at, const char *end)
 {
     spf_json_scanner *scanner = &parser->scanner;
-    if (parser->lead_ins_used >= SPF_LEAD_IN_COUNT * 3 / 4)
+    if (parser->lead_ins_used >= SPF_LEAD_IN_COUNT)
         forget_lead_ins(parser);
     parser->is_document = parser->is_too_wide = false;
     spf_json_start(scanner, end);

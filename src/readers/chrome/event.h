@@ -77,13 +77,13 @@ static inline const spf_json_value *spf_event_field_of(const spf_chrome_event *e
 typedef struct spf_lead_in {
     char text[48];
     spf_name key;
-    uint8_t length; /* 0 if the entry is empty */
+    uint8_t length; /* 0 in entry 0, which stands for none */
     uint8_t field;
     bool is_in_args;
     uint16_t followers[4]; /* the latest first */
 } spf_lead_in;
 
-#define SPF_LEAD_IN_COUNT 1024
+#define SPF_LEAD_IN_COUNT 4096
 
 /* Starts as all zero but for the scanner's `names`. */
 typedef struct spf_event_parser {
@@ -95,8 +95,9 @@ typedef struct spf_event_parser {
     spf_lead_in event_start;
     spf_lead_in args_start;
     spf_lead_in irregular[2]; /* not worth learning; of the event, and of its args */
-    spf_lead_in lead_ins[SPF_LEAD_IN_COUNT];
     spf_json_scanner scanner;
+    uint16_t lead_ins_by_hash[2 * SPF_LEAD_IN_COUNT];
+    spf_lead_in lead_ins[1 + SPF_LEAD_IN_COUNT]; /* as they are met, so few pages are touched */
 } spf_event_parser;
 
 /* `at` is the opening brace. Returns the end of the event, or NULL. */
