@@ -67,7 +67,7 @@ spf_status spf_each(const spf_each_options *options, spf_each_result *result, sp
 spf_status spf_info_table(const spf_trace *trace, spf_table **table, spf_error *error);
 
 /* For `work`: keeps a line for `report`, so that messages come in order. */
-void spf_turn_note(const spf_turn *turn, const char *line);
+void spf_turn_note(const spf_turn *shown, const char *line);
 
 SPF_END_PUBLIC
 

@@ -74,11 +74,11 @@ static bool add_all(spf_thread_times *times, const spf_trace *trace)
 {
     bool has_states = trace->states.count > 0;
     size_t places = has_states ? trace->threads.count : (size_t)SPF_NO_CPU + 1;
-    unended *last = calloc(places, sizeof *last);
+    unended *last = SPF_ALLOCATE(unended, trace->store, places);
     bool is_good = last && (has_states ? add_states : add_sched)(times, trace, last);
     for (size_t i = 0; is_good && i < places; i++)
         is_good = !last[i].owner || add_stretch(last[i].owner, last[i].start, trace->end);
-    free(last);
+    spf_store_free(trace->store, last);
     return is_good;
 }
 

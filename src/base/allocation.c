@@ -40,6 +40,12 @@ static void *map_memory(size_t size)
     return mapped == MAP_FAILED ? NULL : mapped;
 }
 
+static void *remap_memory(void *start, size_t size, size_t new_size)
+{
+    void *mapped = mremap(start, size, new_size, MREMAP_MAYMOVE);
+    return mapped == MAP_FAILED ? NULL : mapped;
+}
+
 static spf_status map_file_locked(spf_store *store, spf_extent *extent, size_t size,
                                   spf_error *error)
 {
@@ -176,9 +182,8 @@ static header *grow_resident(spf_store *store, header *old, size_t size)
     if (old->place != (size <= MOST_SMALL ? IN_HEAP : IN_MAPPING) ||
         !spf_store_has_room(store, size - old_size))
         return NULL;
-    void *moved =
-        old->place == IN_HEAP ? realloc(old, size) : mremap(old, old_size, size, MREMAP_MAYMOVE);
-    if (!moved || moved == MAP_FAILED)
+    void *moved = old->place == IN_HEAP ? realloc(old, size) : remap_memory(old, old_size, size);
+    if (!moved)
         return NULL;
     store->in_blocks -= old_size + MALLOC_OVERHEAD;
     return note_resident(store, moved, size);

@@ -291,7 +291,8 @@ static spf_status check_size(const folder *f, spf_error *error)
 {
     uint64_t bytes = 0;
     uint64_t lines = 0;
-    for (const node *each = f->nodes.items; each < f->nodes.items + f->nodes.count; each++) {
+    for (size_t i = 0; i < f->nodes.count; i++) {
+        const node *each = SPF_AT(f->nodes, i);
         bytes += each->self ? each->stack_length : 0;
         lines += each->self != 0;
     }

@@ -10,11 +10,13 @@
 
 #include "base/sort.h"
 #include "io/destination.h"
+#include "readers/tracedat/mapped.h"
 #include "readers/tracedat/render.h"
 
 enum {
     PIPE_SIZE = 1024 * 1024,
     WRITE_SIZE = 128 * 1024,
+    RECORDS_PER_DROP = 64 * 1024,
     /* The processor time allowed: many times what a sound file of any compression takes. */
     LEAST_SECONDS = 20,
     SECONDS_PER_MB = 2,
@@ -102,7 +104,7 @@ static void prepare_for_crash(const child *self, const spf_buffer *text)
                   NULL);
 }
 
-static bool render_file(const child *self, struct tracecmd_input *file)
+static bool render_file(const child *self, struct tracecmd_input *file, int descriptor)
 {
     const spf_libtracecmd *library = &self->library;
     spf_renderer renderer = {.library = library,
@@ -117,7 +119,9 @@ static bool render_file(const child *self, struct tracecmd_input *file)
         self->shared->met_bad_page |= !buffer;
         renderer.out.failed |= buffer && !add_streams(&events, buffer, self->survey->cpu_count);
     }
-    for (; events.heap.count; advance(&events)) {
+    for (size_t count = 1; events.heap.count; advance(&events), count++) {
+        if (count % RECORDS_PER_DROP == 0)
+            spf_drop_mapped_pages(descriptor);
         if (!spf_render_record(&renderer, events.streams.items[events.heap.items[0].value].next))
             self->shared->unknown_records++;
         if (renderer.out.length >= WRITE_SIZE && !send_text(self, &renderer.out))
@@ -167,7 +171,7 @@ static _Noreturn void run(child *self, int descriptor)
     self->shared->has_opened = true;
     self->library.tracecmd_set_loglevel(TEP_LOG_WARNING);
     off_t before = lseek(printed, 0, SEEK_CUR);
-    self->shared->has_finished = render_file(self, file);
+    self->shared->has_finished = render_file(self, file, descriptor);
     self->shared->met_bad_page |= lseek(printed, 0, SEEK_CUR) != before;
     _exit(0);
 }

@@ -27,6 +27,7 @@ enum {
     LABEL_SIZE = 10,
     MAX_PASSES = 4,
     MAX_CHUNK = 1 << 28,
+    CHUNKS_PER_DROP = 128, /* of the pages that were mapped to read them */
     /* A page starts with a time, and then a long that holds its length and these flags. */
     PAGE_TIME_SIZE = 8,
     PAGE_LENGTH_MASK = (1 << 27) - 1,
@@ -124,6 +125,8 @@ static bool check_chunks(walk *self, uint64_t at)
             self->survey->has_bad_chunk = true;
             return false;
         }
+        if (left % CHUNKS_PER_DROP == 0)
+            madvise((void *)self->file.data, self->file.length, MADV_DONTNEED);
     }
     return true;
 }
