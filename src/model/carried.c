@@ -95,15 +95,7 @@ void spf_carried_free(spf_carried *carried)
 
 static size_t first_moment_from(const spf_carried *self, int64_t ts)
 {
-    size_t low = 0;
-    for (size_t high = self->moments.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (self->moments.items[middle].key < ts)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return spf_first_keyed_from(self->moments.items, self->moments.count, ts);
 }
 
 static spf_keyed use_row(spf_carried *self, size_t row)
