@@ -127,7 +127,7 @@ static inline bool gather_values(measuring *self, const spf_rows *rows, row_kind
     size_t count = 0;
     uint64_t too_large = 0;
     for (size_t i = 0; i < durations->groups.count; i++) {
-        spf_store_touch(rows->store, i);
+        spf_store_touch(rows->store);
         groups[i].first = count += groups[i].count;
         too_large += groups[i].total == SPF_NO_SUM;
     }

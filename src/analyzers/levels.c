@@ -60,7 +60,7 @@ static bool add_samples(spf_grouping *grouping, spf_levels *levels, track_level 
         level->held = sample;
     }
     for (size_t track = 0; track < trace->tracks.count; track++) {
-        spf_store_touch(trace->store, track);
+        spf_store_touch(trace->store);
         end_value(levels, &by_track[track], trace->end);
     }
     return true;

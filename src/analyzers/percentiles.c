@@ -29,11 +29,17 @@ static int compare_values(const void *left, const void *right)
 }
 
 /* Moves the values up to `limit` to the front, without branching on them. Returns their count. */
-static size_t partition(spf_store *store, int64_t *values, size_t count, int64_t limit) {
-     size_t low = 0;
-     for (size_t i = 0; i < count; spf_store_touch(store, 0)) {
-     for (size_t end = SPF_MIN(i + VALUES_PER_TOUCH, count); i < end; i++) { int64_t value = values[i]; values[i] = values[low]; values[low] = value; low += value <= limit; }
-     }
+static size_t partition(spf_store *store, int64_t *values, size_t count, int64_t limit)
+{
+    size_t low = 0;
+    for (size_t i = 0; i < count; spf_store_relieve(store)) {
+        for (size_t end = SPF_MIN(i + VALUES_PER_TOUCH, count); i < end; i++) {
+            int64_t value = values[i];
+            values[i] = values[low];
+            values[low] = value;
+            low += value <= limit;
+        }
+    }
     return low;
 }
 
@@ -86,8 +92,8 @@ static void select_ranks(spf_store *store, int64_t *all, part range, int splits_
                  splits_left - 1);
 }
 
-void spf_select_percentiles(spf_store *store, int64_t *values, size_t count, const unsigned *percents,
-                            size_t percent_count)
+void spf_select_percentiles(spf_store *store, int64_t *values, size_t count,
+                            const unsigned *percents, size_t percent_count)
 {
     if (count <= FEW_VALUES) {
         sort_few(values, count);

@@ -21,7 +21,7 @@ static bool read_from_source(const spf_table *table, size_t row, spf_cell *cells
 {
     const reordered_table *self = (const reordered_table *)table;
     const spf_table *source = self->source;
-    spf_store_touch(table->store, row);
+    spf_store_touch(table->store);
     for (unsigned stage = 0; source->prefetch_row && stage < SPF_PREFETCH_STAGES; stage++) {
         size_t ahead = row + (SPF_PREFETCH_STAGES - stage) * ROWS_PER_STAGE;
         if (ahead < table->row_count)
@@ -33,7 +33,7 @@ static bool read_from_source(const spf_table *table, size_t row, spf_cell *cells
 static bool read_copy(const spf_table *table, size_t row, spf_cell *cells)
 {
     const reordered_table *self = (const reordered_table *)table;
-    spf_store_touch(table->store, row);
+    spf_store_touch(table->store);
     return spf_unpack_row(self->copies.data + self->order[row].value, cells) > cells;
 }
 
@@ -47,7 +47,7 @@ static bool copy_rows(reordered_table *self, size_t piece_rows)
     spf_keyed *order = self->order;
     size_t count = self->table.row_count;
     for (size_t rank = 0; rank < count; rank++) {
-        spf_store_touch(store, rank);
+        spf_store_touch(store);
         uint64_t row = order[rank].value;
         order[rank] =
             (spf_keyed){(int64_t)(row / piece_rows), rank << PIECE_BITS | row % piece_rows};
@@ -55,7 +55,7 @@ static bool copy_rows(reordered_table *self, size_t piece_rows)
     if (!spf_sort_stored(store, order, count, SPF_BY_KEY))
         return false;
     for (size_t i = 0; i < count; i++) {
-        spf_store_touch(store, i);
+        spf_store_touch(store);
         size_t row = (size_t)order[i].key * piece_rows + order[i].value % (1U << PIECE_BITS);
         order[i] = (spf_keyed){(int64_t)(order[i].value >> PIECE_BITS), self->copies.length};
         spf_cell cells[SPF_MAX_COLUMNS];

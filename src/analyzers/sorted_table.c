@@ -35,7 +35,7 @@ static bool sort_by_integer(sorting *self, spf_row_order order)
     const spf_table *table = self->unsorted;
     size_t count = 0;
     for (size_t row = 0; row < table->row_count; row++) {
-        spf_store_touch(table->store, row);
+        spf_store_touch(table->store);
         spf_cell cells[SPF_MAX_COLUMNS];
         if (!table->read_row(table, row, cells))
             continue;
@@ -75,7 +75,7 @@ static int compare_rows(const void *left, const void *right, void *context)
     const comparing *self = context;
     uint64_t left_row = ((const spf_keyed *)left)->value;
     uint64_t right_row = ((const spf_keyed *)right)->value;
-    spf_store_touch(self->store, left_row + right_row);
+    spf_store_touch(self->store);
     const spf_cell *a = &self->cells[left_row];
     const spf_cell *b = &self->cells[right_row];
     int order = class_of(a) - class_of(b);
@@ -96,7 +96,7 @@ static bool sort_by_text(sorting *self, const spf_cell *column, bool is_descendi
     spf_store *store = self->unsorted->store;
     size_t text_count = 0;
     for (size_t i = 0; i < self->count; i++) {
-        spf_store_touch(store, i);
+        spf_store_touch(store);
         self->rows[i].key = column[self->rows[i].value].kind != SPF_CELL_TEXT;
         text_count += !self->rows[i].key;
     }
@@ -115,7 +115,7 @@ static bool sort_by_comparison(sorting *self, spf_row_order order)
     size_t count = 0;
     bool has_numbers = false;
     for (size_t row = 0; row < table->row_count; row++) {
-        spf_store_touch(table->store, row);
+        spf_store_touch(table->store);
         spf_cell cells[SPF_MAX_COLUMNS];
         if (table->read_row(table, row, cells)) {
             column[row] = cells[order.column];

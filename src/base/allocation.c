@@ -252,7 +252,7 @@ void spf_store_copy(spf_store *store, void *to, const void *from, size_t size)
     for (size_t done = 0; done < size; done += SPF_SEGMENT_SIZE) {
         memcpy((char *)to + done, (const char *)from + done,
                SPF_MIN(size - done, SPF_SEGMENT_SIZE));
-        spf_store_touch(store, 0);
+        spf_store_relieve(store);
     }
 }
 
@@ -260,7 +260,7 @@ void spf_store_clear(spf_store *store, void *start, size_t size)
 {
     for (size_t done = 0; done < size; done += SPF_SEGMENT_SIZE) {
         memset((char *)start + done, 0, SPF_MIN(size - done, SPF_SEGMENT_SIZE));
-        spf_store_touch(store, 0);
+        spf_store_relieve(store);
     }
 }
 

@@ -94,7 +94,7 @@ bool spf_array_extend(spf_store *store, void *items, size_t *count, size_t *capa
 #define SPF_FREE(array) spf_store_free((array).store, (void *)(array).items)
 
 /* For a loop over an array in a store that touches nothing else of the store's. */
-#define SPF_AT(array, index) (spf_store_touch((array).store, index), &(array).items[index])
+#define SPF_AT(array, index) (spf_store_touch((array).store), &(array).items[index])
 
 #define SPF_LAST(array) ((array).items[(array).count - 1])
 

@@ -28,7 +28,7 @@ static inline size_t spf_map_home(const spf_map *map, uint64_t first, uint64_t s
 static inline spf_map_entry *spf_map_probe(const spf_map *map, uint64_t first, uint64_t second)
 {
     size_t at = spf_map_home(map, first, second);
-    spf_store_touch(map->store, at);
+    spf_store_touch(map->store);
     for (;; at = (at + 1) & (map->capacity - 1)) {
         spf_map_entry *entry = &map->entries[at];
         if (!entry->value || (entry->first == first && entry->second == second))

@@ -136,7 +136,7 @@ static bool grow(spf_store *store, shard *full)
     if (!buckets)
         return false;
     for (size_t i = 0; i < full->capacity; i++) {
-        spf_store_touch(store, i);
+        spf_store_touch(store);
         if (!full->buckets[i].id)
             continue;
         size_t at = full->buckets[i].hash & (capacity - 1);
@@ -203,7 +203,7 @@ static const spf_string *find_or_add(spf_interner *interner, spf_text text, uint
     pthread_mutex_lock(&home->lock);
     const spf_string *string = find_or_add_locked(interner, home, text, hash, traits);
     pthread_mutex_unlock(&home->lock);
-    spf_store_touch(interner->pool->store, hash);
+    spf_store_touch(interner->pool->store);
     return string;
 }
 

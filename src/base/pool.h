@@ -53,7 +53,7 @@ void spf_pool_destroy(spf_pool *pool);
 
 static inline const spf_string *spf_pool_get(const spf_pool *pool, uint32_t id)
 {
-    spf_store_touch(pool->store, id + 1); /* not for 0, which is the commonest by far */
+    spf_store_touch(pool->store);
     const spf_string **page =
         atomic_load_explicit(&pool->pages[id >> SPF_POOL_PAGE_BITS], memory_order_relaxed);
     return page[id & ((1U << SPF_POOL_PAGE_BITS) - 1)];

@@ -26,7 +26,7 @@ static inline void *spf_row_address(const spf_rows *rows, size_t index, size_t r
 
 static inline void *spf_rows_at(const spf_rows *rows, size_t index, size_t row_size)
 {
-    spf_store_touch(rows->store, index);
+    spf_store_touch(rows->store);
     return spf_row_address(rows, index, row_size);
 }
 

@@ -233,10 +233,10 @@ void spf_store_seal(spf_store *store, spf_segment *segment)
         spf_store_fail(store, &failure);
 }
 
-void spf_store_relieve(spf_store *store)
+_Thread_local unsigned spf_touches;
+
+void spf_store_check_pages(spf_store *store)
 {
-    if (!spf_store_is_paging(store))
-        return;
     struct timespec clock;
     clock_gettime(CLOCK_MONOTONIC, &clock);
     int64_t now = clock.tv_sec * 1000000000 + clock.tv_nsec;

@@ -82,17 +82,26 @@ static inline bool spf_store_has_room(const spf_store *store, size_t size)
     return store->in_segments + store->in_blocks + size <= store->share / 4 * 3;
 }
 
-/* Lets go of what was paged in, if that has grown too large. */
-__attribute__((cold)) void spf_store_relieve(spf_store *store);
+/* For the two below. */
+__attribute__((cold)) void spf_store_check_pages(spf_store *store);
+extern _Thread_local unsigned spf_touches;
+
+/* Lets go of what was paged in, if that has grown too large. The store may be NULL. */
+static inline void spf_store_relieve(spf_store *store)
+{
+    if (spf_store_is_paging(store))
+        spf_store_check_pages(store);
+}
 
 /*
- * Every loop over the store's data must pass here for each item, with its index or hash. Rows,
- * pools and maps do so themselves, which covers most loops. The store may be NULL.
+ * The same, more cheaply, for one item. Every loop over the store's data must pass here. Rows,
+ * pools and maps do so themselves, which covers most loops.
  */
-static inline void spf_store_touch(spf_store *store, size_t index)
+static inline void spf_store_touch(spf_store *store)
 {
-    if (__builtin_expect(spf_store_is_paging(store), 0) && index % 16 == 0)
-        spf_store_relieve(store);
+    /* An access can page in a whole segment, so few may pass unchecked. */
+    if (__builtin_expect(spf_store_is_paging(store), 0) && ++spf_touches % 16 == 0)
+        spf_store_check_pages(store);
 }
 
 /*

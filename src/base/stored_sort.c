@@ -50,7 +50,7 @@ static void merge(const sorting *self, const spf_keyed *from, spf_keyed *to, siz
     for (size_t at = ways / 2; at-- > 0;)
         sift_down(self, heap, ways, at);
     for (size_t done = 0; ways; done++) {
-        spf_store_touch(self->store, done);
+        spf_store_touch(self->store);
         to[done] = *heap[0].next++;
         if (heap[0].next == heap[0].end)
             heap[0] = heap[--ways];
@@ -64,7 +64,7 @@ static void sort_piece(const sorting *self, spf_keyed *items, spf_keyed *scratch
         qsort_r(items, count, sizeof *items, self->ordering.compare, self->ordering.context);
     else if (spf_sort_keyed(items, scratch, count) == scratch)
         memcpy(items, scratch, count * sizeof *items);
-    spf_store_touch(self->store, 0);
+    spf_store_relieve(self->store);
 }
 
 bool spf_sort_stored(spf_store *store, spf_keyed *items, size_t count, spf_ordering ordering)

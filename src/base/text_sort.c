@@ -28,7 +28,7 @@ static int compare_items(const void *left, const void *right, void *context)
     const sorting *self = context;
     const spf_keyed *a = left;
     const spf_keyed *b = right;
-    spf_store_touch(self->store, a->value + b->value);
+    spf_store_touch(self->store);
     int order = self->ordering.is_descending ? spf_text_compare(text_of(self, b), text_of(self, a))
                                              : spf_text_compare(text_of(self, a), text_of(self, b));
     return order ? order : (a->value > b->value) - (a->value < b->value);

@@ -88,7 +88,7 @@ visit_rows(spf_owners *owners, const spf_trace *part, renumbering *visit)
 void spf_owners_add_all(spf_owners *owners, spf_owner_kind kind)
 {
     for (uint32_t i = 1; i < count_in(owners->whole, kind); i++) {
-        spf_store_touch(owners->whole->store, i);
+        spf_store_touch(owners->whole->store);
         add(&owners->sets[kind], i);
     }
 }

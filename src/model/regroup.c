@@ -78,7 +78,7 @@ static void merge_group(regrouper *self, spf_runs group)
     for (size_t count = BATCH_SIZE; count == BATCH_SIZE && !self->trace->store->has_failed;) {
         count = spf_merge_take(&self->merge, self->batch, BATCH_SIZE);
         for (size_t i = 0; i < count; i++) {
-            spf_store_touch(self->trace->store, i);
+            spf_store_touch(self->trace->store);
             repack(self, self->batch[i]);
         }
     }

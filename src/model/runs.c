@@ -213,8 +213,8 @@ static spf_record *unpack(const spf_merge *merge, spf_run *run, int64_t until, s
 size_t spf_merge_take(spf_merge *merge, spf_record *records, size_t capacity)
 {
     size_t count = 0;
-    for (size_t turn = 0; count < capacity; turn++) {
-        spf_store_touch(merge->store, turn);
+    while (count < capacity) {
+        spf_store_touch(merge->store);
         admit_due_runs(merge);
         if (!merge->heap_count)
             break;

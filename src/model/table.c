@@ -59,14 +59,14 @@ void spf_table_add_row(spf_table_builder *builder, const spf_cell *cells)
             builder->text.length += cell.text.length;
         }
         builder->failed |= !SPF_PUSH(builder->cells, cell);
-        spf_store_touch(builder->cells.store, builder->cells.count);
+        spf_store_touch(builder->cells.store);
     }
 }
 
 static bool read_held_row(const spf_table *table, size_t row, spf_cell *cells)
 {
     const held_table *held = (const held_table *)table;
-    spf_store_touch(table->store, row);
+    spf_store_touch(table->store);
     memcpy(cells, held->cells + row * table->column_count, table->column_count * sizeof *cells);
     return true;
 }

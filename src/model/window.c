@@ -73,7 +73,7 @@ static bool recount_self_times(spf_trace *trace)
         is_good = SPF_PUSH(*stack, span);
     }
     for (size_t i = 0; stacks && i < trace->tracks.count; i++) {
-        spf_store_touch(trace->store, i);
+        spf_store_touch(trace->store);
         SPF_FREE(stacks[i]);
     }
     spf_store_free(trace->store, stacks);

@@ -34,7 +34,7 @@ spf_status spf_write_buffer(const spf_buffer *buffer, spf_output *output, spf_er
     for (size_t done = 0; status == SPF_OK && done < buffer->length; done += SPF_SEGMENT_SIZE) {
         spf_text piece = {buffer->data + done, SPF_MIN(buffer->length - done, SPF_SEGMENT_SIZE)};
         status = spf_output_write(output, piece, error);
-        spf_store_touch(buffer->store, 0);
+        spf_store_relieve(buffer->store);
     }
     return status;
 }

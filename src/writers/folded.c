@@ -231,7 +231,7 @@ static bool link_by_name(folder *f)
     bool is_sorted = order && spf_sort_stored(store, order, count, SPF_BY_KEY);
     for (size_t first = 0, end; is_sorted && first < count; first = end) {
         for (end = first + 1; end < count && order[end].key == order[first].key; end++)
-            spf_store_touch(store, end);
+            spf_store_touch(store);
         is_sorted = link_siblings(f, order + first, end - first);
     }
     spf_store_free(store, order);
@@ -242,7 +242,7 @@ static bool link_by_name(folder *f)
 static uint32_t next_node(const folder *f, uint32_t index)
 {
     const node *nodes = f->nodes.items;
-    spf_store_touch(f->nodes.store, index);
+    spf_store_touch(f->nodes.store);
     __builtin_prefetch(&nodes[nodes[index].next_sibling]);
     __builtin_prefetch(&nodes[nodes[index].next_sibling] + 1);
     if (nodes[index].first_child)

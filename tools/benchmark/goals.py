@@ -48,8 +48,8 @@ class Bench:
         result = Result(name, job, notes=[job.note] if job.note else [])
         try:
             result.ours = self.cost(job.ours, TINY_RUNS if is_tiny else self.options.runs)
-            if self.options.check_threads and len({self.digest(job.ours, threads)
-                                                   for threads in THREAD_COUNTS}) > 1:
+            compares = self.options.check_threads and "--threads" not in job.ours.words
+            if compares and len({self.digest(job.ours, count) for count in THREAD_COUNTS}) > 1:
                 result.faults.append("the output changes with the thread count")
         except Failed as failure:
             result.faults.append(str(failure))
@@ -109,7 +109,7 @@ def plan(named: list[Path], chosen: list[str] | None) -> list[Group]:
         if wanted := [name for name in VULKAN_JOBS if name in names]:
             groups.append(Group(captures.vulkan(), wanted))
     if "tiny" in names:
-        left_out = ("stats-pipe", "library", "plugin", *VULKAN_JOBS)
+        left_out = ("stats-pipe", "library", "plugin", "info-2", "stats-2", "json-2", *VULKAN_JOBS)
         wanted = [name for name in JOBS if name not in left_out]
         groups.append(Group(captures.tiny(), wanted, is_tiny=True))
     return [group for group in groups if group.job_names]

@@ -27,6 +27,7 @@ PHASES_SLOWDOWN = 1.5
 SYSTEM_PYTHON = "/usr/bin/python3"
 PLOT_SCRIPT = ROOT / "tools/benchmark/pandas_plot.py"
 EMBEDDING_SLOWDOWN = 1.05
+TWO_THREADS = 1.7
 FIFTY_RULES = ROOT / "fixtures/phases/fifty-rules.ini"
 
 COUNT_SQL = "SELECT count(*) FROM slice"
@@ -156,6 +157,14 @@ def as_fast(capture: Capture, ours: Command, rival: Command, note: str) -> Job:
     return Job(ours, rival, Goal(1 / EMBEDDING_SLOWDOWN), capture.path.stat().st_size, note)
 
 
+def on_two_threads(job: Callable[[Capture, Setting], Job]) -> Callable[[Capture, Setting], Job]:
+    def scaled(capture: Capture, setting: Setting) -> Job:
+        plain = job(capture, setting).ours
+        two, one = (replace(plain, words=(*plain.words, "--threads", count)) for count in "21")
+        return Job(two, one, Goal(TWO_THREADS), capture.path.stat().st_size, "against one thread")
+    return scaled
+
+
 def library(capture: Capture, _: Setting) -> Job:
     hosted = Command((str(HOST), str(capture.path)))
     return as_fast(capture, hosted, spanfold("stats", capture.path), "against our stats")
@@ -222,6 +231,9 @@ JOBS: dict[str, Callable[[Capture, Setting], Job]] = {
     "annotate": annotate,
     "diff": diff,
     "library": library,
+    "info-2": on_two_threads(info),
+    "stats-2": on_two_threads(stats),
+    "json-2": on_two_threads(to_json),
     "nnapi": nnapi,
     "plugin": plugin,
     "vulkan": vulkan,

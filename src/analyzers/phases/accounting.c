@@ -203,7 +203,7 @@ bool spf_book_spans(spf_phases *phases, const spf_matcher *matcher, spf_thread_t
     spf_trace_report(phases->trace, &spf_open_spans_left_out, SPF_NO_DETAIL, self.open_count,
                      SPF_AT_TIME(self.first_open));
     for (size_t i = 0; self.stacks && i < trace->tracks.count; i++) {
-        spf_store_touch(trace->store, i);
+        spf_store_touch(trace->store);
         SPF_FREE(self.stacks[i]);
     }
     spf_store_free(trace->store, self.stacks);

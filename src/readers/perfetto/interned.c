@@ -33,7 +33,7 @@ static bool grow(spf_store *store, spf_interned *interned, spf_interned_table **
     table->store = store;
     table->mask = size - 1;
     for (size_t i = 0; i < old_size; i++) {
-        spf_store_touch(store, i);
+        spf_store_touch(store);
         spf_interned_entry *entry = &old->entries[i];
         uint64_t serial = atomic_load_explicit(&entry->serial, memory_order_relaxed);
         if (serial)

@@ -54,7 +54,7 @@ static inline const spf_interned_entry *spf_interned_find(spf_interned interned,
     if (!interned.table)
         return NULL;
     size_t at = spf_interned_home(kind, iid);
-    spf_store_touch(interned.table->store, at);
+    spf_store_touch(interned.table->store);
     for (;; at++) {
         spf_interned_entry *entry = &interned.table->entries[at & interned.table->mask];
         if (atomic_load_explicit(&entry->serial, memory_order_acquire) - 1 >= interned.count)

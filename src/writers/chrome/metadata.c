@@ -62,7 +62,7 @@ static void add_tracks(const spf_chrome_plan *plan, spf_buffer *out)
 {
     bool any_is_global = false;
     for (uint32_t i = 1; i < plan->trace->tracks.count; i++) {
-        spf_store_touch(plan->trace->store, i);
+        spf_store_touch(plan->trace->store);
         const spf_track *track = &plan->trace->tracks.items[i];
         if (!plan->tracks[i].is_declared)
             continue;

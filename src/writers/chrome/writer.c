@@ -68,7 +68,7 @@ static spf_status write_kernel_lines(spf_trace *trace, const spf_chrome_plan *pl
     spf_marker_track *tracks =
         spf_store_allocate(trace->store, trace->tracks.count, sizeof *tracks);
     for (size_t i = 0; tracks && i < trace->tracks.count; i++) {
-        spf_store_touch(trace->store, i);
+        spf_store_touch(trace->store);
         if (plan->tracks[i].form == SPF_CHROME_KERNEL)
             tracks[i].form = SPF_MARK_KERNEL_COUNTER;
     }
