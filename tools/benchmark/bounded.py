@@ -40,7 +40,7 @@ def try_job(runner: Runner, name: str, source: Input) -> bool:
 
 
 def run(options: argparse.Namespace, runner: Runner) -> Tally:
-    print(f"{'format':16} {'shape':14} {'job':15} {'free MB':>7} {f'in {BUDGET >> 20}M':>7}    time")
+    print(f"{'format':16} {'shape':14} {'job':15} {'free MB':>7} {'bounded':>7}    time")
     measured = failed = missed = 0
     for shape in options.swollen:
         form = SHAPES[shape]
