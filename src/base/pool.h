@@ -60,7 +60,8 @@ static inline const spf_string *spf_pool_get(const spf_pool *pool, uint32_t id)
 }
 
 /* Fetches what spf_pool_get will read, but not the string itself. */
-static inline void spf_pool_prefetch(const spf_pool *pool, uint32_t id)
+__attribute__((always_inline)) static inline void spf_pool_prefetch(const spf_pool *pool,
+                                                                    uint32_t id)
 {
     __builtin_prefetch(
         &pool->pages[id >> SPF_POOL_PAGE_BITS][id & ((1U << SPF_POOL_PAGE_BITS) - 1)]);

@@ -295,7 +295,7 @@ void spf_resolve_async(spf_resolver *resolver, const spf_record *record);
 
 void spf_resolve_gap(spf_resolver *resolver, const spf_record *record);
 void spf_resolve_lost_begin(spf_resolver *resolver, const spf_record *record);
-void spf_apply_losses(spf_resolver *resolver, uint32_t track, const spf_record *record);
+void spf_apply_losses(spf_resolver *resolver, uint32_t index, const spf_record *record);
 
 /* Before a record meets the track's open spans: marks or ends those that lost events put in doubt.
  */

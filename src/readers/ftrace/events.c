@@ -170,7 +170,7 @@ static bool read_respelled_marker(const spf_text_event *event)
     if (spf_starts_with(event->name, SPF_TEXT("0x")))
         return read_marker(event);
     if (!spf_take_prefix(&rest, SPF_TEXT("tracing_mark_write")) || !rest.length ||
-        !memchr("+.$ ", rest.data[0], 4))
+        !spf_contains(SPF_TEXT("+.$ "), (spf_text){rest.data, 1}))
         return false;
     if (event->name.length)
         return read_marker(event);
