@@ -162,10 +162,10 @@ static spf_segment *hand_out(spf_store *store, spf_segment *segment)
     return segment;
 }
 
-spf_segment *spf_store_take(spf_store *store)
+static spf_segment *take(spf_store *store, bool takes_resident)
 {
     pthread_mutex_lock(&store->lock);
-    spf_segment *resident = pop(&store->free_resident);
+    spf_segment *resident = takes_resident ? pop(&store->free_resident) : NULL;
     spf_segment *paged = resident ? NULL : pop(&store->free_paged);
     spf_segment *unused = resident || paged ? NULL : take_unused_locked(store, 1);
     if (paged)
@@ -174,6 +174,23 @@ spf_segment *spf_store_take(spf_store *store)
     if (unused && spf_store_is_paging(store))
         madvise(unused->data, SPF_SEGMENT_SIZE, MADV_POPULATE_WRITE);
     return hand_out(store, paged ? bring_back(store, paged) : resident ? resident : unused);
+}
+
+spf_segment *spf_store_take(spf_store *store)
+{
+    return take(store, true);
+}
+
+void spf_store_prepare(spf_store *store)
+{
+    if (!spf_store_is_paging(store))
+        return;
+    pthread_mutex_lock(&store->lock);
+    bool has_two = store->free_resident && store->free_resident->next_free;
+    pthread_mutex_unlock(&store->lock);
+    spf_segment *fresh = has_two ? NULL : take(store, false);
+    if (fresh)
+        spf_store_give_back(store, fresh);
 }
 
 spf_segment *spf_store_take_adjacent(spf_store *store, size_t count)

@@ -63,6 +63,9 @@ void spf_store_destroy(spf_store *store);
 /* The contents are undefined. NULL on failure. */
 spf_segment *spf_store_take(spf_store *store);
 
+/* For a thread with time to spare: fetches the memory that another is about to take. */
+void spf_store_prepare(spf_store *store);
+
 /* The first of `count` segments whose bytes are adjacent, as are they themselves. */
 spf_segment *spf_store_take_adjacent(spf_store *store, size_t count);
 void spf_store_give_back(spf_store *store, spf_segment *segment);

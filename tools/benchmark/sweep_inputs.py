@@ -90,7 +90,7 @@ def write_zstd(source: Path, path: Path) -> None:
 
 
 def write_tar_gz(source: Path, path: Path) -> None:
-    subprocess.run(["tar", "-czf", path, "-C", source.parent, source.name], check=True)
+    subprocess.run(["tar", "-czhf", path, "-C", source.parent, source.name], check=True)
 
 
 def wrapped(source: Path, suffix: str) -> Path:

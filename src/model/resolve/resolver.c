@@ -190,6 +190,7 @@ static spf_status merge_batch(void *context, unsigned slot, bool *is_last, spf_e
     batch *next = &self->batches[slot];
     next->count = spf_merge_take(&self->merge, next->records, BATCH_SIZE);
     *is_last = next->count < BATCH_SIZE;
+    spf_store_prepare(self->merge.store);
     size_t runs_left = self->merge.waiting_count + self->merge.heap_count;
     self->meter->share = 1 - (double)runs_left / (double)SPF_MAX(self->run_count, 1U);
     /* Nothing more is read, but the caller may still cancel. */
