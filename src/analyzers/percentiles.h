@@ -7,8 +7,8 @@
 #define SPF_MAX_PERCENTILES 16
 
 /* Reorders the values just enough for spf_percentile to give these percents, which ascend. */
-void spf_select_percentiles(spf_store *store, int64_t *values, size_t count, const unsigned *percents,
-                            size_t percent_count);
+void spf_select_percentiles(spf_store *store, int64_t *values, size_t count,
+                            const unsigned *percents, size_t percent_count);
 
 /* Of at least one value, sorted or selected, and none negative. A half rounds up. */
 static inline int64_t spf_percentile(const int64_t *values, size_t count, unsigned percent)

@@ -7,7 +7,7 @@
 struct spf_plot {
     spf_plot_options options;
     spf_canvas canvas;
- spf_store *store;
+    spf_store *store;
     SPF_ARRAY(spf_frame_set) frame_sets;
     spf_bar_chart bars;
 };
@@ -24,7 +24,8 @@ spf_status spf_plot_create(const spf_plot_options *options, spf_plot **plot, spf
         return spf_fail_memory(error);
     created->options = *options;
     created->store = spf_store_create(0);
- spf_status status = created->store ? spf_canvas_open(&created->canvas, error) : spf_fail_memory(error);
+    spf_status status =
+        created->store ? spf_canvas_open(&created->canvas, error) : spf_fail_memory(error);
     if (status == SPF_OK)
         *plot = created;
     else
@@ -43,7 +44,7 @@ void spf_plot_free(spf_plot *plot)
     SPF_FREE(plot->frame_sets);
     spf_bar_chart_free(&plot->bars);
     spf_canvas_close(&plot->canvas);
- spf_store_destroy(plot->store);
+    spf_store_destroy(plot->store);
     free(plot);
 }
 
@@ -102,7 +103,7 @@ static spf_status add_frames(spf_plot *plot, spf_label name, spf_trace *trace,
 {
     spf_frame_timeline timeline;
     spf_store_follow(plot->store, trace->store);
- SPF_TRY(spf_find_frames(trace, plot->store, &timeline, error));
+    SPF_TRY(spf_find_frames(trace, plot->store, &timeline, error));
     size_t shown = SPF_MIN(timeline.series.count, SPF_PLOT_MAX_APPS);
     *added = (spf_plot_added){shown == 0, timeline.series.count - shown};
     spf_status status = SPF_OK;
@@ -111,7 +112,7 @@ static spf_status add_frames(spf_plot *plot, spf_label name, spf_trace *trace,
     for (size_t i = 0; i < shown && status == SPF_OK; i++)
         status = add_app(plot, name, trace, &timeline, &timeline.series.items[i], error);
     spf_frame_timeline_free(&timeline);
- return status == SPF_OK ? spf_store_status(plot->store, error) : status;
+    return status == SPF_OK ? spf_store_status(plot->store, error) : status;
 }
 
 static spf_status add_phases(spf_plot *plot, spf_label name, spf_trace *trace,

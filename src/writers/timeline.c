@@ -66,7 +66,8 @@ static int64_t cut(const spf_timeline *timeline, spf_stretch *stretch)
     const spf_stretch *done = &timeline->done;
     timed_table tables[] = {
         {&trace->spans, sizeof(spf_span), done->spans.end, &stretch->spans, weigh_span, 0},
-        {&trace->counters, sizeof(spf_counter), done->counters.end, &stretch->counters, weigh_counter, 0},
+        {&trace->counters, sizeof(spf_counter), done->counters.end, &stretch->counters,
+         weigh_counter, 0},
         {&trace->sched, sizeof(spf_sched), done->sched.end, &stretch->sched, NULL, 0},
         {&trace->wakeups, sizeof(spf_wakeup), done->wakeups.end, &stretch->wakeups, NULL, 0},
         {&trace->events, sizeof(spf_event), done->events.end, &stretch->events, weigh_event, 0},

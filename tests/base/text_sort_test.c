@@ -22,8 +22,8 @@ static size_t count_misplaced(const sample *samples, size_t count, bool is_desce
     static spf_keyed items[COUNT];
     for (size_t i = 0; i < count; i++)
         items[i].value = i;
-    cr_assert(spf_sort_by_text(NULL, items, count,
-                               (spf_text_ordering){text_of, samples, is_descending}));
+    cr_assert(
+        spf_sort_by_text(NULL, items, count, (spf_text_ordering){text_of, samples, is_descending}));
     size_t misplaced = 0;
     for (size_t i = 1; i < count; i++) {
         int order = spf_text_compare(text_of(samples, items[i - 1].value),

@@ -1,11 +1,11 @@
 /* One figure for each row of each run, from spans, from phases or from a profiler's reports. */
 #include <math.h>
 
-#include "base/stored_sort.h"
 #include "analyzers/diff/diff.h"
 #include "analyzers/durations.h"
 #include "analyzers/percentiles.h"
 #include "analyzers/phases/phases.h"
+#include "base/stored_sort.h"
 #include "spanfold/profile.h"
 
 static const spf_diagnostic_kind nothing_to_compare = {
@@ -138,7 +138,8 @@ static sample take_bookings(phase_walk *walk, int64_t first, int64_t end)
     }
     spf_diff_metric metric = walk->diff->options.metric;
     if (spans.count && metric != SPF_DIFF_MEAN)
-        spf_select_percentiles(walk->ledger->trace->store, walk->durations, spans.count, &(unsigned){percent_of(metric)}, 1);
+        spf_select_percentiles(walk->ledger->trace->store, walk->durations, spans.count,
+                               &(unsigned){percent_of(metric)}, 1);
     return spans;
 }
 

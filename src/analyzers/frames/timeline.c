@@ -42,7 +42,9 @@ static spf_frame_series *series_of(finder *self, const spf_span *span, spf_frame
     uint64_t number = spf_map_get(&self->series_by_owner, owner, origin);
     if (number)
         return &self->timeline->series.items[number - 1];
-    spf_frame_series added = {.origin = origin, .process = track->process, .frames.store = self->timeline->creations.store};
+    spf_frame_series added = {.origin = origin,
+                              .process = track->process,
+                              .frames.store = self->timeline->creations.store};
     if (!SPF_PUSH(self->timeline->series, added) ||
         !spf_map_set(&self->series_by_owner, owner, origin, self->timeline->series.count))
         return NULL;
@@ -162,14 +164,15 @@ static int compare_series(const void *first, const void *second)
     return compare_ends(a->frames.items, b->frames.items);
 }
 
-spf_status spf_find_frames(spf_trace *trace, spf_store *store, spf_frame_timeline *timeline, spf_error *error)
+spf_status spf_find_frames(spf_trace *trace, spf_store *store, spf_frame_timeline *timeline,
+                           spf_error *error)
 {
     *timeline = (spf_frame_timeline){.creations.store = store};
- spf_interner *names = &trace->names;
+    spf_interner *names = &trace->names;
     finder self = {
         .trace = trace,
         .timeline = timeline,
- .frames_by_token.store = trace->store,
+        .frames_by_token.store = trace->store,
         .frame = spf_intern(names, SPF_TEXT(SPF_VK_FRAME)),
         .state_key = spf_intern(names, SPF_TEXT(SPF_VK_STATE_KEY)),
         .hashes_key = spf_intern(names, SPF_TEXT(SPF_VK_HASHES_KEY)),

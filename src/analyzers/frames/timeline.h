@@ -55,7 +55,8 @@ typedef struct spf_frame_timeline {
 } spf_frame_timeline;
 
 /* Of a trace loaded with SPF_FRAMES_NEEDS. Either list may be empty. Free it only on success. */
-spf_status spf_find_frames(spf_trace *trace, spf_store *store, spf_frame_timeline *timeline, spf_error *error);
+spf_status spf_find_frames(spf_trace *trace, spf_store *store, spf_frame_timeline *timeline,
+                           spf_error *error);
 void spf_frame_timeline_free(spf_frame_timeline *timeline);
 
 /* Walks a series, from {series}. */
@@ -72,7 +73,7 @@ static inline const spf_frame *spf_next_fps(spf_fps_cursor *cursor, size_t *fps)
     if (cursor->index == cursor->series->frames.count)
         return NULL;
     const spf_frame *frame = SPF_AT(cursor->series->frames, cursor->index);
- cursor->index++;
+    cursor->index++;
     while (spf_frame_end(&frames[cursor->oldest]) <= spf_frame_end(frame) - 1000000000)
         cursor->oldest++;
     *fps = cursor->index - cursor->oldest;

@@ -42,7 +42,7 @@ static bool measure(const spf_frame_series *series, tally *found)
 {
     size_t count = series->frames.count;
     spf_store *store = series->frames.store;
- int64_t *times = SPF_ALLOCATE(int64_t, store, count);
+    int64_t *times = SPF_ALLOCATE(int64_t, store, count);
     if (!times)
         return false;
     for (size_t i = 0; i < count; i++)

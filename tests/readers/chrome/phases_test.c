@@ -237,11 +237,11 @@ Test(chrome_phases, named_ends_find_their_spans_after_stray_ones_on_a_deep_stack
     const char *begins = "{'ph':'B','ts':1,'name':'outer'},";
     for (int i = 0; i < 50; i++)
         begins = format("%s{'ph':'B','ts':2,'name':'deep'},", begins);
-    spf_trace *trace = load_json(
-        format("[%s{'ph':'E','ts':3,'name':'late'},{'ph':'B','ts':4,'name':'late'},"
-               "{'ph':'E','ts':5,'name':'late'},{'ph':'E','ts':6,'name':'late'},"
-               "{'ph':'E','ts':7,'name':'outer'},{'ph':'E','ts':8,'name':'outer'}]",
-               begins));
+    spf_trace *trace =
+        load_json(format("[%s{'ph':'E','ts':3,'name':'late'},{'ph':'B','ts':4,'name':'late'},"
+                         "{'ph':'E','ts':5,'name':'late'},{'ph':'E','ts':6,'name':'late'},"
+                         "{'ph':'E','ts':7,'name':'outer'},{'ph':'E','ts':8,'name':'outer'}]",
+                         begins));
     cr_expect_eq(diagnostic_count(trace, "end_without_begin"), 3);
     cr_expect_eq(diagnostic_count(trace, "span_left_open"), 50);
 }
