@@ -115,8 +115,8 @@ void spf_carried_pick(spf_carried *carried, int64_t start, int64_t end, spf_rows
                           : SPF_ALLOCATE(spf_keyed, store,
                                          moments + carried->facts.count + carried->states.count);
     size_t count = 0;
-    for (size_t i = 0; rows && i < moments; i++)
-        rows[count++] = use_row(carried, SPF_AT(carried->moments, first + i)->value);
+    for (size_t i = first; rows && i < SPF_MIN(first + moments, carried->moments.count); i++)
+        rows[count++] = use_row(carried, SPF_AT(carried->moments, i)->value);
     for (size_t i = 0; rows && i < carried->facts.count; i++)
         rows[count++] = use_row(carried, *SPF_AT(carried->facts, i));
     for (size_t i = 0; rows && i < carried->states.count; i++) {

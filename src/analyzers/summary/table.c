@@ -158,7 +158,7 @@ static void put_keys(summarizing *self, uint32_t group)
     for (size_t i = 0; i < self->keys.count; i++) {
         spf_text key = take_key(&at);
         char *room = self->rooms[i];
-        int64_t id;
+        int64_t id = 0;
         bool is_id = self->summary->roles[self->keys.items[i]] != SPF_SUMMARY_KEY &&
                      spf_parse_int(key, &id) &&
                      spf_text_equals(key, spf_text_between(room, spf_put_int(room, id)));

@@ -114,7 +114,8 @@ static void end_gaps_of_quiet_cpus(spf_scan *scan, int64_t until)
 {
     spf_machine *machine = scan->machine;
     spf_sink *sink = scan->job.worker->sink;
-    for (uint16_t cpu = 0; cpu < machine->cpus.count; cpu++) {
+    for (size_t i = 0; i < machine->cpus.count; i++) {
+        uint16_t cpu = (uint16_t)i;
         spf_cpu_feed *feed = &machine->cpus.items[cpu];
         if (!feed->has_bundle || feed->losses_seen >= machine->rounds.loss || cpu == scan->job.cpu)
             continue;
