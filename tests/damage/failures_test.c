@@ -96,6 +96,8 @@ Test(failures, no_room_for_temporary_files)
 
 static bool shrink(void *path, uint64_t done, uint64_t total)
 {
+    (void)done;
+    (void)total;
     return truncate(path, 1000) == 0;
 }
 

@@ -32,7 +32,7 @@ Test(losses, every_sign_in_text_marks_only_what_spans_it)
         const spf_trace *trace = load_text(with_gap(signs[i]));
         /* CPU 3 has no earlier event, so its gap reaches back to the start. */
         expect_text(dump_spans(trace),
-                    i == 3 ? format("10 2 2 d0 1/1 before?%s", WITH_GAP + 20) : WITH_GAP);
+                    i == 3 ? format("10 2 2 d0 1/1 before?%s", &WITH_GAP[20]) : WITH_GAP);
         cr_expect_eq(diagnostic_count(trace, "span_end_uncertain"), i == 3 ? 2 : 1);
     }
     expect_contains(dump_spans(load_text(with_gap("adb: device offline\n"))), " across\n");

@@ -231,6 +231,7 @@ typedef struct delivery {
 static spf_status deliver(void *context, char *out, size_t capacity, size_t *length,
                           spf_error *error)
 {
+    (void)error;
     delivery *self = context;
     *length = SPF_MIN(SPF_MIN(capacity, self->piece), self->rest.length);
     memcpy(out, self->rest.data, *length);

@@ -96,7 +96,7 @@ Test(trace_dat, a_bad_page_is_reported_and_the_library_stays_silent)
 Test(trace_dat, a_bad_page_costs_only_itself)
 {
     for (unsigned i = 0; i < 16; i++) {
-        dat_form form = {.version = 6 + i % 2, .is_big_endian = i / 2 % 2, .more_pages = 2};
+        dat_form form = {.version = i % 2 ? 7 : 6, .is_big_endian = i / 2 % 2, .more_pages = 2};
         spf_text bytes = read_file(write_dat("whole", form));
         size_t page = i / 4 % 2;
         memset((char *)spf_text_end(bytes) - (3 - page) * 4096, i / 8 ? 0 : 0xFF, 4096);
