@@ -23,6 +23,9 @@ BUDGETS = {None: 10**9, "256M": 256 << 20}
 LEAST_SPEED = 0.7
 SECOND = 10**9
 COPY_INTERVAL = 600 * SECOND  # at which a grown capture repeats, if not back to back
+# A copy of the JSON lasts 76 ms. In one of the text, each CPU's first switch does not follow from
+# the copy before, which the peer counts as an error; the last CPU starts within 8 s.
+SECONDS_INTO_COPY = {"kineto.json": 0, "text.txt": 9}
 
 Spans = Counter[tuple[int, int]]
 
@@ -64,9 +67,10 @@ def time_job(runner: Runner, job: str, name: str, huge: Path, runs: int) -> int:
     return missed
 
 
-def middle_window(huge: Path) -> Window:
+def middle_window(name: str, huge: Path) -> Window:
     time = json.loads(subprocess.check_output([SPANFOLD, "info", "-q", "--json", huge]))["time"]
-    start = time["start_ns"] + time["duration_ns"] // 2 // COPY_INTERVAL * COPY_INTERVAL + SECOND
+    start = time["start_ns"] + time["duration_ns"] // 2 // COPY_INTERVAL * COPY_INTERVAL
+    start += SECONDS_INTO_COPY.get(name, 1) * SECOND
     return Window(time["start_ns"], start, start + 2 * SECOND)
 
 
@@ -90,7 +94,7 @@ def ask_peer(path: Path, query: str) -> list[list[str]]:
 
 
 def check_cut(runner: Runner, name: str, huge: Path) -> int:
-    window = middle_window(huge)
+    window = middle_window(name, huge)
     cut = runner.scratch / "cut.pftrace"
     expected = spans_of_whole(huge, window)
     cost = runner.measure(spanfold("convert", huge, "-o", cut,
