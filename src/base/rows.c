@@ -14,6 +14,7 @@ bool spf_rows_add_segment(spf_rows *rows)
         spf_store_seal(rows->store, SPF_LAST(rows->segments));
     rows->segments.items[rows->segments.count++] = fresh;
     rows->starts.items[rows->starts.count++] = fresh->data;
+    SPF_POISON(fresh->data, SPF_SEGMENT_SIZE);
     return true;
 }
 
@@ -25,6 +26,9 @@ void spf_rows_truncate(spf_rows *rows, size_t count, size_t row_size)
         spf_store_give_back(rows->store, rows->segments.items[--rows->segments.count]);
     rows->starts.count = kept;
     rows->count = count;
+    if (count % per_segment)
+        SPF_POISON(spf_row_address(rows, count, row_size),
+                   SPF_SEGMENT_SIZE - count % per_segment * row_size);
 }
 
 void spf_rows_free(spf_rows *rows)

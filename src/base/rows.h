@@ -35,7 +35,9 @@ static inline void *spf_rows_append(spf_rows *rows, size_t row_size)
     if (rows->count == rows->starts.count * (SPF_SEGMENT_SIZE / row_size) &&
         !spf_rows_add_segment(rows))
         return NULL;
-    return spf_row_address(rows, rows->count++, row_size);
+    void *row = spf_row_address(rows, rows->count++, row_size);
+    SPF_UNPOISON(row, row_size);
+    return row;
 }
 
 #define SPF_ROW(type, rows, index) ((type *)spf_rows_at(rows, index, sizeof(type)))

@@ -48,6 +48,7 @@ void spf_store_destroy(spf_store *store)
     while (store->newest) {
         slab *doomed = store->newest;
         store->newest = doomed->older;
+        SPF_UNPOISON(doomed->extent.start, doomed->used * SPF_SEGMENT_SIZE);
         bool is_reusable = !doomed->older && doomed->count == FIRST_SLAB_SEGMENTS &&
                            !store->is_paging && !store->has_failed;
         spf_spare_unmap(is_reusable ? store->spare : NULL, doomed->mapping,
@@ -203,6 +204,7 @@ spf_segment *spf_store_take_adjacent(spf_store *store, size_t count)
 
 void spf_store_give_back(spf_store *store, spf_segment *segment)
 {
+    SPF_UNPOISON(segment->data, SPF_SEGMENT_SIZE);
     pthread_mutex_lock(&store->lock);
     spf_segment **list = *paged_flag(segment) ? &store->free_paged : &store->free_resident;
     segment->next_free = *list;
@@ -218,6 +220,7 @@ static spf_status move_out(spf_store *store, spf_segment *segment, spf_error *er
     pthread_mutex_unlock(&store->lock);
     SPF_TRY(status);
     segment->has_space = true;
+    SPF_UNPOISON(segment->data, SPF_SEGMENT_SIZE);
     const spf_extent *extent = &segment->slab->extent;
     SPF_TRY(spf_pager_move_out(&store->pager, segment->data, SPF_SEGMENT_SIZE,
                                extent->offset + (segment->data - extent->start), error));
@@ -279,5 +282,6 @@ char *spf_arena_refill(spf_arena *arena, size_t size)
         spf_store_seal(arena->store, arena->segment + i);
     *arena = (spf_arena){arena->store, fresh, count, fresh->data + size,
                          count * SPF_SEGMENT_SIZE - size};
+    SPF_POISON(arena->next, arena->room);
     return fresh->data;
 }

@@ -12,6 +12,7 @@
 #include <stdatomic.h>
 
 #include "base/pager.h"
+#include "base/poison.h"
 
 typedef struct spf_segment {
     char *data;
@@ -134,6 +135,7 @@ static inline char *spf_arena_take(spf_arena *arena, size_t size)
     char *taken = arena->next;
     arena->next += size;
     arena->room -= size;
+    SPF_UNPOISON(taken, size);
     return taken;
 }
 

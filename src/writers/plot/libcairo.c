@@ -1,5 +1,6 @@
 #include "writers/plot/libcairo.h"
 
+#include "base/poison.h"
 #include "base/text.h"
 #include "io/library.h"
 
@@ -18,7 +19,7 @@ spf_status spf_libcairo_load(spf_libcairo *library, spf_error *error)
     return SPF_OK;
 }
 
-#ifdef __SANITIZE_ADDRESS__
+#ifdef SPF_HAS_ASAN
 #include <sanitizer/lsan_interface.h>
 
 /* fontconfig links its cached fonts by offsets, which the leak checker cannot follow. */
