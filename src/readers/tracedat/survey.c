@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -27,7 +26,7 @@ enum {
     LABEL_SIZE = 10,
     MAX_PASSES = 4,
     MAX_CHUNK = 1 << 28,
-    CHUNKS_PER_DROP = 128, /* of the pages that were mapped to read them */
+    LONGEST_TEXT = 4096, /* of a name, and of what is read of an option */
     /* A page starts with a time, and then a long that holds its length and these flags. */
     PAGE_TIME_SIZE = 8,
     PAGE_LENGTH_MASK = (1 << 27) - 1,
@@ -37,9 +36,11 @@ enum {
 /* The first fault stands, and every read after it gives nothing. */
 typedef struct walk {
     spf_survey *survey;
-    spf_text file;
     int descriptor;
+    int read_error;
     int write_error;
+    spf_buffer window;
+    uint64_t window_start;
     uint64_t walked;  /* bytes that were looked at, each time that they were */
     uint64_t checked; /* bytes of CPUs' data */
     uint64_t long_size;
@@ -60,48 +61,86 @@ static const char holds_text[] =
 
 static bool is_sound(const walk *self)
 {
-    return !self->needed && !self->fault;
+    return !self->needed && !self->fault && !self->read_error && !self->window.failed;
 }
 
 /* Offsets may lead to the same bytes again and again, which must not multiply the work. */
-static spf_text look_at(walk *self, spf_text bytes)
+static void count_work(walk *self, uint64_t size)
 {
-    self->walked += bytes.length;
-    if (is_sound(self) && self->walked > MAX_PASSES * (uint64_t)self->file.length)
+    self->walked += size;
+    if (is_sound(self) && self->walked > MAX_PASSES * self->survey->size)
         self->fault = "it is damaged: its sections overlap or form a loop";
-    return bytes;
 }
 
-static spf_text take(walk *self, uint64_t *at, uint64_t size)
+static void skip(walk *self, uint64_t *at, uint64_t size)
 {
     uint64_t end = size > UINT64_MAX - *at ? UINT64_MAX : *at + size;
-    if (is_sound(self) && end > self->file.length)
+    if (is_sound(self) && end > self->survey->size)
         self->needed = end;
-    if (!is_sound(self))
+    if (is_sound(self))
+        *at = end;
+}
+
+/* The file is read and not mapped, as a mapping of a file that shrinks kills the process. */
+static void fill_window(walk *self, uint64_t at, size_t size)
+{
+    size_t wanted = size + LONGEST_TEXT;
+    self->window.length = 0;
+    self->window_start = at;
+    char *room = spf_buffer_reserve(&self->window, wanted);
+    ssize_t count = room ? TEMP_FAILURE_RETRY(pread(self->descriptor, room, wanted, (off_t)at)) : 0;
+    self->window.length = (size_t)SPF_MAX(count, 0);
+    if (count < 0)
+        self->read_error = errno;
+    else if (self->window.length < size)
+        self->needed = at + size;
+}
+
+/* As many of these bytes as the file has. They last until the next are read. */
+static spf_text peek(walk *self, uint64_t at, size_t size)
+{
+    if (!is_sound(self) || at >= self->survey->size || !size)
         return SPF_TEXT("");
-    *at = end;
-    return (spf_text){self->file.data + end - size, (size_t)size};
+    size = (size_t)SPF_MIN(size, self->survey->size - at);
+    if (at < self->window_start || at + size > self->window_start + self->window.length)
+        fill_window(self, at, size);
+    return is_sound(self) ? (spf_text){self->window.data + (at - self->window_start), size}
+                          : SPF_TEXT("");
+}
+
+static spf_text take(walk *self, uint64_t *at, size_t size)
+{
+    uint64_t start = *at;
+    skip(self, at, size);
+    count_work(self, size);
+    return peek(self, start, size);
 }
 
 static uint64_t take_number(walk *self, uint64_t *at, unsigned size)
 {
-    spf_text bytes = look_at(self, take(self, at, size));
+    spf_text bytes = take(self, at, size);
     uint64_t value = 0;
     for (size_t i = 0; i < bytes.length; i++)
         value = value << 8 | (uint8_t)bytes.data[self->is_big_endian ? i : size - 1 - i];
     return value;
 }
 
-static spf_text take_block(walk *self, uint64_t *at, unsigned size_size)
+/* Returns its size. */
+static uint64_t skip_block(walk *self, uint64_t *at, unsigned size_size)
 {
-    return take(self, at, take_number(self, at, size_size));
+    uint64_t size = take_number(self, at, size_size);
+    skip(self, at, size);
+    return size;
 }
 
 static spf_text take_string(walk *self, uint64_t *at)
 {
-    spf_text rest = spf_text_after(self->file, (size_t)SPF_MIN(*at, self->file.length));
-    spf_text string = look_at(self, spf_take_until(&rest, '\0'));
-    take(self, at, string.length + 1);
+    spf_text rest = peek(self, *at, LONGEST_TEXT);
+    spf_text string = spf_take_until(&rest, '\0');
+    if (string.length == LONGEST_TEXT)
+        self->fault = "it is damaged: a name in its headers has no end";
+    skip(self, at, string.length + 1);
+    count_work(self, string.length);
     return string;
 }
 
@@ -119,14 +158,13 @@ static bool check_chunks(walk *self, uint64_t at)
     for (uint64_t left = take_number(self, &at, 4); left && is_sound(self); left--) {
         uint64_t packed_size = take_number(self, &at, 4);
         size_t size = (size_t)take_number(self, &at, 4);
-        spf_text packed = look_at(self, take(self, &at, packed_size));
-        char *room = size < MAX_CHUNK ? spf_buffer_reserve(&self->chunk, size) : NULL;
+        bool fits = size < MAX_CHUNK && packed_size <= ZSTD_compressBound(MAX_CHUNK);
+        spf_text packed = take(self, &at, fits ? (size_t)packed_size : 0);
+        char *room = fits ? spf_buffer_reserve(&self->chunk, size) : NULL;
         if (!room || ZSTD_decompress(room, size, packed.data, packed.length) != size) {
             self->survey->has_bad_chunk = true;
             return false;
         }
-        if (left % CHUNKS_PER_DROP == 0)
-            madvise((void *)self->file.data, self->file.length, MADV_DONTNEED);
     }
     return true;
 }
@@ -137,7 +175,7 @@ static void mend(walk *self, uint64_t at, const void *bytes, size_t size)
         self->write_error = errno;
 }
 
-/* False if the last is bad. Headers are read and not mapped, so that the pages stay on the disk. */
+/* False if the last is bad. Only their headers are read. */
 static bool check_pages(walk *self, uint64_t start, uint64_t end)
 {
     size_t field = PAGE_TIME_SIZE + (self->is_big_endian && self->long_size == 8 ? 4 : 0);
@@ -171,12 +209,12 @@ static void check_cpu_data(walk *self, uint64_t *at, uint64_t cpu, bool is_compr
     uint64_t size = take_number(self, at, 8);
     uint64_t end = start;
     if (size)
-        take(self, &end, size);
+        skip(self, &end, size);
     if (!size || !is_sound(self))
         return;
     /* CPUs that all claim the same pages must not multiply the work. */
     self->checked += size;
-    if (self->checked > 2 * self->file.length)
+    if (self->checked > 2 * self->survey->size)
         return;
     bool is_whole = is_compressed ? !self->uses_zstd || check_chunks(self, start)
                                   : check_pages(self, start, end);
@@ -222,11 +260,11 @@ static void read_statistics(spf_survey *survey, spf_text text)
 /* Returns where the section's contents start, or 0 if they are compressed. */
 static uint64_t check_section(walk *self, uint64_t at)
 {
-    take(self, &at, 2);
+    skip(self, &at, 2);
     bool is_compressed = take_number(self, &at, 2) & SECTION_IS_COMPRESSED;
-    take(self, &at, 4);
+    skip(self, &at, 4);
     uint64_t start = at + 8;
-    take_block(self, &at, 8);
+    skip_block(self, &at, 8);
     return is_compressed ? 0 : start;
 }
 
@@ -244,7 +282,7 @@ static void check_buffer(walk *self, uint64_t at)
             check_v6_cpus(self, &start);
         return;
     }
-    take(self, &start, 2);
+    skip(self, &start, 2);
     bool is_compressed = take_number(self, &start, 2) & SECTION_IS_COMPRESSED;
     take_string(self, &at); /* its name */
     self->survey->counts_ticks |= is_counter(take_string(self, &at));
@@ -256,9 +294,9 @@ static void check_buffer(walk *self, uint64_t at)
     }
 }
 
-static void read_option(walk *self, uint64_t id, spf_text data)
+static void read_option(walk *self, uint64_t id, uint64_t at, uint64_t size)
 {
-    uint64_t at = (uint64_t)(data.data - self->file.data);
+    spf_text data = peek(self, at, (size_t)SPF_MIN(size, (uint64_t)LONGEST_TEXT));
     if (id == OPTION_BUFFER) {
         check_buffer(self, at);
     } else if (id == OPTION_CPUSTAT) {
@@ -270,7 +308,7 @@ static void read_option(walk *self, uint64_t id, spf_text data)
         read_clock(self->survey, data);
     } else if (id == OPTION_TSC2NSEC) {
         self->converts_ticks = true;
-    } else if (id == OPTION_CPUCOUNT && data.length != 4) {
+    } else if (id == OPTION_CPUCOUNT && size != 4) {
         self->survey->foreign_option = at - 6;
     } else if (id == OPTION_CPUCOUNT) {
         count_cpus(self, take_number(self, &at, 4));
@@ -284,32 +322,33 @@ static void read_option(walk *self, uint64_t id, spf_text data)
 static void walk_options(walk *self, uint64_t *at)
 {
     for (uint64_t id; (id = take_number(self, at, 2)) != OPTION_DONE;) {
-        spf_text data = look_at(self, take_block(self, at, 4));
+        uint64_t size = skip_block(self, at, 4);
+        count_work(self, size);
         if (is_sound(self))
-            read_option(self, id, data);
+            read_option(self, id, *at - size, size);
     }
 }
 
 static void skip_formats(walk *self, uint64_t *at)
 {
     for (uint64_t left = take_number(self, at, 4); left && is_sound(self); left--)
-        take_block(self, at, 8);
+        skip_block(self, at, 8);
 }
 
 static void walk_v6(walk *self, uint64_t at)
 {
     for (int header = 0; header < 2; header++) {
         take_string(self, &at);
-        take_block(self, &at, 8);
+        skip_block(self, &at, 8);
     }
     skip_formats(self, &at);
     for (uint64_t systems = take_number(self, &at, 4); systems && is_sound(self); systems--) {
         take_string(self, &at);
         skip_formats(self, &at);
     }
-    take_block(self, &at, 4); /* kallsyms */
-    take_block(self, &at, 4); /* printk formats */
-    take_block(self, &at, 8); /* command lines */
+    skip_block(self, &at, 4); /* kallsyms */
+    skip_block(self, &at, 4); /* printk formats */
+    skip_block(self, &at, 8); /* command lines */
     count_cpus(self, take_number(self, &at, 4));
     spf_text label = take(self, &at, LABEL_SIZE);
     if (spf_starts_with(label, SPF_TEXT("options"))) {
@@ -320,9 +359,8 @@ static void walk_v6(walk *self, uint64_t at)
         self->fault = holds_text;
     check_v6_cpus(self, &at);
     /* Some writers left the clock out, or garbled it. */
-    if (self->has_clock && is_sound(self))
-        read_clock(self->survey,
-                   (spf_text){self->file.data + at, SPF_MIN(self->file.length - at, (size_t)128)});
+    if (self->has_clock)
+        read_clock(self->survey, peek(self, at, 128));
 }
 
 static void walk_v7(walk *self, uint64_t at)
@@ -334,7 +372,7 @@ static void walk_v7(walk *self, uint64_t at)
         self->fault = "it was never finished, as it has no options section";
     while (next && (at = check_section(self, next))) {
         walk_options(self, &at);
-        take(self, &at, 4);
+        skip(self, &at, 4);
         next = take_number(self, &at, 8);
     }
     /* Compressed options hide the count, and CPUs that do not exist cost little. */
@@ -366,17 +404,16 @@ spf_status spf_survey_tracedat(int descriptor, const char *name, bool mends, spf
     if (fstat(descriptor, &facts) != 0)
         return spf_fail_system(error, name);
     size_t size = (size_t)facts.st_size;
-    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    if (bytes == MAP_FAILED)
-        return errno == ENOMEM ? spf_fail_memory(error) : spf_fail_system(error, name);
     *survey = (spf_survey){.size = size};
-    walk self = {.survey = survey, .file = {bytes, size}, .descriptor = descriptor, .mends = mends};
+    walk self = {.survey = survey, .descriptor = descriptor, .mends = mends};
     walk_file(&self);
-    munmap(bytes, size);
-    bool lacked_memory = self.chunk.failed;
+    bool lacked_memory = self.chunk.failed || self.window.failed;
     spf_buffer_free(&self.chunk);
+    spf_buffer_free(&self.window);
     if (lacked_memory)
         return spf_fail_memory(error);
+    if ((errno = self.read_error))
+        return spf_fail_system(error, name);
     if ((errno = self.write_error))
         return spf_fail_system(error, spf_temporary_folder());
     if (self.needed)
