@@ -61,7 +61,7 @@ optional_part(SERVER "opening captures in the Perfetto UI"
 optional_part(TRACE_DAT "reading trace.dat files"
               LIBRARIES libtracecmd=libtracecmd-dev libtraceevent=libtraceevent-dev
                         libtracefs=libtracefs-dev
-              SOURCES "^src/readers/tracedat/(child|render|libtracecmd)[.]c$")
+              SOURCES "^src/readers/tracedat/(child|merge|render|libtracecmd)[.]c$")
 
 pkg_check_modules(SPANFOLD_LINKED REQUIRED QUIET IMPORTED_TARGET ${LINKED_MODULES})
 pkg_check_modules(INCLUDED REQUIRED QUIET ${INLINED_MODULES} ${LOADED_MODULES})

@@ -2,7 +2,8 @@ file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.c)
 list(FILTER test_sources EXCLUDE REGEX "/(api/plugins|fuzz/engine)/[^/]*$")
 set(recorder ${PROJECT_SOURCE_DIR}/src/recorder/spf_recorder.c)
 set_property(SOURCE ${recorder} PROPERTY COMPILE_OPTIONS ${COVERAGE_OPTIONS})
-add_executable(spanfold_tests EXCLUDE_FROM_ALL ${test_sources} ${recorder})
+add_executable(spanfold_tests EXCLUDE_FROM_ALL ${test_sources} ${recorder}
+                                               $<TARGET_OBJECTS:spanfold_commands>)
 set_target_properties(spanfold_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(spanfold_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src
                                                   ${INCLUDED_INCLUDE_DIRS})

@@ -1,7 +1,7 @@
 # The harness under libFuzzer, which only clang can link. See tools/fuzz.
 file(GLOB_RECURSE fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)
 list(FILTER fuzz_sources EXCLUDE REGEX "_test[.]c$")
-add_executable(spanfold_fuzzer EXCLUDE_FROM_ALL ${fuzz_sources})
+add_executable(spanfold_fuzzer EXCLUDE_FROM_ALL ${fuzz_sources} $<TARGET_OBJECTS:spanfold_commands>)
 set_target_properties(spanfold_fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(spanfold_fuzzer PRIVATE . ${PROJECT_SOURCE_DIR}/src
                                                    ${INCLUDED_INCLUDE_DIRS})

@@ -163,6 +163,8 @@ void check_output(const char *format, spf_text bytes, const spf_trace *trace)
 {
     bool is_perfetto = strcmp(format, "perfetto") == 0;
     bool is_chrome = strcmp(format, "chrome") == 0;
+    if (strcmp(format, "png") == 0 || strcmp(format, "pdf") == 0)
+        return;
     if (!is_perfetto)
         check_utf8(bytes);
     else if (trace && !carries_packets(trace))

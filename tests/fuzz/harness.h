@@ -39,4 +39,9 @@ size_t fuzz_job_count(void);
 void fuzz_phases(fuzz_input capture, const char *rules);
 void fuzz_annotate(fuzz_input capture, const char *rules, const char *marks);
 
+/* The same for a table that --each saved. */
+void fuzz_summary(fuzz_input choices, const char *table);
+
+void fuzz_arguments(spf_text lines, spf_text capture);
+
 #endif

@@ -86,13 +86,18 @@ static void close_target(job *self, spf_status status, const spf_trace *trace)
     spf_buffer_free(&bytes);
 }
 
+static void open_table(job *self)
+{
+    static const char *const formats[] = {"json", "text", "csv", "jsonl", "markdown"};
+    open_target(self, FUZZ_PICK(&self->input, formats), SPF_CONTENT_TABLE);
+}
+
 /* `status` is that of making the table. */
 static void write_table(job *self, spf_status status, spf_table **table)
 {
-    static const char *const formats[] = {"json", "text", "csv", "jsonl", "markdown"};
     if (!succeeds(self, status))
         return;
-    open_target(self, FUZZ_PICK(&self->input, formats), SPF_CONTENT_TABLE);
+    open_table(self);
     close_target(self, spf_write_table(self->target, *table, &self->error), NULL);
     spf_table_free(*table);
 }
@@ -151,6 +156,23 @@ static void stats(job *self)
         write_table(self, spf_stats(self->trace, options, &table, &self->error), &table);
 }
 
+/* Drawing is slow, so the jobs that can have a picture go on to one only now and then. */
+static void plot(job *self, spf_plot_options options)
+{
+    static const char *const formats[] = {"svg", "svg", "png", "pdf"};
+    if (fuzz_choose(&self->input, 8) != 1)
+        return;
+    spf_plot *picture;
+    spf_plot_added added;
+    options.width = 400;
+    REQUIRE_THAT(spf_plot_create(&options, &picture, &self->error) == SPF_OK, self->error.message);
+    if (succeeds(self, spf_plot_add(picture, "input", self->trace, &added, &self->error))) {
+        open_target(self, FUZZ_PICK(&self->input, formats), SPF_CONTENT_PICTURE);
+        close_target(self, spf_write_plot(self->target, picture, &self->error), NULL);
+    }
+    spf_plot_free(picture);
+}
+
 static void phases(job *self)
 {
     spf_rules *rules = NULL;
@@ -163,6 +185,7 @@ static void phases(job *self)
         write_table(self, spf_phases_table(found, chosen, &table, &self->error), &table);
         open_target(self, "text", SPF_CONTENT_REPORT);
         close_target(self, spf_write_phases(self->target, found, false, &self->error), NULL);
+        plot(self, (spf_plot_options){.kind = SPF_PLOT_PHASES, .rules = rules});
     }
     spf_phases_free(found);
     spf_rules_free(rules);
@@ -192,6 +215,11 @@ static void frames(job *self)
         {.keeps_frames = true, .has_state = true, .state = 1},
         {.keeps_frames = true, .drop_front_ns = 1000, .duration_ns = 100000000},
     };
+    static const spf_plot_options pictures[] = {
+        {.kind = SPF_PLOT_TIMELINE},
+        {.kind = SPF_PLOT_TIMELINE, .start_ns = 1000, .end_ns = 100000000},
+        {.kind = SPF_PLOT_HISTOGRAM},
+    };
     spf_frames *found;
     spf_table *table;
     REQUIRE(spf_frames_create(&FUZZ_PICK(&self->input, choices), &found, &self->error) == SPF_OK);
@@ -201,6 +229,7 @@ static void frames(job *self)
         write_table(self, spf_frames_table(found, chosen, &table, &self->error), &table);
         open_report(self);
         close_target(self, spf_write_frames(self->target, found, &self->error), NULL);
+        plot(self, FUZZ_PICK(&self->input, pictures));
     }
     spf_frames_free(found);
 }
@@ -290,4 +319,18 @@ void fuzz_phases(fuzz_input capture, const char *rules)
 void fuzz_annotate(fuzz_input capture, const char *rules, const char *marks)
 {
     run_job(annotate, &(job){.input = capture, .variant = rules, .marks = marks});
+}
+
+void fuzz_summary(fuzz_input choices, const char *table)
+{
+    static const spf_summary_options options[] = {
+        {0}, {.lists_outliers = true}, {.keys = "name,pid", .metrics = "total,count"}};
+    job self = {.input = choices};
+    spf_summary *summary;
+    REQUIRE(spf_summary_create(&FUZZ_PICK(&self.input, options), &summary, &self.error) == SPF_OK);
+    if (succeeds(&self, spf_summary_read(summary, table, &self.error))) {
+        open_table(&self);
+        close_target(&self, spf_write_summary(self.target, summary, &self.error), NULL);
+    }
+    spf_summary_free(summary);
 }

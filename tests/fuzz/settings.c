@@ -1,4 +1,6 @@
-/* What users write beside a capture: rules, marks, and the values of options and requests. */
+/* All that is read beside a capture: rules, marks, tables, lists, options and requests. */
+#include "base/budget.h"
+#include "base/utf8.h"
 #include "fuzz/checks.h"
 #include "fuzz/harness.h"
 #include "fuzz/memory_file.h"
@@ -10,7 +12,9 @@
 
 static const char capture[] = LINE(1, 1.0, "B|1|run") LINE(1, 1.1, "B|1|load a")
     LINE(2, 1.2, "B|1|draw") LINE(1, 1.3, "E|1") LINE(2, 1.4, "S|1|wait|7") LINE(2, 1.5, "E|1")
-        LINE(1, 1.6, "E|1") LINE(1, 1.7, "B|1|run") LINE(1, 1.8, "F|1|wait|7") LINE(1, 1.9, "E|1");
+        LINE(1, 1.6, "E|1") LINE(1, 1.7, "B|1|run") LINE(1, 1.8, "F|1|wait|7")
+            LINE(1, 1.9, "E|1") "t1-1 (1) [000] .... 2.0: a: dev=1 pid=2\n"
+                                "t2-2 (1) [000] .... 2.1: b: dev=1 next_pid=2\n";
 
 static void try_quantities(const char *text)
 {
@@ -59,10 +63,41 @@ static void try_words(spf_text text)
         free(words[i]);
 }
 
+static void try_list(spf_files_options options)
+{
+    spf_files *files;
+    spf_error error;
+    if (!check_status(spf_files_list(&options, &files, &error), &error))
+        return;
+    for (size_t i = 0; i < spf_files_count(files); i++) {
+        spf_text label = spf_text_of(spf_files_at(files, i).label);
+        REQUIRE(label.length && spf_utf8_valid_length(label) == label.length);
+    }
+    spf_files_free(files);
+}
+
+/* Any list may hold labels. It is taken for paths only if none can lead out of the folder. */
+static void try_file_lists(spf_text text, const char *path)
+{
+    bool may_lead_out = memchr(text.data, '/', text.length) || memchr(text.data, '.', text.length);
+    const char *const paths[] = {path, path};
+    if (may_lead_out)
+        try_list(
+            (spf_files_options){.paths = paths, .path_count = SPF_COUNT(paths), .labels = path});
+    else
+        try_list((spf_files_options){.list = path, .labels = path, .is_shallow = true});
+}
+
+/* Most of these refuse at once what is not theirs, so each gets every input. */
 bool fuzz_settings(fuzz_input input)
 {
     try_words(input.bytes);
+    fuzz_arguments(input.bytes, spf_text_of(capture));
     memory_file file = memory_file_of(input.bytes);
+    try_file_lists(input.bytes, file.path);
+    fuzz_summary(input, file.path);
+    /* Nothing lies under a file, so no group's limit is opened. */
+    REQUIRE(spf_cgroup_memory_limit(file.path, "/dev/null/") == UINT64_MAX);
     input.bytes = spf_text_of(capture);
     if (fuzz_choose(&input, 2))
         fuzz_annotate(input, "clang", file.path);

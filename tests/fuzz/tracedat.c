@@ -1,12 +1,14 @@
 /*
- * Our two parts of reading a trace.dat: the survey of a file, and the rendering of records. The
- * library between them is not ours, so a stand-in gives whatever formats and records the input has.
+ * Our parts of reading a trace.dat: the survey of a file, and the merging, rendering and loading of
+ * records. The library between them is not ours, so a stand-in gives the input's formats and
+ * records.
  */
 #include "base/number.h"
 #include "fuzz/checks.h"
 #include "fuzz/harness.h"
 #include "fuzz/memory_file.h"
 #include "model/ingest.h"
+#include "readers/tracedat/merge.h"
 #include "readers/tracedat/render.h"
 #include "readers/tracedat/survey.h"
 
@@ -14,6 +16,7 @@
 #define RECORDS_MARK "records of "
 
 enum {
+    CPUS = 4,
     MAX_FIELDS = 8,
     NAME_ROOM = 32,
 };
@@ -25,6 +28,7 @@ typedef struct stand_in {
     size_t name_count;
     bool is_big_endian;
     int long_size;
+    spf_text records;
 } stand_in;
 
 static stand_in *behind(struct tep_handle *tep)
@@ -102,21 +106,45 @@ static void take_format(stand_in *self, spf_text *text)
     }
 }
 
-/* A record is "TIME CPU LOST BYTES". */
-static void render_record(spf_renderer *renderer, spf_text line)
+/* A record is "TIME CPU LOST BYTES". Each CPU that asks gets the next, and an empty line ends it.
+ */
+static struct tep_record *read_record(struct tracecmd_input *buffer, int cpu)
 {
-    struct tep_record record = {.ts = (unsigned long long)take_number(&line) << 16};
-    record.cpu = take_number(&line);
-    record.missed_events = take_number(&line);
-    record.size = (int)line.length;
-    record.data = memcpy(malloc(SPF_MAX(line.length, 1)), line.data, line.length);
-    spf_render_record(renderer, &record);
-    free(record.data);
+    (void)cpu;
+    spf_text line = spf_take_until(&((stand_in *)buffer)->records, '\n');
+    if (!line.length)
+        return NULL;
+    struct tep_record *record = calloc(1, sizeof *record);
+    record->ts = (unsigned long long)take_number(&line) << 16;
+    record->cpu = take_number(&line);
+    record->missed_events = take_number(&line);
+    record->size = (int)line.length;
+    record->data = memcpy(malloc(SPF_MAX(line.length, 1)), line.data, line.length);
+    return record;
+}
+
+static void free_record(struct tep_record *record)
+{
+    free(record->data);
+    free(record);
+}
+
+static void render_records(spf_renderer *renderer, stand_in *file)
+{
+    spf_cpu_merge merge = {.library = renderer->library};
+    REQUIRE(spf_cpu_merge_add(&merge, (struct tracecmd_input *)file, CPUS));
+    for (struct tep_record *record; (record = spf_cpu_merge_first(&merge));
+         spf_cpu_merge_advance(&merge))
+        spf_render_record(renderer, record);
+    SPF_FREE(merge.streams);
+    SPF_FREE(merge.heap);
 }
 
 static void render(fuzz_input input)
 {
     static const spf_libtracecmd library = {
+        .tracecmd_read_data = read_record,
+        .tracecmd_free_record = free_record,
         .tep_find_event = find_event,
         .tep_find_function = find_function,
         .tep_data_comm_from_pid = find_task,
@@ -133,9 +161,12 @@ static void render(fuzz_input input)
                              .tep = (struct tep_handle *)&file,
                              .counts_ticks = fuzz_choose(&input, 2)};
     spf_renderer_start(&renderer);
-    while (input.bytes.length)
-        render_record(&renderer, spf_take_until(&input.bytes, '\n'));
+    file.records = input.bytes;
+    render_records(&renderer, &file);
     REQUIRE(!renderer.out.failed);
+    input.bytes = spf_buffer_text(&renderer.out);
+    if (input.bytes.length && fuzz_choose(&input, 2))
+        fuzz_capture(input);
     for (size_t i = 0; i < renderer.plans.count; i++)
         free(renderer.plans.items[i]);
     free(renderer.plans.items);

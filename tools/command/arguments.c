@@ -161,3 +161,14 @@ spf_status parse_arguments(job *self, void *settings, int argc, char **argv)
         add_input(self, argv[optind++]);
     return SPF_OK;
 }
+
+void free_arguments(job *self)
+{
+    free(self->plugins);
+    free(self->inputs);
+    free(self->datasets);
+    free(self->pids);
+    free(self->offsets);
+    free(self->offsets_ns);
+    free(self->pairs);
+}

@@ -94,11 +94,16 @@ static spf_status load_plugins(job *self)
     return spf_registry_load_all(self->registry, warn_of_plugin, self, &self->error);
 }
 
-spf_status settle_common_options(job *self)
+spf_status check_common_options(job *self)
 {
     TRY(settle_each(self));
     TRY(check_inputs(self));
     TRY(check_filters(self));
-    TRY(settle_offsets(self));
+    return settle_offsets(self);
+}
+
+spf_status settle_common_options(job *self)
+{
+    TRY(check_common_options(self));
     return load_plugins(self);
 }

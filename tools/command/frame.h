@@ -30,8 +30,12 @@ const char *take_integer(const char *text, int64_t *value);
 
 /* `argv[0]` is the subcommand's name. */
 spf_status parse_arguments(job *self, void *settings, int argc, char **argv);
+void free_arguments(job *self);
 
 /* Checks the common options against each other and the inputs, and completes self->load. */
+spf_status check_common_options(job *self);
+
+/* The same, and then loads the plugins. */
 spf_status settle_common_options(job *self);
 
 /* NULL past the last. */

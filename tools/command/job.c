@@ -164,12 +164,6 @@ int finish_job(job *self, spf_status status)
     spf_trace_free(self->trace);
     spf_registry_free(self->registry);
     spf_files_free(self->files);
-    free(self->plugins);
-    free(self->inputs);
-    free(self->datasets);
-    free(self->pids);
-    free(self->offsets);
-    free(self->offsets_ns);
-    free(self->pairs);
+    free_arguments(self);
     return exit_status;
 }

@@ -8,9 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/sort.h"
 #include "io/destination.h"
 #include "readers/tracedat/mapped.h"
+#include "readers/tracedat/merge.h"
 #include "readers/tracedat/render.h"
 
 enum {
@@ -30,46 +30,6 @@ typedef struct child {
     const spf_survey *survey;
     spf_libtracecmd library;
 } child;
-
-/* One CPU of one buffer. */
-typedef struct stream {
-    struct tracecmd_input *buffer;
-    struct tep_record *next;
-    int cpu;
-} stream;
-
-typedef struct merge {
-    const spf_libtracecmd *library;
-    SPF_ARRAY(stream) streams;
-    SPF_ARRAY(spf_keyed) heap;
-} merge;
-
-static bool add_streams(merge *self, struct tracecmd_input *buffer, unsigned cpu_count)
-{
-    for (int cpu = 0; cpu < (int)cpu_count; cpu++) {
-        stream added = {buffer, self->library->tracecmd_read_data(buffer, cpu), cpu};
-        if (!added.next)
-            continue;
-        if (!SPF_PUSH(self->streams, added) || !SPF_RESERVE(self->heap, self->streams.count))
-            return false;
-        spf_heap_push(self->heap.items, self->heap.count++,
-                      (spf_keyed){(int64_t)added.next->ts, self->streams.count - 1});
-    }
-    return true;
-}
-
-static void advance(merge *self)
-{
-    uint64_t index = self->heap.items[0].value;
-    stream *first = &self->streams.items[index];
-    self->library->tracecmd_free_record(first->next);
-    first->next = self->library->tracecmd_read_data(first->buffer, first->cpu);
-    if (first->next)
-        spf_heap_replace_top(self->heap.items, self->heap.count,
-                             (spf_keyed){(int64_t)first->next->ts, index});
-    else
-        spf_heap_pop(self->heap.items, self->heap.count--);
-}
 
 static bool send_text(const child *self, spf_buffer *text)
 {
@@ -112,17 +72,18 @@ static bool render_file(const child *self, struct tracecmd_input *file, int desc
                              .counts_ticks = self->survey->counts_ticks};
     spf_renderer_start(&renderer);
     prepare_for_crash(self, &renderer.out);
-    merge events = {.library = library};
+    spf_cpu_merge events = {.library = library};
     for (int i = -1; i < library->tracecmd_buffer_instances(file); i++) {
         struct tracecmd_input *buffer =
             i < 0 ? file : library->tracecmd_buffer_instance_handle(file, i);
         self->shared->met_bad_page |= !buffer;
-        renderer.out.failed |= buffer && !add_streams(&events, buffer, self->survey->cpu_count);
+        renderer.out.failed |=
+            buffer && !spf_cpu_merge_add(&events, buffer, self->survey->cpu_count);
     }
-    for (size_t count = 1; events.heap.count; advance(&events), count++) {
+    for (size_t count = 1; spf_cpu_merge_first(&events); spf_cpu_merge_advance(&events), count++) {
         if (count % RECORDS_PER_DROP == 0)
             spf_drop_mapped_pages(descriptor);
-        if (!spf_render_record(&renderer, events.streams.items[events.heap.items[0].value].next))
+        if (!spf_render_record(&renderer, spf_cpu_merge_first(&events)))
             self->shared->unknown_records++;
         if (renderer.out.length >= WRITE_SIZE && !send_text(self, &renderer.out))
             return false;
