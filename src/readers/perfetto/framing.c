@@ -45,6 +45,12 @@ void spf_block_report(spf_block *block, const spf_diagnostic_kind *kind, spf_tex
         block->bytes.failed = true;
 }
 
+/* As in Perfetto, the first known payload counts: another field may be an extension. */
+static bool is_payload(const spf_packet *packet, uint32_t number)
+{
+    return !packet->kind || (!spf_packet_field_name(packet->kind) && spf_packet_field_name(number));
+}
+
 /* False for a field that no packet has. */
 static inline bool take_field(spf_packet *packet, const spf_field *field)
 {
@@ -78,9 +84,16 @@ static inline bool take_field(spf_packet *packet, const spf_field *field)
     case SPF_VARINT_TAG(PB_TRACE_PACKET_FTRACE_EVENTS):
     case SPF_VARINT_TAG(PB_TRACE_PACKET_PROCESS_TREE):
     case SPF_VARINT_TAG(PB_TRACE_PACKET_TRACK_EVENT):
+    case SPF_BYTES_TAG(PB_TRACE_PACKET_TIMESTAMP):
+    case SPF_BYTES_TAG(PB_TRACE_PACKET_TRUSTED_PACKET_SEQUENCE_ID):
+    case SPF_BYTES_TAG(PB_TRACE_PACKET_SEQUENCE_FLAGS):
+    case SPF_BYTES_TAG(PB_TRACE_PACKET_INCREMENTAL_STATE_CLEARED):
+    case SPF_BYTES_TAG(PB_TRACE_PACKET_PREVIOUS_PACKET_DROPPED):
+    case SPF_BYTES_TAG(PB_TRACE_PACKET_TIMESTAMP_CLOCK_ID):
+    case SPF_BYTES_TAG(PB_TRACE_PACKET_MACHINE_ID):
         return false;
     default:
-        if (spf_field_has_bytes(field)) {
+        if (spf_field_has_bytes(field) && is_payload(packet, spf_field_number(field))) {
             packet->kind = spf_field_number(field);
             packet->payload = spf_field_text(field);
         }

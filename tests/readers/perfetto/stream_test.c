@@ -11,7 +11,6 @@ static void add_spans(uint64_t first, uint64_t count)
     }
 }
 
-/* Replaces the packets from `start` on by one that holds them. */
 Test(perfetto_stream, the_cursor_reads_numbers_of_every_length)
 {
     for (int bits = 0; bits < 64; bits++) {
@@ -40,6 +39,29 @@ Test(perfetto_stream, compressed_and_plain_packets_mix_at_any_thread_count)
     cr_expect_eq(alone->spans.count, 30000);
     cr_expect_eq(spf_trace_diagnostic_count(alone), 0);
     expect_text(dump_spans(many), dump_spans(alone));
+}
+
+/* For a packet of under 128 bytes that starts at that byte. */
+static void extend_packet(size_t start, spf_text fields)
+{
+    spf_buffer_add(&built, fields);
+    built.data[start + 1] = (char)(built.length - start - 2);
+}
+
+Test(perfetto_stream, a_field_after_the_payload_does_not_hide_it)
+{
+    const spf_text extension_1000 = SPF_TEXT("\xC2\x3E\x02\x08\x01");
+    const spf_text trigger = SPF_TEXT("\xF2\x02\x03\x0A\x01t");
+    ADD(TRACK(1, THREAD(10, 11, "main")));
+    size_t start = built.length;
+    add_begin(10, 1, "work");
+    extend_packet(start, extension_1000);
+    start = built.length;
+    add_end(30, 1);
+    extend_packet(start, trigger);
+    spf_trace *trace = load_built();
+    cr_assert_eq(trace->spans.count, 1);
+    cr_expect_eq(SPF_ROW(spf_span, &trace->spans, 0)->dur, 20);
 }
 
 Test(perfetto_stream, garbage_costs_only_itself)
