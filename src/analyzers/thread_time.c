@@ -11,10 +11,15 @@ typedef struct history {
     size_t last_found;
 } history;
 
+typedef struct thread_history {
+    history of[SPF_ACTIVITY_COUNT];
+    bool has_spans; /* most threads have none, and nobody asks about those */
+} thread_history;
+
 struct spf_thread_times {
     spf_store *store;
     size_t thread_count;
-    history threads[][SPF_ACTIVITY_COUNT];
+    thread_history threads[];
 };
 
 /* In a damaged capture stretches may overlap. No moment counts twice. */
@@ -42,8 +47,8 @@ static bool add_sched(spf_thread_times *times, const spf_trace *trace, unended *
 {
     spf_cursor cursor = {.rows = &trace->sched};
     for (const spf_sched *slice; (slice = SPF_NEXT(spf_sched, &cursor));) {
-        bool is_wanted = slice->thread && !trace->threads.items[slice->thread].is_idle;
-        history *owner = is_wanted ? &times->threads[slice->thread][SPF_RUNNING] : NULL;
+        thread_history *thread = &times->threads[slice->thread];
+        history *owner = thread->has_spans ? &thread->of[SPF_RUNNING] : NULL;
         if (!add_row(&by_cpu[slice->cpu], owner, slice->ts, slice->dur))
             return false;
     }
@@ -53,7 +58,7 @@ static bool add_sched(spf_thread_times *times, const spf_trace *trace, unended *
 static history *history_for(spf_thread_times *times, const spf_state *row)
 {
     const unsigned gone = SPF_STATE_DEAD | SPF_STATE_ZOMBIE | SPF_STATE_TASK_DEAD;
-    history *thread = times->threads[row->thread];
+    history *thread = times->threads[row->thread].of;
     if (row->state & (gone | SPF_STATE_UNKNOWN))
         return NULL;
     if (row->state == SPF_STATE_RUNNING)
@@ -65,7 +70,8 @@ static bool add_states(spf_thread_times *times, const spf_trace *trace, unended 
 {
     spf_cursor cursor = {.rows = &trace->states};
     for (const spf_state *row; (row = SPF_NEXT(spf_state, &cursor));)
-        if (!add_row(&by_thread[row->thread], history_for(times, row), row->ts, row->dur))
+        if (times->threads[row->thread].has_spans &&
+            !add_row(&by_thread[row->thread], history_for(times, row), row->ts, row->dur))
             return false;
     return true;
 }
@@ -93,7 +99,12 @@ spf_status spf_thread_times_create(const spf_trace *trace, spf_thread_times **ti
     made->thread_count = trace->threads.count;
     for (size_t thread = 0; thread < made->thread_count; thread++)
         for (size_t activity = 0; activity < SPF_ACTIVITY_COUNT; activity++)
-            made->threads[thread][activity].stretches.store = trace->store;
+            made->threads[thread].of[activity].stretches.store = trace->store;
+    for (size_t i = 1; i < trace->tracks.count; i++) {
+        const spf_track *track = SPF_AT(trace->tracks, i);
+        if (track->kind == SPF_TRACK_THREAD && track->thread)
+            made->threads[track->thread].has_spans = !trace->threads.items[track->thread].is_idle;
+    }
     if (!add_all(made, trace)) {
         spf_thread_times_free(made);
         return spf_fail_memory(error);
@@ -108,13 +119,13 @@ void spf_thread_times_free(spf_thread_times *times)
         return;
     for (size_t thread = 0; thread < times->thread_count; thread++)
         for (size_t activity = 0; activity < SPF_ACTIVITY_COUNT; activity++)
-            SPF_FREE(times->threads[thread][activity].stretches);
+            SPF_FREE(times->threads[thread].of[activity].stretches);
     spf_store_free(times->store, times);
 }
 
 bool spf_thread_is_scheduled(const spf_thread_times *times, uint32_t thread)
 {
-    return times->threads[thread][SPF_RUNNING].stretches.count > 0;
+    return times->threads[thread].of[SPF_RUNNING].stretches.count > 0;
 }
 
 /* The first stretch that ends after the time. It gallops from a guess, if that is not too late. */
@@ -151,7 +162,7 @@ static uint64_t total_before(const history *self, size_t found, int64_t time)
 int64_t spf_thread_time(spf_thread_times *times, uint32_t thread, spf_activity activity,
                         int64_t start, int64_t end)
 {
-    history *self = &times->threads[thread][activity];
+    history *self = &times->threads[thread].of[activity];
     size_t first = self->last_found = find_stretch(self, self->last_found, start);
     size_t last = find_stretch(self, first, end);
     return (int64_t)(total_before(self, last, end) - total_before(self, first, start));

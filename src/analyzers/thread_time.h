@@ -13,7 +13,10 @@ typedef enum spf_activity {
 
 typedef struct spf_thread_times spf_thread_times;
 
-/* From thread states if the trace has them; else from scheduling, which gives only running. */
+/*
+ * For the threads that have spans. From thread states if the trace has them; else from scheduling,
+ * which gives only running.
+ */
 spf_status spf_thread_times_create(const spf_trace *trace, spf_thread_times **times,
                                    spf_error *error);
 void spf_thread_times_free(spf_thread_times *times);

@@ -32,26 +32,31 @@ static void expect_history(const spf_trace *trace, int64_t tid, const char *tent
     spf_thread_times_free(times);
 }
 
-Test(thread_time, splits_any_stretch_by_state)
+static const spf_load_options without_states = {.needs = SPF_NEED_SPANS | SPF_NEED_SCHED};
+
+Test(thread_time, splits_any_stretch_by_state_for_threads_with_spans)
 {
     spf_trace *trace = load_file(write_kernel_capture());
     expect_history(trace, 10, "RRRSSWRRRS");
-    expect_history(trace, 20, "---RRRSSSS");
+    expect_history(trace, 20, "----------");
 }
 
 Test(thread_time, gives_running_from_scheduling_alone)
 {
     const char *path = write_kernel_capture();
-    expect_history(load_files(&path, 1, &(spf_load_options){.needs = SPF_NEED_SCHED}), 10,
-                   "RRR---RRR-");
+    expect_history(load_files(&path, 1, &without_states), 10, "RRR---RRR-");
 }
 
 Test(thread_time, the_last_slice_runs_on_but_one_with_a_lost_end_does_not)
 {
-    const char *path = write_scratch("in.txt", SPF_TEXT(SWITCH(1.0, "swapper", 0, "R", "lost", 20)
-                                                            SWITCH(1.5, "other", 30, "S", "app", 10)
-                                                                MARK(2.0, "C|10|n|1")));
-    spf_trace *trace = load_files(&path, 1, &(spf_load_options){.needs = SPF_NEED_SCHED});
+    /* clang-format off */
+    const char *path = write_scratch("in.txt", SPF_TEXT(
+        SWITCH(1.0, "swapper", 0, "R", "lost", 20)
+        KERNEL_LINE("lost-20", 20, 1.1, "tracing_mark_write: B|20|work")
+        SWITCH(1.5, "other", 30, "S", "app", 10)
+        MARK(2.0, "B|10|work")));
+    /* clang-format on */
+    spf_trace *trace = load_files(&path, 1, &without_states);
     expect_history(trace, 10, "-----RRRRR");
     expect_history(trace, 20, "----------");
 }

@@ -39,37 +39,39 @@ static bool is_in_doubt(const spf_resolver *resolver, const spf_state *state)
            spf_may_have_lost_since(resolver, state->thread, state->ts);
 }
 
-/* `follows_on` is false where a change of state is missing, so the old one's length is unknown. */
-static void enter_state(spf_resolver *resolver, spf_state entered, bool follows_on)
+/*
+ * `follows_on` is false where a change of state is missing, so the old one's length is unknown.
+ * Returns the new row, or NULL when memory runs out.
+ */
+static inline spf_state *enter_state(spf_resolver *resolver, uint32_t thread, spf_task_state state,
+                                     int64_t ts, bool follows_on)
 {
-    spf_thread_progress *progress = &resolver->threads.items[entered.thread];
+    spf_thread_progress *progress = &resolver->threads.items[thread];
     if (progress->state && follows_on && !is_in_doubt(resolver, progress->state))
-        progress->state->dur = entered.ts - progress->state->ts;
-    entered.dur = SPF_OPEN;
+        progress->state->dur = ts - progress->state->ts;
     progress->state = SPF_APPEND(spf_state, &resolver->trace->states);
     if (progress->state)
-        *progress->state = entered;
-    if (entered.state == SPF_STATE_RUNNING)
+        *progress->state = (spf_state){.ts = ts, .dur = SPF_OPEN, .thread = thread, .state = state};
+    if (state == SPF_STATE_RUNNING)
         progress->last_blocked = NULL;
-    else if (!spf_state_is_runnable(entered.state))
+    else if (!spf_state_is_runnable(state))
         progress->last_blocked = progress->state;
+    return progress->state;
 }
 
 static void switch_states(spf_resolver *resolver, const spf_sched *slice)
 {
     if (keeps_states(resolver, slice->prev_thread)) {
         const spf_state *last = resolver->threads.items[slice->prev_thread].state;
-        spf_state left = {
-            .ts = slice->ts, .thread = slice->prev_thread, .state = slice->prev_state};
-        enter_state(resolver, left, last && last->state == SPF_STATE_RUNNING);
+        enter_state(resolver, slice->prev_thread, slice->prev_state, slice->ts,
+                    last && last->state == SPF_STATE_RUNNING);
     }
     if (keeps_states(resolver, slice->thread)) {
-        spf_state running = {.ts = slice->ts,
-                             .thread = slice->thread,
-                             .state = SPF_STATE_RUNNING,
-                             .cpu = slice->cpu & 0x7FFFU};
         const spf_state *last = resolver->threads.items[slice->thread].state;
-        enter_state(resolver, running, !last || last->state != SPF_STATE_RUNNING);
+        spf_state *running = enter_state(resolver, slice->thread, SPF_STATE_RUNNING, slice->ts,
+                                         !last || last->state != SPF_STATE_RUNNING);
+        if (running)
+            running->cpu = slice->cpu & 0x7FFFU;
     }
 }
 
@@ -159,8 +161,11 @@ void spf_make_runnable(spf_resolver *resolver, uint32_t thread, uint32_t waker, 
     if (!keeps_states(resolver, thread))
         return;
     const spf_state *last = resolver->threads.items[thread].state;
-    if (!last || (last->state != SPF_STATE_RUNNING && !spf_state_is_runnable(last->state)))
-        enter_state(resolver, (spf_state){.ts = ts, .thread = thread, .waker = waker}, true);
+    if (last && (last->state == SPF_STATE_RUNNING || spf_state_is_runnable(last->state)))
+        return;
+    spf_state *runnable = enter_state(resolver, thread, SPF_STATE_RUNNABLE, ts, true);
+    if (runnable)
+        runnable->waker = waker;
 }
 
 void spf_resolve_wakeup(spf_resolver *resolver, const spf_record *record)

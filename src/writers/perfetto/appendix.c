@@ -8,7 +8,7 @@ typedef struct describer {
     spf_buffer out;
     spf_buffer processes; /* their descriptors go last, as readers know us by our first packet */
     spf_map taken_pids;
-    spf_map described_tracks;
+    bool *is_described; /* by track */
 } describer;
 
 /* Perfetto binds a pid to the process that has it at the descriptor's time. */
@@ -84,10 +84,9 @@ static void describe_all(describer *self)
     }
     spf_cursor cursor = {.rows = &trace->spans};
     for (const spf_span *span; (span = SPF_NEXT(const spf_span, &cursor));) {
-        if (spf_map_get(&self->described_tracks, span->track, 0))
-            continue;
-        self->out.failed |= !spf_map_set(&self->described_tracks, span->track, 0, true);
-        describe_track(self, span->track, span->ts);
+        if (!self->is_described[span->track])
+            describe_track(self, span->track, span->ts);
+        self->is_described[span->track] = true;
     }
     spf_buffer_add(&self->out, spf_buffer_text(&self->processes));
 }
@@ -103,13 +102,16 @@ spf_status spf_pf_append(spf_trace *trace, const spf_pf_appendix *appendix, spf_
                         .sequence = appendix->sequence,
                         .is_appended = true,
                         .first_uuid = appendix->first_uuid};
-    describer self = {
-        .plan = &plan, .out.store = trace->store, .described_tracks.store = trace->store};
+    describer self = {.plan = &plan,
+                      .out.store = trace->store,
+                      .is_described = SPF_ALLOCATE(bool, trace->store, trace->tracks.count)};
+    if (!self.is_described)
+        return spf_fail_memory(error);
     describe_all(&self);
     self.out.failed |= self.processes.failed;
     spf_status status = spf_write_and_free(&self.out, output, error);
     spf_buffer_free(&self.processes);
     spf_map_free(&self.taken_pids);
-    spf_map_free(&self.described_tracks);
+    spf_store_free(trace->store, self.is_described);
     return status == SPF_OK ? spf_pf_write_body(&plan, output, error) : status;
 }
