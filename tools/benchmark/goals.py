@@ -8,12 +8,13 @@ from pathlib import Path
 from . import captures, report
 from .jobs import JOBS, VULKAN_JOBS, Job, Setting, as_tiny
 from .measure import Command, Cost, Failed, Runner
-from .places import SHARED
+from .places import HOST, SHARED, SPANFOLD
 from .report import Result
 from .suite import Suite, Tally
 
 THREAD_COUNTS = (1, 2, 8)
 TINY_RUNS = 30
+OWN_RUNS_FACTOR = 3  # our jobs are short, and their goals against each other are narrow
 
 
 @dataclass(frozen=True)
@@ -46,16 +47,21 @@ class Bench:
 
     def run_job(self, name: str, job: Job, is_tiny: bool) -> Result:
         result = Result(name, job, notes=[job.note] if job.note else [])
+        runs = TINY_RUNS if is_tiny else self.options.runs
         try:
-            result.ours = self.cost(job.ours, TINY_RUNS if is_tiny else self.options.runs)
+            if job.rival and job.rival.words[0] in (str(SPANFOLD), str(HOST)):
+                result.ours, result.rival = self.runner.measure_in_turns((job.ours, job.rival),
+                                                                         runs * OWN_RUNS_FACTOR)
+            else:
+                result.ours = self.cost(job.ours, runs)
             compares = self.options.check_threads and "--threads" not in job.ours.words
             if compares and len({self.digest(job.ours, count) for count in THREAD_COUNTS}) > 1:
                 result.faults.append("the output changes with the thread count")
         except Failed as failure:
             result.faults.append(str(failure))
         try:
-            if job.rival and result.ours:
-                result.rival = self.cost(job.rival, TINY_RUNS if is_tiny else self.options.runs)
+            if job.rival and result.ours and not result.rival:
+                result.rival = self.cost(job.rival, runs)
         except Failed as failure:
             result.notes.append(f"the peer failed with {failure}")
         return result

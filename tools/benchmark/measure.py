@@ -69,3 +69,11 @@ class Runner:
         peak_bytes = int(peak.read_text()) * 1024
         times += [self.run(command) for _ in range(runs - 1)]
         return Cost(min(times), peak_bytes)
+
+    def measure_in_turns(self, commands: tuple[Command, ...], runs: int) -> list[Cost]:
+        """The same for several, which take turns so that the machine's drift meets them alike."""
+        costs = [self.measure(command, 1) for command in commands]
+        for _ in range(runs - 1):
+            costs = [Cost(min(cost.seconds, self.run(command)), cost.peak_bytes)
+                     for command, cost in zip(commands, costs)]
+        return costs
