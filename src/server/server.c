@@ -204,6 +204,13 @@ static void note_ending(void *context, struct MHD_Connection *connection, void *
         spf_receipts_await(&self->receipts, facts->connect_fd);
 }
 
+/* No download could then be whole, so it would wait for ever. */
+static bool has_shrunk(const spf_server *self)
+{
+    struct stat facts;
+    return fstat(self->file, &facts) == 0 && (uint64_t)facts.st_size < self->size;
+}
+
 spf_status spf_server_deliver(spf_server *server, int file, spf_error *error)
 {
     struct stat facts;
@@ -220,11 +227,16 @@ spf_status spf_server_deliver(spf_server *server, int file, spf_error *error)
     server->listener = -1; /* the daemon closes it */
 
     bool is_running = true;
-    while (is_running && !spf_receipts_check(&server->receipts))
+    bool is_cut = false;
+    while (is_running && !is_cut && !spf_receipts_check(&server->receipts)) {
         is_running = server->http.run_wait(daemon, server->receipts.count ? SPF_RECEIPT_INTERVAL_MS
                                                                           : -1) == MHD_YES;
+        is_cut = !server->receipts.count && has_shrunk(server);
+    }
     server->http.stop_daemon(daemon);
     spf_receipts_free(&server->receipts);
     server->receipts = (spf_receipts){0};
+    if (is_cut)
+        return SPF_FAIL(error, SPF_ERR_IO, "the file shrank while it was being served");
     return is_running ? SPF_OK : SPF_FAIL(error, SPF_ERR_IO, "the web server failed");
 }

@@ -41,13 +41,23 @@ static serving start(const char *environment, const char *arguments)
     return server;
 }
 
-static int send_request(const serving *server, const char *request)
+/* -1 if it has ended. */
+static int connect_to(const serving *server)
 {
     struct sockaddr_in place = {.sin_family = AF_INET,
                                 .sin_port = htons((uint16_t)server->port),
                                 .sin_addr = {htonl(INADDR_LOOPBACK)}};
     int client = socket(AF_INET, SOCK_STREAM, 0);
-    cr_assert(connect(client, (struct sockaddr *)&place, sizeof place) == 0, "it has ended");
+    if (connect(client, (struct sockaddr *)&place, sizeof place) == 0)
+        return client;
+    close(client);
+    return -1;
+}
+
+static int send_request(const serving *server, const char *request)
+{
+    int client = connect_to(server);
+    cr_assert(client >= 0, "it has ended");
     cr_assert(write(client, request, strlen(request)) > 0);
     return client;
 }
@@ -111,6 +121,21 @@ Test(open_command, serves_a_perfetto_file_as_it_is_unless_filtered)
     serving server = start("", QUIETLY "p --name b");
     download(&server, "");
     expect_text(output_of("spanfold stats got --to csv | cut -d, -f1"), "name\nb\n");
+}
+
+Test(open_command, a_file_that_shrinks_while_it_waits_is_an_error)
+{
+    write_events("in", SPAN("a", 0, 1));
+    output_of("spanfold convert in -o p --to perfetto");
+    serving server = start("", QUIETLY "p");
+    expect_contains(ask(&server, "HEAD", ""), "200 OK");
+    cr_assert_eq(truncate(scratch_path("p"), 10), 0);
+    /* It may have noticed already, and a refused connection is then no fault. */
+    int client = connect_to(&server);
+    int status = pclose(server.output);
+    close(client);
+    cr_expect_eq(WEXITSTATUS(status), 1);
+    expect_contains(read_file(scratch_path("err")).data, "the file shrank");
 }
 
 Test(open_command, annotates_if_asked)
