@@ -31,7 +31,7 @@ target_include_directories(spanfold_proto SYSTEM PUBLIC ${generated})
 target_compile_options(spanfold_proto PRIVATE -O1)
 target_link_libraries(spanfold_proto PUBLIC PkgConfig::SPANFOLD_LINKED)
 
-target_sources(spanfold_core PRIVATE proto/schema.c)
+target_sources(spanfold_core PRIVATE proto/put.c proto/schema.c)
 target_include_directories(spanfold_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(spanfold_core PUBLIC spanfold_proto)
 add_dependencies(spanfold_core spanfold_generated)

@@ -7,6 +7,13 @@
 #include "base/text.h"
 #include "proto/numbers.h"
 
+enum spf_wire_type {
+    SPF_WIRE_VARINT = 0,
+    SPF_WIRE_FIXED64 = 1,
+    SPF_WIRE_BYTES = 2,
+    SPF_WIRE_FIXED32 = 5,
+};
+
 /* A type beside protobuf's own: an id from the sequence's kernel symbols, or else an address. */
 #define PB_FIELD_SYMBOL 32
 

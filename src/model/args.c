@@ -44,15 +44,20 @@ void spf_args_add_name(spf_args_builder *builder, spf_name key, spf_arg_type typ
     spf_args_add_natural(builder, key, type, value);
 }
 
+static inline char *put_length_and_traits(char *at, size_t length, unsigned traits)
+{
+    at = spf_put_varint(at, length);
+    *at = (char)traits;
+    return at + 1;
+}
+
 static void add_inline(spf_args_builder *builder, spf_name key, spf_arg_type type, spf_text value,
                        unsigned traits)
 {
     char *at = start_arg(builder, key, type | IS_INLINE, value.length);
-    if (!at)
-        return;
-    at = spf_put_varint(at, value.length);
-    *at = (char)traits;
-    spf_buffer_advance(&builder->pending, spf_put_text(at + 1, value));
+    if (at)
+        spf_buffer_advance(&builder->pending,
+                           spf_put_text(put_length_and_traits(at, value.length, traits), value));
 }
 
 void spf_args_add_text(spf_args_builder *builder, spf_name key, spf_arg_type type, spf_text value)
@@ -92,13 +97,33 @@ static spf_args keep(spf_args_builder *builder, spf_text packed)
     return (spf_args)list;
 }
 
-spf_args spf_args_finish(spf_args_builder *builder)
+static inline spf_text take_pending(spf_args_builder *builder)
 {
     spf_text packed = spf_buffer_text(&builder->pending);
     spf_args_discard(builder);
     if (builder->pending.failed)
         spf_store_fail_memory(builder->arena.store);
-    return keep(builder, packed);
+    return packed;
+}
+
+spf_args spf_args_finish(spf_args_builder *builder)
+{
+    return keep(builder, take_pending(builder));
+}
+
+spf_args spf_args_finish_after_bytes(spf_args_builder *builder, spf_name key, spf_text bytes)
+{
+    size_t rest_length = builder->pending.length;
+    char *head = start_arg(builder, key, SPF_ARG_BYTES | IS_INLINE, 0);
+    if (head)
+        spf_buffer_advance(&builder->pending, put_length_and_traits(head, bytes.length, 0));
+    spf_text packed = take_pending(builder);
+    char *list = spf_arena_take(&builder->arena, packed.length + bytes.length + 1);
+    if (list) {
+        char *rest = spf_put_text(spf_put_text(list, spf_text_after(packed, rest_length)), bytes);
+        *spf_put_text(rest, (spf_text){packed.data, rest_length}) = '\0';
+    }
+    return builder->pending.failed ? NULL : (spf_args)list;
 }
 
 /* Leaves the value as it is packed. */

@@ -63,6 +63,9 @@ void spf_args_add_value(spf_args_builder *builder, spf_name key, spf_value value
 /* The list of all that was added since the last finish. */
 spf_args spf_args_finish(spf_args_builder *builder);
 
+/* The same, with these bytes as the first arg. They may be many, and are copied only once. */
+spf_args spf_args_finish_after_bytes(spf_args_builder *builder, spf_name key, spf_text bytes);
+
 static inline void spf_args_discard(spf_args_builder *builder)
 {
     builder->pending.length = 0;

@@ -5,33 +5,15 @@
 #include <stdio.h>
 
 #include "model/carried.h"
+#include "proto/put.h"
 #include "readers/perfetto/scan.h"
+#include "readers/perfetto/shapes.h"
 
 #define MOST_RAIL_NAME_BYTES 8192 /* a phone has some hundreds */
 
 static const spf_diagnostic_kind packet_not_interpreted = {
     "packet_not_interpreted", SPF_NOTE,
     "Packets of this kind have no place in the tables. A Perfetto output keeps them."};
-
-static void put_varint(spf_buffer *out, uint64_t value)
-{
-    char *at = spf_buffer_reserve(out, SPF_VARINT_ROOM);
-    if (at)
-        spf_buffer_advance(out, spf_put_varint(at, value));
-}
-
-static void put_number(spf_buffer *out, uint32_t number, uint64_t value)
-{
-    put_varint(out, SPF_VARINT_TAG(number));
-    put_varint(out, value);
-}
-
-static void put_bytes(spf_buffer *out, uint32_t number, spf_text bytes)
-{
-    put_varint(out, SPF_BYTES_TAG(number));
-    put_varint(out, bytes.length);
-    spf_buffer_add(out, bytes);
-}
 
 static void copy_fields_except(spf_buffer *out, spf_text message, const spf_schema_field *left_out,
                                size_t count)
@@ -44,12 +26,29 @@ static void copy_fields_except(spf_buffer *out, spf_text message, const spf_sche
             spf_buffer_add(out, spf_text_between(start, fields.at));
 }
 
-/* The packet is built in the worker's `text`, and a payload for it in `json`. */
-static bool start_packet(spf_scan *scan)
+/* Adds the message as a field, unless nothing is left of it. */
+static void put_remainder(spf_buffer *out, uint32_t number, spf_text message,
+                          const spf_schema_field *left_out, size_t count)
+{
+    size_t before = out->length;
+    size_t start = spf_pb_open(out, number);
+    copy_fields_except(out, message, left_out, count);
+    if (out->length > start)
+        spf_pb_close(out, start);
+    else
+        out->length = before;
+}
+
+/* The packet is built in the worker's `text`. Room is made once, as doubling a long one costs much.
+ */
+static spf_buffer *start_packet(spf_scan *scan)
 {
     spf_worker *worker = scan->job.worker;
-    worker->text.length = worker->json.length = 0;
-    return spf_sink_wants(worker->sink, SPF_NEED_ATTACHMENTS);
+    if (!spf_sink_wants(worker->sink, SPF_NEED_ATTACHMENTS))
+        return NULL;
+    worker->text.length = 0;
+    spf_buffer_reserve(&worker->text, scan->job.packet->bytes.length + MOST_RAIL_NAME_BYTES);
+    return &worker->text;
 }
 
 static spf_carried_role role_of(const spf_packet *packet)
@@ -96,7 +95,7 @@ static void attach_fields(spf_scan *scan, spf_text fields, spf_carried_role role
 {
     spf_worker *worker = scan->job.worker;
     spf_args_builder *args = &worker->sink->args;
-    spf_args_add_text(args, spf_worker_name(worker, SPF_CARRIED_FIELDS_KEY), SPF_ARG_BYTES, fields);
+
     spf_args_add_natural(args, spf_worker_name(worker, SPF_CARRIED_SEQUENCE_KEY), SPF_ARG_UINT,
                          scan->job.packet->sequence);
     if (has_time)
@@ -105,16 +104,19 @@ static void attach_fields(spf_scan *scan, spf_text fields, spf_carried_role role
     if (!scan->sequence->carried_since_clear)
         spf_args_add_int(args, spf_worker_name(worker, SPF_CARRIED_CLEARS_KEY), 1);
     scan->sequence->carried_since_clear = true;
-    spf_sink_attach(worker->sink, SPF_ATTACHED_PERFETTO_PACKET, spf_args_finish(args));
+    spf_name key = spf_worker_name(worker, SPF_CARRIED_FIELDS_KEY);
+    spf_sink_attach(worker->sink, SPF_ATTACHED_PERFETTO_PACKET,
+                    spf_args_finish_after_bytes(args, key, fields));
 }
 
 /* A cut needs the clear whatever it keeps of the sequence, so that is never on what it may lose. */
 static void attach(spf_scan *scan, spf_carried_role role, bool has_time)
 {
     spf_buffer *text = &scan->job.worker->text;
+    spf_mend_packet_strings(text);
     size_t length = text->length;
     if (!scan->sequence->carried_since_clear && scan->job.packet->sequence)
-        put_number(text, PB_TRACE_PACKET_SEQUENCE_FLAGS, PB_SEQUENCE_CLEARED);
+        spf_pb_uint(text, PB_TRACE_PACKET_SEQUENCE_FLAGS, PB_SEQUENCE_CLEARED);
     if (text->length > length && role != SPF_CARRIED_STATE && role != SPF_CARRIED_FACT) {
         attach_fields(scan, spf_text_after(spf_buffer_text(text), length), SPF_CARRIED_STATE,
                       false);
@@ -126,16 +128,17 @@ static void attach(spf_scan *scan, spf_carried_role role, bool has_time)
 /* Chrome's stack samples belong to their sequence's thread, and count on from its time. */
 static void carry_thread(spf_scan *scan)
 {
-    spf_worker *worker = scan->job.worker;
     spf_sequence *sequence = scan->sequence;
     const spf_track_owner *owner = spf_track_owner_of(&scan->machine->tracks, sequence->thread);
-    if (!owner || sequence->carried_thread || !start_packet(scan))
+    spf_buffer *out = owner && !sequence->carried_thread ? start_packet(scan) : NULL;
+    if (!out)
         return;
     sequence->carried_thread = true;
-    put_number(&worker->json, PB_THREAD_DESCRIPTOR_PID, (uint64_t)owner->spec.pid);
-    put_number(&worker->json, PB_THREAD_DESCRIPTOR_TID, (uint64_t)owner->spec.id);
-    put_number(&worker->json, PB_THREAD_DESCRIPTOR_REFERENCE_TIMESTAMP_US, sequence->base_us);
-    put_bytes(&worker->text, PB_TRACE_PACKET_THREAD_DESCRIPTOR, spf_buffer_text(&worker->json));
+    size_t thread = spf_pb_open(out, PB_TRACE_PACKET_THREAD_DESCRIPTOR);
+    spf_pb_int(out, PB_THREAD_DESCRIPTOR_PID, owner->spec.pid);
+    spf_pb_int(out, PB_THREAD_DESCRIPTOR_TID, owner->spec.id);
+    spf_pb_uint(out, PB_THREAD_DESCRIPTOR_REFERENCE_TIMESTAMP_US, sequence->base_us);
+    spf_pb_close(out, thread);
     attach(scan, SPF_CARRIED_STATE, false);
 }
 
@@ -152,26 +155,24 @@ static void report_kind(spf_scan *scan, const char *prefix)
 }
 
 /* The names come only with the first readings. Each packet gets them, as a cut may start there. */
-static void put_named_rails(spf_scan *scan)
+static void put_named_rails(spf_scan *scan, spf_buffer *out)
 {
-    spf_worker *worker = scan->job.worker;
-    spf_buffer *out = &worker->json;
+    spf_sink *sink = scan->job.worker->sink;
     spf_text payload = scan->job.packet->payload;
     spf_fields fields = spf_fields_of(payload);
     spf_field name;
+    size_t start = spf_pb_open(out, PB_TRACE_PACKET_POWER_RAILS);
     while (spf_seek_field(&fields, SPF_BYTES_TAG(PB_POWER_RAILS_RAIL_DESCRIPTOR), &name))
-        put_bytes(out, PB_POWER_RAILS_RAIL_DESCRIPTOR, spf_field_text(&name));
+        spf_pb_text(out, PB_POWER_RAILS_RAIL_DESCRIPTOR, spf_field_text(&name));
+    spf_text own = spf_text_after(spf_buffer_text(out), start);
     spf_name *names = &scan->machine->rail_names;
-    if (out->length) {
-        *names = out->length <= MOST_RAIL_NAME_BYTES
-                     ? spf_sink_name(worker->sink, spf_buffer_text(out))
-                     : 0;
-        out->length = 0;
-    } else if (spf_find_bytes(payload, PB_POWER_RAILS_ENERGY_DATA).length) {
-        spf_buffer_add(out, spf_sink_text(worker->sink, *names));
-    }
+    out->length = start;
+    if (own.length)
+        *names = own.length <= MOST_RAIL_NAME_BYTES ? spf_sink_name(sink, own) : 0;
+    else if (spf_find_bytes(payload, PB_POWER_RAILS_ENERGY_DATA).length)
+        spf_buffer_add(out, spf_sink_text(sink, *names));
     spf_buffer_add(out, payload);
-    put_bytes(&worker->text, PB_TRACE_PACKET_POWER_RAILS, spf_buffer_text(out));
+    spf_pb_close(out, start);
 }
 
 void spf_carry_packet(spf_scan *scan)
@@ -191,35 +192,48 @@ void spf_carry_packet(spf_scan *scan)
     report_kind(scan, "");
     if (packet->kind == PB_TRACE_PACKET_STREAMING_PROFILE_PACKET)
         carry_thread(scan);
-    if (!start_packet(scan))
+    spf_buffer *out = start_packet(scan);
+    if (!out)
         return;
     if (packet->kind == PB_TRACE_PACKET_POWER_RAILS)
-        put_named_rails(scan);
+        put_named_rails(scan, out);
     else
-        copy_fields_except(&scan->job.worker->text, packet->bytes, envelope, SPF_COUNT(envelope));
+        copy_fields_except(out, packet->bytes, envelope, SPF_COUNT(envelope));
     attach(scan, role_of(packet), packet->flags & SPF_PACKET_HAS_TIME);
 }
 
-void spf_carry_payload(spf_scan *scan, spf_text payload)
+static void attach_payload(spf_scan *scan)
 {
-    if (!spf_sink_wants(scan->job.worker->sink, SPF_NEED_ATTACHMENTS))
-        return;
     const spf_packet *packet = scan->job.packet;
-    scan->job.worker->text.length = 0;
-    put_bytes(&scan->job.worker->text, packet->kind, payload);
     attach(scan, role_of(packet),
            packet->kind == PB_TRACE_PACKET_SYS_STATS && (packet->flags & SPF_PACKET_HAS_TIME));
 }
 
+void spf_carry_payload(spf_scan *scan, spf_text payload)
+{
+    spf_buffer *out = start_packet(scan);
+    if (!out)
+        return;
+    spf_pb_text(out, scan->job.packet->kind, payload);
+    attach_payload(scan);
+}
+
 void spf_carry_other_fields(spf_scan *scan, const spf_schema_field *known, size_t count)
 {
-    spf_buffer *rest = &scan->job.worker->json;
-    rest->length = 0;
-    copy_fields_except(rest, scan->job.packet->payload, known, count);
-    if (rest->length) {
-        report_kind(scan, "part of ");
-        spf_carry_payload(scan, spf_buffer_text(rest));
-    }
+    const spf_packet *packet = scan->job.packet;
+    spf_schema schema = {.fields = known, .field_count = count};
+    spf_fields fields = spf_fields_of(packet->payload);
+    bool has_other = false;
+    for (spf_field field; !has_other && spf_next_field(&fields, &field);)
+        has_other = !spf_schema_field_at(&schema, spf_field_number(&field));
+    if (!has_other)
+        return;
+    report_kind(scan, "part of ");
+    spf_buffer *out = start_packet(scan);
+    if (!out)
+        return;
+    put_remainder(out, packet->kind, packet->payload, known, count);
+    attach_payload(scan);
 }
 
 /* Task states are written in the layout of an unknown kernel, so the release must go. */
@@ -227,41 +241,33 @@ void spf_carry_system_info(spf_scan *scan)
 {
     static const spf_schema_field release = {.number = PB_UTSNAME_RELEASE};
     static const spf_schema_field utsname = {.number = PB_SYSTEM_INFO_UTSNAME};
-    spf_worker *worker = scan->job.worker;
     spf_text payload = scan->job.packet->payload;
-    if (!start_packet(scan))
+    spf_buffer *out = start_packet(scan);
+    if (!out)
         return;
-    copy_fields_except(&worker->text, spf_find_bytes(payload, PB_SYSTEM_INFO_UTSNAME), &release, 1);
-    if (worker->text.length)
-        put_bytes(&worker->json, PB_SYSTEM_INFO_UTSNAME, spf_buffer_text(&worker->text));
-    copy_fields_except(&worker->json, payload, &utsname, 1);
-    spf_carry_payload(scan, spf_buffer_text(&worker->json));
-}
-
-static void put_remainder(spf_worker *worker, const spf_field *field,
-                          const spf_schema_field *left_out, size_t count)
-{
-    worker->json.length = 0;
-    copy_fields_except(&worker->json, spf_field_text(field), left_out, count);
-    if (worker->json.length)
-        put_bytes(&worker->text, spf_field_number(field), spf_buffer_text(&worker->json));
+    size_t start = spf_pb_open(out, PB_TRACE_PACKET_SYSTEM_INFO);
+    put_remainder(out, utsname.number, spf_find_bytes(payload, utsname.number), &release, 1);
+    copy_fields_except(out, payload, &utsname, 1);
+    spf_pb_close(out, start);
+    attach_payload(scan);
 }
 
 void spf_carry_state(spf_scan *scan)
 {
     static const spf_schema_field tables[] = {PB_INTERNED_DATA_FIELDS(SPF_SCHEMA_FIELD)};
     static const spf_schema_field defaults[] = {PB_TRACE_PACKET_DEFAULTS_FIELDS(SPF_SCHEMA_FIELD)};
-    spf_worker *worker = scan->job.worker;
     spf_fields fields = spf_fields_of(scan->job.packet->bytes);
     spf_field field;
-    if (!start_packet(scan))
+    spf_buffer *out = start_packet(scan);
+    if (!out)
         return;
     while (spf_next_field(&fields, &field)) {
+        uint32_t number = spf_field_number(&field);
         if (field.tag == SPF_BYTES_TAG(PB_TRACE_PACKET_INTERNED_DATA))
-            put_remainder(worker, &field, tables, SPF_COUNT(tables));
+            put_remainder(out, number, spf_field_text(&field), tables, SPF_COUNT(tables));
         else if (field.tag == SPF_BYTES_TAG(PB_TRACE_PACKET_TRACE_PACKET_DEFAULTS))
-            put_remainder(worker, &field, defaults, SPF_COUNT(defaults));
+            put_remainder(out, number, spf_field_text(&field), defaults, SPF_COUNT(defaults));
     }
-    if (worker->text.length)
+    if (out->length)
         attach(scan, SPF_CARRIED_STATE, false);
 }

@@ -1,6 +1,7 @@
 /* Kernel events that stay raw: with named fields where there is a schema, and else with bytes. */
 #include "readers/perfetto/annotations.h"
 #include "readers/perfetto/ftrace.h"
+#include "readers/perfetto/shapes.h"
 
 /* Payloads from here on are explained by the capture itself. */
 #define FIRST_GENERIC 65536
@@ -8,7 +9,8 @@
 typedef struct spf_event_kind {
     spf_name name;
     spf_schema schema;
-    spf_name keys[]; /* of the schema's fields */
+    const char *shape; /* NULL, or where its strings are if it has no schema */
+    spf_name keys[];   /* of the schema's fields */
 } event_kind;
 
 /* NULL on failure. */
@@ -24,6 +26,7 @@ static const event_kind *kind_of(spf_worker *worker, uint32_t number)
     if (!kind)
         return NULL;
     kind->schema = schema;
+    kind->shape = spf_shape_of_opaque_event(number);
     kind->name = schema.name ? spf_worker_name(worker, schema.name)
                              : spf_worker_format(worker, "ftrace_event_%u", number);
     for (size_t i = 0; i < schema.field_count; i++)
@@ -136,6 +139,16 @@ spf_name spf_ftrace_event_name(const spf_ftrace_event *event)
     return name ? name : spf_worker_format(worker, "ftrace_event_%u", event->number);
 }
 
+static void add_opaque_payload(const spf_ftrace_event *event, const char *shape)
+{
+    spf_worker *worker = event->job->worker;
+    spf_args_builder *args = &worker->sink->args;
+    spf_args_add_text(args, spf_worker_name(worker, SPF_FTRACE_PAYLOAD_KEY), SPF_ARG_BYTES,
+                      event->whole_field);
+    if (shape)
+        spf_mend_strings(&args->pending, event->payload.length, shape);
+}
+
 spf_args spf_ftrace_event_fields(const spf_ftrace_event *event)
 {
     spf_worker *worker = event->job->worker;
@@ -147,8 +160,7 @@ spf_args spf_ftrace_event_fields(const spf_ftrace_event *event)
     else if ((kind = kind_of(worker, event->number)) && kind->schema.fields)
         add_typed_fields(event, kind);
     else
-        spf_args_add_text(&worker->sink->args, spf_worker_name(worker, SPF_FTRACE_PAYLOAD_KEY),
-                          SPF_ARG_BYTES, event->whole_field);
+        add_opaque_payload(event, kind ? kind->shape : NULL);
     return spf_args_finish(&worker->sink->args);
 }
 

@@ -1,6 +1,7 @@
 #include "readers/perfetto/stream.h"
 
 #include "base/pipeline.h"
+#include "base/scan.h"
 #include "io/decoders.h"
 #include "readers/chunks.h"
 
@@ -19,14 +20,24 @@ static void swap_blocks(spf_block *a, spf_block *b)
     *b = kept;
 }
 
+/* A long packet comes in one read. Where its length cannot be trusted, doubling keeps the cost
+ * linear. */
+static size_t size_to_read(const spf_packet_stream *stream)
+{
+    size_t usual = stream->has_seen_wrappers ? PACKED_READ_SIZE : SPF_CHUNK_SIZE;
+    spf_text held = spf_buffer_text(&stream->leftover);
+    if (held.length < usual || stream->framing.is_lost)
+        return SPF_MAX(usual, held.length);
+    const char *length = held.data + 1;
+    return usual + (size_t)spf_take_varint(&length) - held.length;
+}
+
 static spf_status read_block(spf_packet_stream *stream, spf_block *block, spf_error *error)
 {
     spf_block_clear(block);
-    /* Doubling keeps the cost of a long packet linear. */
-    size_t wanted = stream->has_seen_wrappers ? PACKED_READ_SIZE : SPF_CHUNK_SIZE;
-    wanted = SPF_MAX(wanted, stream->leftover.length);
+    size_t wanted = size_to_read(stream);
     spf_buffer_add(&block->bytes, spf_buffer_text(&stream->leftover));
-    char *at = spf_buffer_reserve(&block->bytes, wanted);
+    char *at = spf_buffer_reserve(&block->bytes, wanted + SPF_SCAN_PADDING);
     if (!at)
         return spf_fail_memory(error);
     size_t length = spf_input_read(stream->input, at, wanted);

@@ -8,13 +8,6 @@
 #include "base/varint.h"
 #include "proto/schema.h"
 
-enum spf_wire_type {
-    SPF_WIRE_VARINT = 0,
-    SPF_WIRE_FIXED64 = 1,
-    SPF_WIRE_BYTES = 2,
-    SPF_WIRE_FIXED32 = 5,
-};
-
 /* Matching the whole tag, not just the number, rules out a field of the wrong type. */
 #define SPF_VARINT_TAG(number) ((number) << 3 | SPF_WIRE_VARINT)
 #define SPF_FIXED64_TAG(number) ((number) << 3 | SPF_WIRE_FIXED64)

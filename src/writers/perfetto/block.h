@@ -4,7 +4,6 @@
 
 #include "io/compressor.h"
 #include "writers/perfetto/plan.h"
-#include "writers/perfetto/wire.h"
 #include "writers/switches.h"
 
 /* Perfetto refuses a bundle of any CPU from this one on. */

@@ -1,7 +1,5 @@
 #include "writers/perfetto/plan.h"
 
-#include "writers/perfetto/wire.h"
-
 static void intern_words(spf_pf_plan *plan)
 {
 #define INTERN_WORD(field, text) \

@@ -4,6 +4,7 @@
 
 #include "base/sort.h"
 #include "model/carried.h"
+#include "proto/put.h"
 #include "writers/export_ids.h"
 
 /* Keys and event names that the writer looks for. */
@@ -124,6 +125,21 @@ static inline uint64_t spf_pf_span_uuid(const spf_pf_plan *plan, const spf_span 
     const spf_trace *trace = plan->trace;
     uint64_t uuids_of_a_tier = spf_pf_process_uuid(trace, 0) + trace->processes.count;
     return plan->first_uuid + span->track + span->depth / SPF_PF_TIER_DEPTH * uuids_of_a_tier;
+}
+
+/* Our own packets are all on this sequence. Those that are carried over have higher ones. */
+#define SPF_PB_SEQUENCE 2
+
+static inline size_t spf_pb_open_packet_on(spf_buffer *out, uint32_t sequence)
+{
+    size_t packet = spf_pb_open(out, PB_TRACE_PACKET);
+    spf_pb_uint(out, PB_TRACE_PACKET_TRUSTED_PACKET_SEQUENCE_ID, sequence);
+    return packet;
+}
+
+static inline size_t spf_pb_open_packet(spf_buffer *out)
+{
+    return spf_pb_open_packet_on(out, SPF_PB_SEQUENCE);
 }
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "proto/trace.pb-c.h"
 #include "support/kept.h"
-#include "writers/perfetto/wire.h"
+#include "writers/perfetto/plan.h"
 
 static void add_message(spf_buffer *out, const ProtobufCMessage *message);
 

@@ -1,6 +1,6 @@
 /* Protobuf fields, put at a pointer with room for them or added to a buffer. */
-#ifndef SPF_WRITERS_PERFETTO_WIRE_H
-#define SPF_WRITERS_PERFETTO_WIRE_H
+#ifndef SPF_PROTO_PUT_H
+#define SPF_PROTO_PUT_H
 
 #include <endian.h>
 
@@ -11,39 +11,33 @@
 /* The most that a number takes with its tag, or a string beyond its own length. */
 #define SPF_PB_ROOM ((size_t)16)
 
-enum spf_pb_encoding {
-    SPF_PB_VARINT,
-    SPF_PB_FIXED64,
-    SPF_PB_SIZED,
-    SPF_PB_FIXED32 = 5
-};
-
-static inline char *spf_pb_put_tag(char *at, uint32_t field, enum spf_pb_encoding encoding)
+static inline char *spf_pb_put_tag(char *at, uint32_t field, enum spf_wire_type type)
 {
-    return spf_put_varint(at, field << 3 | encoding);
+    return spf_put_varint(at, field << 3 | type);
 }
 
 static inline char *spf_pb_put_uint(char *at, uint32_t field, uint64_t value)
 {
-    return spf_put_varint(spf_pb_put_tag(at, field, SPF_PB_VARINT), value);
+    return spf_put_varint(spf_pb_put_tag(at, field, SPF_WIRE_VARINT), value);
 }
 
 static inline char *spf_pb_put_fixed64(char *at, uint32_t field, uint64_t bits)
 {
     bits = htole64(bits);
-    return spf_put_text(spf_pb_put_tag(at, field, SPF_PB_FIXED64),
+    return spf_put_text(spf_pb_put_tag(at, field, SPF_WIRE_FIXED64),
                         (spf_text){(const char *)&bits, sizeof bits});
 }
 
 static inline char *spf_pb_put_text(char *at, uint32_t field, spf_text text)
 {
-    return spf_put_text(spf_put_varint(spf_pb_put_tag(at, field, SPF_PB_SIZED), text.length), text);
+    return spf_put_text(spf_put_varint(spf_pb_put_tag(at, field, SPF_WIRE_BYTES), text.length),
+                        text);
 }
 
 /* Starts a message that will be under 128 bytes long, and returns where its fields go. */
 static inline char *spf_pb_put_open(char *at, uint32_t field)
 {
-    return spf_pb_put_tag(at, field, SPF_PB_SIZED) + 1;
+    return spf_pb_put_tag(at, field, SPF_WIRE_BYTES) + 1;
 }
 
 static inline void spf_pb_put_close(char *fields, const char *end)
@@ -96,21 +90,6 @@ static inline void spf_pb_close(spf_buffer *out, size_t start)
         spf_pb_put_close(out->data + start, out->data + out->length);
     else
         spf_pb_close_long(out, start);
-}
-
-/* Our own packets are all on this sequence. Those that are carried over have higher ones. */
-#define SPF_PB_SEQUENCE 2
-
-static inline size_t spf_pb_open_packet_on(spf_buffer *out, uint32_t sequence)
-{
-    size_t packet = spf_pb_open(out, PB_TRACE_PACKET);
-    spf_pb_uint(out, PB_TRACE_PACKET_TRUSTED_PACKET_SEQUENCE_ID, sequence);
-    return packet;
-}
-
-static inline size_t spf_pb_open_packet(spf_buffer *out)
-{
-    return spf_pb_open_packet_on(out, SPF_PB_SEQUENCE);
 }
 
 #endif

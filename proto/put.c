@@ -1,4 +1,4 @@
-#include "writers/perfetto/wire.h"
+#include "proto/put.h"
 
 void spf_pb_float(spf_buffer *out, uint32_t field, float value)
 {
@@ -7,7 +7,7 @@ void spf_pb_float(spf_buffer *out, uint32_t field, float value)
     bits = htole32(bits);
     char *at = spf_buffer_reserve(out, SPF_PB_ROOM);
     if (at)
-        spf_buffer_advance(out, spf_put_text(spf_pb_put_tag(at, field, SPF_PB_FIXED32),
+        spf_buffer_advance(out, spf_put_text(spf_pb_put_tag(at, field, SPF_WIRE_FIXED32),
                                              (spf_text){(const char *)&bits, sizeof bits}));
 }
 
