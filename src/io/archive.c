@@ -1,6 +1,7 @@
 #include "io/archive.h"
 
 #include <endian.h>
+#include <errno.h>
 #include <locale.h>
 #include <stdlib.h>
 
@@ -34,7 +35,7 @@ struct spf_archive {
     bool has_run_dry;
     bool is_reader_spent;
 
-    spf_zip_member member; /* if it is deflated, it has taken over from the reader */
+    spf_zip_member member; /* if it is ours, it has taken over from the reader */
     bool is_encrypted;
     int result;          /* of the last read in the current file */
     spf_text block;      /* what is left of that read */
@@ -71,6 +72,8 @@ static la_ssize_t lend_bytes(struct archive *reader, void *context, const void *
 
 static spf_status describe_fault(spf_archive *self, spf_error *error)
 {
+    if (self->library.error_number(self->reader) == ENOMEM)
+        return spf_fail_memory(error);
     const char *cause = self->library.error_string(self->reader);
     self->has_faulted = true;
     self->has_ended = self->has_run_dry && self->is_reader_spent;
@@ -98,7 +101,7 @@ static spf_status read_member(void *context, char *out, size_t capacity, size_t 
     spf_archive *self = context;
     if (self->is_encrypted)
         return SPF_FAIL(error, SPF_ERR_FORMAT, "it is encrypted; unzip it first");
-    if (self->member.is_deflated) {
+    if (self->member.is_ours) {
         spf_status status = spf_zip_member_read(&self->member, out, capacity, length, error);
         self->has_faulted |= status != SPF_OK;
         return status;
@@ -106,6 +109,10 @@ static spf_status read_member(void *context, char *out, size_t capacity, size_t 
     while (self->block.length == 0 && self->hole <= 0) {
         if (self->result == ARCHIVE_EOF)
             return SPF_OK;
+        /* Such as Deflate64, which Windows uses for large files. */
+        if (self->result == ARCHIVE_FAILED && self->file_offset == 0)
+            return SPF_FAIL(error, SPF_ERR_FORMAT,
+                            "its kind of zip compression is not read; unzip it first");
         if (self->result != ARCHIVE_OK)
             return describe_fault(self, error);
         fetch_block(self);
@@ -216,7 +223,9 @@ static spf_status read_entry(spf_archive *self, const char **name, spf_error *er
         return describe_fault(self, error);
     }
     self->entry_count++;
-    if (self->member.is_deflated) {
+    /* A link's data has been read as part of its header. */
+    self->member.is_ours &= self->library.entry_filetype(entry) != AE_IFLNK;
+    if (self->member.is_ours) {
         catch_up(self);
         SPF_TRY(spf_zip_member_open(&self->member, self->outer, error));
     }
@@ -243,7 +252,8 @@ static spf_status leave_zip_entry(spf_archive *self, spf_error *error)
     } else if (self->reader) {
         if (!self->is_reader_spent && self->library.read_data_skip(self->reader) < ARCHIVE_WARN) {
             self->is_reader_spent = true;
-            status = describe_fault(self, error);
+            /* Without its size, it takes the password to skip one. The next header is sought. */
+            status = self->is_encrypted ? SPF_OK : describe_fault(self, error);
         }
         catch_up(self);
     }

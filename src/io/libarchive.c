@@ -9,6 +9,7 @@ spf_status spf_libarchive_load(spf_libarchive *library, const char *subject, spf
 #define AS_ROW(name) {"archive_" #name, offsetof(spf_libarchive, name)},
         SPF_LIBARCHIVE_FUNCTIONS(AS_ROW)
 #undef AS_ROW
+            {"archive_errno", offsetof(spf_libarchive, error_number)},
     };
     const char *fault = spf_library_load("libarchive.so.13", symbols, SPF_COUNT(symbols), library);
     if (fault)

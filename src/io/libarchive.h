@@ -28,6 +28,7 @@ typedef struct spf_libarchive {
 #define SPF_AS_POINTER(name) __typeof__(archive_##name) *(name);
     SPF_LIBARCHIVE_FUNCTIONS(SPF_AS_POINTER)
 #undef SPF_AS_POINTER
+    int (*error_number)(struct archive *); /* archive_errno, whose last word is a macro */
 } spf_libarchive;
 
 /* `subject` names the input that needs it. */

@@ -13,6 +13,7 @@ enum {
     PACKED_SIZE_AT = 18,
     ENCRYPTED = 1 | 1 << 6,
     HAS_DESCRIPTOR = 1 << 3,
+    STORE = 0,
     DEFLATE = 8,
     DESCRIPTOR_SIZE = 12, /* a checksum and two sizes */
     WIDE_DESCRIPTOR_SIZE = 20,
@@ -33,8 +34,11 @@ spf_zip_member spf_zip_member_of(spf_text header)
     if (header.length < SPF_ZIP_HEADER_SIZE || !spf_starts_with(header, SPF_ZIP_ENTRY))
         return (spf_zip_member){0};
     uint64_t flags = number_at(header, FLAGS_AT, 2);
+    uint64_t method = number_at(header, METHOD_AT, 2);
     return (spf_zip_member){
-        .is_deflated = number_at(header, METHOD_AT, 2) == DEFLATE && !(flags & ENCRYPTED),
+        .is_ours = !(flags & ENCRYPTED) &&
+                   (method == DEFLATE || (method == STORE && flags & HAS_DESCRIPTOR)),
+        .is_stored = method == STORE,
         .has_descriptor = flags & HAS_DESCRIPTOR,
         .checksum = (uint32_t)number_at(header, CHECKSUM_AT, 4),
         .packed_size = (uint32_t)number_at(header, PACKED_SIZE_AT, 4),
@@ -52,9 +56,41 @@ static spf_status read_packed(void *context, char *out, size_t capacity, size_t 
     return *length ? SPF_OK : spf_stop_cut_short(self->outer, "zip", error);
 }
 
+/* An inner zip's descriptor has neither our checksum nor our size, and damage spares one of them.
+ */
+static bool is_own_descriptor(const spf_zip_member *self, spf_text fields)
+{
+    return number_at(fields, 0, 4) == self->checksum_so_far ||
+           number_at(fields, 4, 4) == (uint32_t)self->size_so_far;
+}
+
+/* It stops before each mark, and before what may prove to be the start of one. */
+static spf_status read_stored(void *context, char *out, size_t capacity, size_t *length,
+                              spf_error *error)
+{
+    const spf_zip_member *self = context;
+    const spf_text mark = DESCRIPTOR_MARK;
+    spf_text ahead = spf_input_peek(self->outer, mark.length + DESCRIPTOR_SIZE);
+    if (memcmp(ahead.data, mark.data, SPF_MIN(ahead.length, mark.length)) == 0) {
+        if (ahead.length < mark.length + DESCRIPTOR_SIZE)
+            return spf_stop_cut_short(self->outer, "zip", error);
+        if (is_own_descriptor(self, spf_text_after(ahead, mark.length)))
+            return SPF_OK;
+    }
+    ahead.length = SPF_MIN(ahead.length, capacity);
+    const char *next = spf_text_find(spf_text_after(ahead, 1), mark);
+    size_t clear = SPF_MAX(ahead.length, mark.length) - (mark.length - 1);
+    *length = spf_input_read(self->outer, out, next ? (size_t)(next - ahead.data) : clear);
+    return SPF_OK;
+}
+
 spf_status spf_zip_member_open(spf_zip_member *member, spf_input *outer, spf_error *error)
 {
     member->outer = outer;
+    if (member->is_stored) {
+        member->bytes = (spf_byte_source){member, read_stored, NULL};
+        return SPF_OK;
+    }
     /* The widest size means that the true one is in a zip64 field. */
     if (!member->has_descriptor && member->packed_size != UINT32_MAX) {
         /* Some tools call an empty file deflated, and write no data for it. */

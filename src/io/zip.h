@@ -1,4 +1,7 @@
-/* A zip's deflated members. libarchive reads their headers, but ISA-L inflates far faster. */
+/*
+ * The members of a zip whose data we read ourselves, after libarchive has read their headers. ISA-L
+ * inflates far faster than it does, and it may miss the end of a stored member of unknown size.
+ */
 #ifndef SPF_IO_ZIP_H
 #define SPF_IO_ZIP_H
 
@@ -7,7 +10,8 @@
 #define SPF_ZIP_HEADER_SIZE 30 /* less its two strings */
 
 typedef struct spf_zip_member {
-    bool is_deflated;    /* and not encrypted */
+    bool is_ours;
+    bool is_stored;
     bool has_descriptor; /* then these two come after the data */
     uint32_t checksum;
     uint32_t packed_size; /* that is left in `outer` */

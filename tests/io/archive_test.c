@@ -218,3 +218,74 @@ Test(archive, random_damage_is_never_a_failure)
         cr_assert_eq(result.status, SPF_OK, "round %d: %s", round, result.error.message);
     }
 }
+
+/* As Go and Python write to a pipe: stored, and with the sizes only after the data. */
+static spf_text stored_in_a_stream(const char *names)
+{
+    spf_text zip = made_by(format("zip -q -0 - %s | cat", names));
+    for (spf_text rest = zip; spf_starts_with(rest, SPF_TEXT("PK\3\4"));) {
+        uint32_t size;
+        uint16_t lengths[2];
+        memcpy(&size, rest.data + 22, sizeof size);
+        memcpy(lengths, rest.data + 26, sizeof lengths);
+        memset((char *)rest.data + 18, 0, 8);
+        rest = spf_text_after(rest, 30 + (size_t)lengths[0] + lengths[1] + size + 16);
+    }
+    return zip;
+}
+
+Test(archive, a_stored_member_ends_at_its_own_descriptor)
+{
+    made_by("{ echo stub; zip -q - a c | cat; } >holds_a_zip");
+    spf_text zip = stored_in_a_stream("holds_a_zip b c");
+    expect_unwraps_to(zip, joined(joined(read_file(scratch_path("holds_a_zip")), b), c));
+
+    made_by("cat b >>holds_a_zip");
+    spf_input *input = open_memory(stored_in_a_stream("holds_a_zip a b c"), 1000);
+    int count = 0;
+    spf_error error;
+    cr_expect_eq(spf_unwrap(input, &(spf_unwrap_visitor){&count, count_stream, NULL}, &error),
+                 SPF_OK);
+    cr_expect_eq(count, 4);
+    spf_input_close(input);
+}
+
+Test(archive, a_stored_member_that_is_cut_or_changed_costs_nothing_else)
+{
+    spf_text zip = stored_in_a_stream("a c");
+    size_t start = offset_of(zip, a);
+    unwrapped result = unwrap_bytes(with_byte_flipped(zip, start + 100));
+    cr_expect(spf_text_equals(result.bytes, joined(with_byte_flipped(a, 100), c)));
+    expect_text(result.damage, "in:a: the zip data is corrupt: wrong checksum\n");
+
+    cr_expect_eq(unwrap_bytes((spf_text){zip.data, start + 1000}).bytes.length, 1000);
+    expect_cuts_are_noticed(zip, start + a.length - 20, offset_of(zip, SPF_TEXT("PK\1\2")), 3);
+}
+
+Test(archive, an_unread_compression_or_a_password_is_not_called_corruption)
+{
+    spf_text zip = made_by("zip -q x.zip a c; cat x.zip");
+    ((char *)zip.data)[8] = 9; /* Deflate64 */
+    unwrapped result = unwrap_bytes(zip);
+    cr_expect(spf_text_equals(result.bytes, c));
+    expect_text(result.damage, "in:a: its kind of zip compression is not read; unzip it first\n");
+
+    zip = made_by("zip -q -P word y.zip a; zip -q y.zip c; cat y.zip");
+    memset((char *)zip.data + 18, 0, 8); /* its sizes */
+    result = unwrap_bytes(zip);
+    cr_expect(spf_text_equals(result.bytes, c));
+    expect_text(result.damage, "in:a: it is encrypted; unzip it first\n");
+}
+
+Test(archive, every_start_that_libarchive_takes_is_recognised)
+{
+    spf_text zip = made_by("zip -q x.zip a; cat x.zip");
+    expect_unwraps_to(joined(SPF_TEXT("PK00"), zip), a);
+    expect_unwraps_to(joined(SPF_TEXT("PK\7\10"), zip), a);
+
+    write_scratch("caf\xc3\xa9", a);
+    spf_text tar = made_by("tar c --format=ustar caf*");
+    char *checksum = (char *)tar.data + 148;
+    memcpy(checksum, format("%06lo", strtoul(checksum, NULL, 8) - 2UL * 256), 6);
+    expect_unwraps_to(tar, a);
+}
