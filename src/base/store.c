@@ -144,8 +144,7 @@ static spf_segment *take_unused_locked(spf_store *store, size_t count)
     return &store->newest->segments[store->newest->used - count];
 }
 
-/* Filling memory and writing it out in one call is cheaper than a fault for each page of the file.
- */
+/* Filling memory and writing it out at once costs less than a fault for each page of the file. */
 static spf_segment *bring_back(spf_store *store, spf_segment *segment)
 {
     store->in_segments += SPF_SEGMENT_SIZE;
@@ -194,7 +193,8 @@ void spf_store_prepare(spf_store *store)
         spf_store_give_back(store, fresh);
 }
 
-spf_segment *spf_store_take_adjacent(spf_store *store, size_t count)
+/* The first of `count` segments whose bytes are adjacent, as are they themselves. */
+static spf_segment *take_adjacent(spf_store *store, size_t count)
 {
     pthread_mutex_lock(&store->lock);
     spf_segment *first = take_unused_locked(store, count);
@@ -253,7 +253,7 @@ void spf_store_seal(spf_store *store, spf_segment *segment)
         spf_store_fail(store, &failure);
 }
 
-_Thread_local unsigned spf_touches;
+_Thread_local uint32_t spf_touches;
 
 void spf_store_check_pages(spf_store *store)
 {
@@ -275,7 +275,7 @@ char *spf_arena_refill(spf_arena *arena, size_t size)
     /* Room for several, so that the unused end is a small part. */
     size_t count = size <= SPF_SEGMENT_SIZE / 4 ? 1 : size / SPF_SEGMENT_SIZE + 4;
     spf_segment *fresh =
-        count == 1 ? spf_store_take(arena->store) : spf_store_take_adjacent(arena->store, count);
+        count == 1 ? spf_store_take(arena->store) : take_adjacent(arena->store, count);
     if (!fresh)
         return NULL;
     for (size_t i = 0; i < arena->segment_count; i++)

@@ -67,8 +67,6 @@ spf_segment *spf_store_take(spf_store *store);
 /* For a thread with time to spare: fetches the memory that another is about to take. */
 void spf_store_prepare(spf_store *store);
 
-/* The first of `count` segments whose bytes are adjacent, as are they themselves. */
-spf_segment *spf_store_take_adjacent(spf_store *store, size_t count);
 void spf_store_give_back(spf_store *store, spf_segment *segment);
 
 /* Says that the segment is full and may leave memory. No other thread may be writing to it. */
@@ -88,7 +86,7 @@ static inline bool spf_store_has_room(const spf_store *store, size_t size)
 
 /* For the two below. */
 __attribute__((cold)) void spf_store_check_pages(spf_store *store);
-extern _Thread_local unsigned spf_touches;
+extern _Thread_local uint32_t spf_touches;
 
 /* Lets go of what was paged in, if that has grown too large. The store may be NULL. */
 static inline void spf_store_relieve(spf_store *store)
@@ -103,8 +101,12 @@ static inline void spf_store_relieve(spf_store *store)
  */
 static inline void spf_store_touch(spf_store *store)
 {
-    /* An access can page in a whole segment, so few may pass unchecked. */
-    if (__builtin_expect(spf_store_is_paging(store), 0) && ++spf_touches % 16 == 0)
+    /*
+     * An access can page in a whole segment, so only about 16 pass unchecked. The count steps by
+     * the golden ratio, as with a fixed period a loop over two stores might check only one of them.
+     */
+    if (__builtin_expect(spf_store_is_paging(store), 0) &&
+        (spf_touches += 0x9E3779B9U) < UINT32_MAX / 16)
         spf_store_check_pages(store);
 }
 

@@ -53,6 +53,24 @@ Test(allocation, a_block_that_is_used_again_is_zero)
     spf_store_destroy(store);
 }
 
+Test(allocation, a_loop_over_several_stores_checks_each_of_them)
+{
+    spf_store *stores[8];
+    for (size_t count = 1; count <= SPF_COUNT(stores); count++) {
+        for (size_t i = 0; i < count; i++) {
+            stores[i] = spf_store_create(1);
+            spf_store_free(stores[i], SPF_ALLOCATE(char, stores[i], MEGABYTE));
+            stores[i]->next_check = 0;
+        }
+        for (size_t touch = 0; touch < 64 * count; touch++)
+            spf_store_touch(stores[touch % count]);
+        for (size_t i = 0; i < count; i++) {
+            cr_expect(stores[i]->next_check != 0, "store %zu of %zu", i, count);
+            spf_store_destroy(stores[i]);
+        }
+    }
+}
+
 Test(allocation, a_full_disk_is_an_error_and_not_a_crash)
 {
     signal(SIGXFSZ, SIG_IGN);
