@@ -155,8 +155,12 @@ Test(each, no_input_is_written_over)
     write_runs();
     write_run("runs/run9.json.json", 1, 1);
     write_scratch("rules.ini", SPF_TEXT("[App/Load]\nname = load\n"));
-    const char *before = run_shell("cksum rules.ini $(find runs -type f | sort)").out;
+    write_scratch("list.txt", SPF_TEXT("runs/run9.json\n"));
+    const char *before = run_shell("cksum list.txt rules.ini $(find runs -type f | sort)").out;
     const char *lines[] = {"stats --each runs -o runs/run9.json",
+                           "stats --each --files-from list.txt -o list.txt",
+                           "stats --each runs/run9.json --labels-from list.txt -o list.txt",
+                           "summary --files-from list.txt -o list.txt",
                            "convert --each runs -o 'runs/{}.json'",
                            "convert --each runs -o 'runs/{}' --to chrome",
                            "phases --each runs --rules rules.ini -o rules.ini --to csv"};
@@ -165,7 +169,7 @@ Test(each, no_input_is_written_over)
         cr_expect_eq(result.status, 2);
         expect_contains(result.err, "refusing to write over the input");
     }
-    expect_text(run_shell("cksum rules.ini $(find runs -type f | sort)").out, before);
+    expect_text(run_shell("cksum list.txt rules.ini $(find runs -type f | sort)").out, before);
 }
 
 Test(each, wrong_usage_is_told_once)

@@ -16,6 +16,7 @@ static spf_status run(job *self, const void *settings)
     TRY(list_inputs(self, false));
     if (!self->input_count)
         return fail(self, SPF_ERR_FORMAT, "there is no table to read");
+    add_side_input(self, self->file_list);
     TRY(open_output(self, SPF_CONTENT_TABLE));
     self->summary.memory = self->load.memory;
     spf_summary *summary;

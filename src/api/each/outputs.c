@@ -209,12 +209,25 @@ static spf_status drop_replaced(const spf_outputs *self, spf_files *files, const
     return SPF_OK;
 }
 
-static spf_status spare_inputs(spf_outputs *self, spf_files *files, spf_error *error)
+static spf_status spare_list(const char *path, const spf_map *taken, spf_error *error)
+{
+    struct stat facts;
+    bool is_taken = path && spf_is_regular_file(path, STDIN_FILENO, &facts) &&
+                    spf_map_get(taken, facts.st_dev, facts.st_ino);
+    return is_taken ? spf_refuse_input(path, error) : SPF_OK;
+}
+
+static spf_status spare_inputs(spf_outputs *self, const spf_files_options *options,
+                               spf_files *files, spf_error *error)
 {
     if (!self->is_shared)
         SPF_TRY(find_base(self, files, error));
     spf_map taken = {.store = files->names.store};
     spf_status status = find_replaced(self, files, &taken, error);
+    if (status == SPF_OK)
+        status = spare_list(options->list, &taken, error);
+    if (status == SPF_OK)
+        status = spare_list(options->labels, &taken, error);
     if (status == SPF_OK && taken.count)
         status = drop_replaced(self, files, &taken, error);
     spf_map_free(&taken);
@@ -232,7 +245,7 @@ spf_status spf_outputs_list_inputs(spf_outputs *outputs, const spf_files_options
     struct stat facts;
     bool has_folder = !outputs->is_shared && is_folder(real, &facts);
     SPF_TRY(spf_files_find(options, has_folder ? &facts : NULL, files, error));
-    SPF_TRY(spare_inputs(outputs, *files, error));
+    SPF_TRY(spare_inputs(outputs, options, *files, error));
     return spf_files_label(*files, options->labels, error);
 }
 
