@@ -22,4 +22,15 @@ static inline int64_t spf_percentile(const int64_t *values, size_t count, unsign
     return below[0] + step / 100 * fraction + (step % 100 * fraction + 50) / 100;
 }
 
+/* Of at least one real value, sorted, each `stride` bytes after the one before. */
+static inline double spf_real_percentile(const double *first, size_t stride, size_t count,
+                                         unsigned percent)
+{
+    size_t hundredths = (count - 1) * percent;
+    const char *below = (const char *)first + hundredths / 100 * stride;
+    double low = *(const double *)below;
+    double fraction = (double)(hundredths % 100);
+    return fraction > 0 ? low + (*(const double *)(below + stride) - low) * fraction / 100 : low;
+}
+
 #endif

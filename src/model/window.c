@@ -1,5 +1,6 @@
 #include "model/window.h"
 
+#include "base/stacks.h"
 #include "model/tables.h"
 
 bool spf_window_prepare(spf_window *window, const spf_trace *trace)
@@ -55,27 +56,40 @@ static bool keeps_span(void *context, void *row, size_t index)
     return true;
 }
 
+typedef struct parent {
+    uint32_t below;
+    spf_span *span;
+} parent;
+
+/* Pops the spans that do not enclose this one. NULL if none does. */
+static spf_span *parent_of(spf_stacks *parents, spf_stack *stack, const spf_span *span)
+{
+    for (; stack->count; SPF_STACK_POP(parent, parents, stack)) {
+        spf_span *top = SPF_STACK_ENTRY(parent, parents, stack->top)->span;
+        if (spf_span_encloses(top, span))
+            return top;
+    }
+    return NULL;
+}
+
 /* Clipping changes what children take from a parent. */
 static bool recount_self_times(spf_trace *trace)
 {
-    typedef SPF_ARRAY(spf_span *) span_stack;
-    span_stack *stacks = SPF_ALLOCATE(span_stack, trace->store, trace->tracks.count);
+    spf_stacks parents = {.store = trace->store};
+    spf_stack *stacks = SPF_ALLOCATE(spf_stack, trace->store, trace->tracks.count);
     bool is_good = stacks != NULL;
     spf_cursor cursor = {.rows = &trace->spans};
     for (spf_span *span; is_good && (span = SPF_NEXT(spf_span, &cursor));) {
         span->self = span->dur;
-        span_stack *stack = &stacks[span->track];
-        stack->store = trace->store;
-        while (stack->count && !spf_span_encloses(SPF_LAST(*stack), span))
-            stack->count--;
-        if (stack->count && SPF_LAST(*stack)->dur != SPF_OPEN)
-            SPF_LAST(*stack)->self -= span->dur;
-        is_good = SPF_PUSH(*stack, span);
+        spf_span *above = parent_of(&parents, &stacks[span->track], span);
+        if (above && above->dur != SPF_OPEN)
+            above->self -= span->dur;
+        parent *pushed = SPF_STACK_PUSH(parent, &parents, &stacks[span->track]);
+        is_good = pushed != NULL;
+        if (pushed)
+            pushed->span = span;
     }
-    for (size_t i = 0; stacks && i < trace->tracks.count; i++) {
-        spf_store_touch(trace->store);
-        SPF_FREE(stacks[i]);
-    }
+    spf_store_free(trace->store, parents.items);
     spf_store_free(trace->store, stacks);
     return is_good;
 }

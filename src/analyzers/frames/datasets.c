@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analyzers/frames/results.h"
+#include "analyzers/percentiles.h"
 
 #define NS_PER_MS 1e6
 
@@ -75,14 +76,6 @@ static int compare_reals(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-static double real_percentile(const double *sorted, size_t count, unsigned percent)
-{
-    size_t hundredths = (count - 1) * percent;
-    const double *below = sorted + hundredths / 100;
-    double fraction = (double)(hundredths % 100) / 100;
-    return hundredths % 100 ? below[0] + (below[1] - below[0]) * fraction : below[0];
-}
-
 /* Of the population, as numpy's is. */
 static double standard_deviation(const double *values, size_t count)
 {
@@ -107,8 +100,8 @@ static void add_spread(spf_table_builder *builder, const spf_frame_run *const *r
     if (!count)
         return;
     qsort(values, count, sizeof *values, compare_reals);
-    double low = real_percentile(values, count, 5);
-    double high = real_percentile(values, count, 95);
+    double low = spf_real_percentile(values, sizeof *values, count, 5);
+    double high = spf_real_percentile(values, sizeof *values, count, 95);
     const spf_cell cells[] = {
         spf_string_cell(runs[0]->figures.dataset),
         spf_string_cell(runs[0]->figures.process),
@@ -116,7 +109,7 @@ static void add_spread(spf_table_builder *builder, const spf_frame_run *const *r
         spf_string_cell(metrics[metric].unit),
         spf_integer_cell((int64_t)count),
         spf_real_cell(low),
-        spf_real_cell(real_percentile(values, count, 50)),
+        spf_real_cell(spf_real_percentile(values, sizeof *values, count, 50)),
         spf_real_cell(high),
         spf_real_cell(standard_deviation(values, count)),
         low > 0 ? spf_real_cell((high - low) / low * 100) : SPF_EMPTY_CELL,

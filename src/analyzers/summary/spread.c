@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analyzers/percentiles.h"
+
 #define FEWEST_FILES 5
 #define FENCE 3.0           /* Tukey's for "far out", in interquartile ranges */
 #define FENCE_FOR_FEW 30.0  /* over the count, and added: few files give loose quartiles */
@@ -21,11 +23,8 @@ static int compare_values(const void *left, const void *right)
 
 double spf_spread_percentile(const spf_spread *spread, unsigned percent)
 {
-    size_t hundredths = (spread->count - 1) * percent;
-    const spf_file_value *below = spread->values + hundredths / 100;
-    double fraction = (double)(hundredths % 100);
-    return fraction > 0 ? below->value + (below[1].value - below->value) * fraction / 100
-                        : below->value;
+    return spf_real_percentile(&spread->values->value, sizeof *spread->values, spread->count,
+                               percent);
 }
 
 spf_spread spf_spread_of(spf_file_value *values, size_t count, double resolution)

@@ -22,7 +22,6 @@ typedef struct spf_spread {
 /* Sorts at least one value. None within `resolution` of the median is an outlier. */
 spf_spread spf_spread_of(spf_file_value *values, size_t count, double resolution);
 
-/* It interpolates linearly, as numpy does. */
 double spf_spread_percentile(const spf_spread *spread, unsigned percent);
 
 /* Takes the outlier that is farthest from the median; NULL if none is left. `taken` starts at 0. */

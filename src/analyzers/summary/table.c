@@ -4,6 +4,7 @@
 #include "analyzers/summary/spread.h"
 #include "analyzers/summary/summary.h"
 #include "base/number.h"
+#include "base/stored_sort.h"
 #include "base/varint.h"
 
 #define FILES_NAMED 5
@@ -24,7 +25,7 @@ typedef struct summarizing {
     spf_interner groups; /* each is its keys, with their lengths before them */
     spf_rows last_rows;  /* by group; rows count from 1 here */
     spf_rows rows_before;
-    SPF_ARRAY(uint32_t) order;
+    SPF_ARRAY(spf_keyed) order; /* the values are groups */
     spf_buffer text;
 
     /* For the group at hand. */
@@ -78,7 +79,7 @@ static bool link_row(summarizing *self, const spf_cell *cells, size_t row)
     }
     size_t *last = SPF_ROW(size_t, &self->last_rows, group);
     size_t *before = SPF_APPEND(size_t, &self->rows_before);
-    if (!before || (!*last && !SPF_PUSH(self->order, group)))
+    if (!before || (!*last && !SPF_PUSH(self->order, (spf_keyed){0, group})))
         return false;
     *before = *last;
     *last = row;
@@ -108,8 +109,10 @@ static int compare_keys(spf_text a, spf_text b)
 static int compare_groups(const void *left, const void *right, void *context)
 {
     const summarizing *self = context;
-    const char *a = spf_pool_get(self->groups.pool, *(const uint32_t *)left)->data;
-    const char *b = spf_pool_get(self->groups.pool, *(const uint32_t *)right)->data;
+    const char *a =
+        spf_pool_get(self->groups.pool, (uint32_t)((const spf_keyed *)left)->value)->data;
+    const char *b =
+        spf_pool_get(self->groups.pool, (uint32_t)((const spf_keyed *)right)->value)->data;
     int order = 0;
     for (size_t i = 0; !order && i < self->keys.count; i++)
         order = compare_keys(take_key(&a), take_key(&b));
@@ -249,14 +252,15 @@ static bool add_rows(summarizing *self)
     for (size_t row = 0; spf_table_next_row(self->source, &row, cells);)
         if (!link_row(self, cells, row))
             return false;
-    if (self->order.count)
-        qsort_r(self->order.items, self->order.count, sizeof(uint32_t), compare_groups, self);
-    if (!SPF_EXTEND(self->place_of_file, self->summary->files.pool->count))
+    if (!spf_sort_stored(self->order.store, self->order.items, self->order.count,
+                         (spf_ordering){compare_groups, self}) ||
+        !SPF_EXTEND(self->place_of_file, self->summary->files.pool->count))
         return false;
     for (size_t i = 0; i < self->order.count; i++) {
-        if (!tally_group(self, self->order.items[i]))
+        uint32_t group = (uint32_t)self->order.items[i].value;
+        if (!tally_group(self, group))
             return false;
-        put_keys(self, self->order.items[i]);
+        put_keys(self, group);
         for (size_t metric = 0; metric < self->metrics.count; metric++)
             add_metric(self, metric);
     }
