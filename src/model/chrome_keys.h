@@ -10,6 +10,10 @@
 /* An attached top-level key of this name holds one whole event that has no time. */
 #define SPF_TIMELESS_EVENT_KEY "traceEvents"
 
+/* A part of V8's profile, of phase P, has its samples in this one member of its "args". */
+#define SPF_PROFILE_DATA_KEY "data"
+#define SPF_PROFILE_DATA_START "{\"" SPF_PROFILE_DATA_KEY "\":"
+
 static inline bool spf_is_timeless_event(const spf_trace *trace, const spf_attachment *part,
                                          const spf_arg *arg)
 {

@@ -1,4 +1,7 @@
 /* Track events to records. */
+#include <inttypes.h>
+
+#include "model/chrome_keys.h"
 #include "readers/perfetto/annotations.h"
 
 static const spf_diagnostic_kind event_without_type = {
@@ -312,6 +315,36 @@ static void each_annotation(const track_event *event,
     }
 }
 
+/* Gives a part of V8's profile the keys that it has in JSON: "id", and "args" around its data. */
+static void shape_profile_part(track_event *event)
+{
+    spf_worker *worker = event->job->worker;
+    spf_args_builder *args = &event->sink->args;
+    const spf_pool *strings = event->sink->ingest->trace->strings;
+    spf_name id = spf_worker_name(worker, "id");
+    spf_name data = spf_worker_name(worker, SPF_PROFILE_DATA_KEY);
+    spf_args rest = event->record.args;
+    spf_arg arg;
+    bool lacks_id = !spf_args_find(rest, strings, id, &arg) && HAS_LEGACY(event, UNSCOPED_ID);
+    while (spf_args_next(&rest, strings, &arg)) {
+        if (arg.type != SPF_ARG_JSON) {
+            spf_add_scalar_arg(event->sink, &arg);
+        } else if (arg.key != data) {
+            spf_args_add_text(args, arg.key, SPF_ARG_JSON, arg.text);
+        } else {
+            worker->json.length = 0;
+            spf_buffer_add(&worker->json, SPF_TEXT(SPF_PROFILE_DATA_START));
+            spf_buffer_add(&worker->json, arg.text);
+            spf_buffer_add_char(&worker->json, '}');
+            spf_add_written_json(worker, spf_worker_name(worker, "args"));
+        }
+    }
+    if (lacks_id)
+        spf_args_add_name(args, id, SPF_ARG_STRING,
+                          spf_worker_format(worker, "0x%" PRIx64, LEGACY(event, UNSCOPED_ID)));
+    event->record.args = spf_args_finish(args);
+}
+
 static void emit_raw(track_event *event, char phase)
 {
     spf_worker *worker = event->job->worker;
@@ -326,6 +359,8 @@ static void emit_raw(track_event *event, char phase)
             spf_args_add_name(&event->sink->args, spf_worker_name(worker, "cat"), SPF_ARG_STRING,
                               record->category);
         finish_args(event);
+        if (phase == 'P')
+            shape_profile_part(event);
     }
     spf_emit(event->sink, (spf_record){.kind = SPF_RECORD_EVENT,
                                        .ts = record->ts,

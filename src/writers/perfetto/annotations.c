@@ -33,7 +33,7 @@ static char *put_scalar(spf_pf_block *block, char *at, const spf_arg *arg)
     }
 }
 
-static void add_annotation(spf_pf_block *block, const spf_arg *arg)
+void spf_pf_add_annotation(spf_pf_block *block, const spf_arg *arg)
 {
     spf_buffer *out = &block->packets;
     uint64_t name = spf_pf_intern(block, SPF_PF_ARG_NAMES, arg->key);
@@ -60,6 +60,6 @@ void spf_pf_add_annotations(spf_pf_block *block, spf_args args, const spf_name *
         if (arg.type == SPF_ARG_BYTES)
             block->losses[SPF_PF_LOST_ARG]++;
         else if (!left_out || arg.key != *left_out)
-            add_annotation(block, &arg);
+            spf_pf_add_annotation(block, &arg);
     }
 }

@@ -75,6 +75,7 @@ void spf_pf_block_format(spf_pf_block *block, spf_buffer *out)
     spf_pf_add_bundles(block);
     spf_pf_add_track_events(block);
     spf_pf_add_logs(block);
+    spf_pf_add_profiles(block);
 
     size_t start = out->length;
     if (block->has_steps || block->interned.length)

@@ -13,6 +13,11 @@ static const spf_diagnostic_kind clock_left_out = {
     "A sync mark or clock reading has no place in a Perfetto trace, so a later merge cannot align "
     "by it. Merge from the original capture."};
 
+static const spf_diagnostic_kind samples_hidden = {
+    "samples_hidden", SPF_WARNING,
+    "Perfetto will not show V8's CPU samples, as the captures share no clock to time them by. "
+    "Convert each alone. Spanfold reads them back as they were."};
+
 /* The file has one machine, the first. No clock may read less than 0 at any event. */
 static bool take_reading(spf_pf_plan *plan, const spf_source *source,
                          const spf_clock_reading *reading)
@@ -32,6 +37,47 @@ static bool take_reading(spf_pf_plan *plan, const spf_source *source,
     clock->offset = at_start - (plan->start + plan->shift);
     clock->is_known = true;
     return true;
+}
+
+static bool may_hold_samples(const spf_source *source)
+{
+    return strcmp(source->format, "chrome") == 0 || strcmp(source->format, "perfetto") == 0;
+}
+
+/* Without such a clock, the times of a capture's samples are on its own. */
+static spf_clock_reading sample_clock_of(const spf_source *source)
+{
+    const spf_clock_reading *reading = spf_source_clock(source, SPF_CLOCK_MONOTONIC, 0);
+    return reading ? *reading : (spf_clock_reading){.clock = SPF_CLOCK_MONOTONIC};
+}
+
+bool spf_pf_can_time_samples(const spf_pf_plan *plan)
+{
+    for (size_t i = 0; i < plan->trace->sources.count; i++) {
+        const spf_source *source = plan->trace->sources.items[i];
+        spf_clock_reading reading = sample_clock_of(source);
+        if (may_hold_samples(source) &&
+            spf_pf_time_on(plan, SPF_CLOCK_MONOTONIC, reading.ts + source->offset) !=
+                (uint64_t)reading.value)
+            return false;
+    }
+    return plan->clocks[SPF_CLOCK_MONOTONIC].is_known;
+}
+
+static void plan_sample_clock(spf_pf_plan *plan)
+{
+    spf_trace *trace = plan->trace;
+    spf_cursor cursor = {.rows = &trace->events};
+    const spf_event *event = SPF_NEXT(const spf_event, &cursor);
+    while (event && (event->domain != SPF_EVENT_CHROME || !spf_pf_is_profile_part(plan, event)))
+        event = SPF_NEXT(const spf_event, &cursor);
+    for (size_t i = 0; event && i < trace->sources.count; i++) {
+        spf_clock_reading reading = sample_clock_of(trace->sources.items[i]);
+        if (may_hold_samples(trace->sources.items[i]))
+            take_reading(plan, trace->sources.items[i], &reading);
+    }
+    if (event && !spf_pf_can_time_samples(plan))
+        spf_trace_report(trace, &samples_hidden, SPF_NO_DETAIL, 1, SPF_AT_TIME(event->ts));
 }
 
 void spf_pf_plan_clocks(spf_pf_plan *plan)
@@ -54,6 +100,7 @@ void spf_pf_plan_clocks(spf_pf_plan *plan)
             if (!take_reading(plan, source, &source->clocks.items[j]))
                 spf_trace_report(trace, &clock_left_out, SPF_NO_DETAIL, 1, SPF_NOWHERE);
     }
+    plan_sample_clock(plan);
     /* Kernel events and logs are lost unless their clocks are linked to the trace's. */
     boot->is_known = true;
     real->is_known = real->is_known || spf_trace_has_events(trace, SPF_EVENT_LOG);

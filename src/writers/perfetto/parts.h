@@ -11,6 +11,8 @@ spf_status spf_pf_write_body(const spf_pf_plan *plan, spf_output *output, spf_er
 /* clocks.c: the snapshot of an open packet. A step clock starts at `ts`; its id is returned. */
 void spf_pf_add_all_clocks(const spf_pf_plan *plan, spf_buffer *out);
 uint32_t spf_pf_add_step_clock(const spf_pf_plan *plan, int64_t ts, uint64_t unit, spf_buffer *out);
+/* Whether the file's monotonic clock is that of every capture that may hold V8's samples. */
+bool spf_pf_can_time_samples(const spf_pf_plan *plan);
 
 /* deflate.c: if the plan says so, replaces the packets from `start` on by one that holds them. */
 void spf_pf_deflate(const spf_pf_plan *plan, spf_compressor *compressor, spf_buffer *out,
@@ -28,6 +30,11 @@ void spf_pf_add_track_events(spf_pf_block *block);
 
 /* annotations.c: adds the args, but for the one named `left_out`, to an open TrackEvent. */
 void spf_pf_add_annotations(spf_pf_block *block, spf_args args, const spf_name *left_out);
+void spf_pf_add_annotation(spf_pf_block *block, const spf_arg *arg);
+
+/* samples.c: the events of V8's profiles, which spf_pf_add_track_events leaves out. */
+bool spf_pf_is_profile_part(const spf_pf_plan *plan, const spf_event *event);
+void spf_pf_add_profiles(spf_pf_block *block);
 
 /* typed_fields.c: adds the arg as the schema's field of its name; false if there is none to fit. */
 bool spf_pf_add_typed_field(spf_pf_block *block, const spf_schema *schema, const spf_arg *arg);

@@ -126,8 +126,9 @@ static void add_plain_wakeup(spf_pf_block *block, const spf_wakeup *wakeup, spf_
 void spf_pf_add_wakeup(spf_pf_block *block, const spf_wakeup *wakeup, bool is_tied)
 {
     spf_wakeup_kind kind = block->plan->has_waking ? wakeup->kind : SPF_SCHED_WAKING;
+    /* Perfetto takes a compact priority as unsigned, and a deadline task's is -1. */
     if (kind != SPF_SCHED_WAKING || is_tied || wakeup->target_cpu == SPF_NO_CPU ||
-        !is_running(block, wakeup->waker)) {
+        wakeup->priority < 0 || !is_running(block, wakeup->waker)) {
         add_plain_wakeup(block, wakeup, kind);
         return;
     }

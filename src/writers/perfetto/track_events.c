@@ -203,6 +203,8 @@ static void add_counter(spf_pf_block *block, const spf_counter *counter)
 static void add_chrome_event(spf_pf_block *block, const spf_event *event)
 {
     const spf_pf_plan *plan = block->plan;
+    if (spf_pf_is_profile_part(plan, event))
+        return;
     spf_arg phase;
     if (!event->thread ||
         !spf_args_find(event->args, plan->trace->strings, plan->words.phase, &phase) ||

@@ -40,6 +40,13 @@ Test(perfetto_kernel, ties_and_broken_chains_are_plain_events)
     expect_contains(dump, "event{timestamp=1000040000 pid=10 sched_switch{prev_comm='app'");
 }
 
+Test(perfetto_kernel, a_negative_priority_is_not_compact)
+{
+    const char *dump = convert(AT(IDLE, "10") RUN_APP AT(
+        APP, "20") "sched_waking: comm=deadline pid=11 prio=-1 target_cpu=000\n");
+    expect_contains(dump, "sched_waking{comm='deadline' pid=11 prio=-1");
+}
+
 Test(perfetto_kernel, wakeups_stand_in_for_wakings_only_if_there_are_none)
 {
     expect_contains(convert(AT(IDLE, "10") "sched_wakeup:" WAKE_APP), "sched_waking{comm='app'");

@@ -164,3 +164,36 @@ Test(perfetto_writer, no_name_is_in_the_bytes_that_tell_the_format)
     spf_text file = read_file(write_with(&spf_perfetto_writer, finish_trace(sink), 1));
     cr_expect(spf_text_find(file, SPF_TEXT("# tracer")) >= file.data + 128);
 }
+
+#define PROFILE_CHUNK                                                               \
+    "[{\"ph\":\"P\",\"name\":\"ProfileChunk\",\"id\":\"0x1f\",\"pid\":5,\"tid\":6," \
+    "\"ts\":2000,\"args\":{\"data\":{\"url\":\"\\\"}\",\"timeDeltas\":[10]}},\"tts\":7}]"
+
+Test(perfetto_writer, v8_samples_have_their_profile_thread_and_clock)
+{
+    spf_trace *trace = load_text(PROFILE_CHUNK);
+    const char *dump = dump_packets(trace);
+    expect_contains(dump,
+                    "clocks{clock_id=6 timestamp=2000000} clocks{clock_id=3 timestamp=2000000}");
+    expect_contains(dump, "thread_descriptor{pid=5 tid=6}");
+    expect_contains(dump, "str='data'");
+    expect_contains(dump, "legacy_json_value='{\"url\":");
+    expect_contains(dump, "legacy_event{phase=80 unscoped_id=31}");
+    expect_text(dump_events(load_file(write_with(&spf_perfetto_writer, trace, 1))),
+                dump_events(trace));
+}
+
+Test(perfetto_writer, v8_samples_are_not_shown_at_wrong_times)
+{
+    const char *path = write_scratch("profile.json", SPF_TEXT(PROFILE_CHUNK));
+    const int64_t offsets[] = {500, 900};
+    spf_load_options options = {
+        .size = sizeof options, .needs = SPF_NEED_ALL, .offsets_ns = offsets};
+    expect_contains(dump_packets(load_files(&path, 1, &options)),
+                    "clocks{clock_id=6 timestamp=2000500} clocks{clock_id=3 timestamp=2000000}");
+
+    spf_trace *merged = load_files((const char *[]){path, path}, 2, &options);
+    const char *dump = dump_packets(merged);
+    expect_lacks(dump, "str='data'");
+    cr_expect_eq(diagnostic_count(merged, "samples_hidden"), 1);
+}
