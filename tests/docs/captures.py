@@ -103,13 +103,15 @@ def written_files(fixtures: Path) -> dict[str, str]:
 DERIVED = """
 spanfold convert android.txt pytorch.json fixtures/nnapi/android10-sync.txt \
     --align start --one-machine -o trace.pftrace
-for name in trace.html trace.txt trace.json trace.json.gz big.json big.json.gz; do
+for name in trace.html trace.txt trace.json trace.json.gz big.json big.json.gz my.json; do
     spanfold convert trace.pftrace -o $name
 done
-for name in a before after phone launch android13-startup-warm; do
+for name in a before after my phone launch android13-startup-warm; do
     spanfold convert android.txt -o $name.pftrace
 done
 gzip -k pytorch.json
+mkdir PATH
+echo "import sys; open(sys.argv[1]).read()" >PATH/parse_systrace.py # stands in for AOSP's
 cp fixtures/tracedat/version-7.dat trace.dat
 spanfold formats --pack pytorch -o mine.ini
 spanfold stats --each runs/ -o tables/ --to csv

@@ -30,8 +30,10 @@ RUN_ELSEWHERE = {
     ".ci/firmware": [r"tools/install-packages firmware", r"make -C examples/firmware",
                      r"spanfold profile build/firmware/cortex-m55-Os/example\.log"],
     ".ci/cluster": [r".*\| spanfold-cluster .*"],
-    "tools/bench": [r"tools/bench( .*)?"],
 }
+
+# The benchmarks run on inputs too small to meet or miss a goal, so only a failed job is a fault.
+BENCH_TRIAL = "SPANFOLD_BENCH_SHRINK=2000 %s --no-build --no-peer --runs 1 || test $? = 3"
 
 # Any other warning means that an example does not do what it says, as when a filter leaves nothing.
 LOSSES_OF_A_FORMAT = ("ftrace_", "chrome_", "folded_")
@@ -65,8 +67,12 @@ def as_file(block: Block) -> tuple[str, str, str] | None:
     }.get(block.language)
 
 
+def without_comment(command: Command) -> str:
+    return re.sub(r" +# .*", "", command.line)
+
+
 def other_runner(command: Command) -> str | None:
-    bare = re.sub(r" +# .*", "", command.line)
+    bare = without_comment(command)
     return next((script for script, patterns in RUN_ELSEWHERE.items()
                  if any(re.fullmatch(pattern, bare) for pattern in patterns)), None)
 
@@ -105,7 +111,9 @@ def use_real_captures(command: Command, folder: Path) -> bool:
 
 def command_faults(command: Command, folder: Path) -> Iterator[str]:
     can_compare = use_real_captures(command, folder)
-    status, output = execute(command.line, folder)
+    is_bench = command.line.startswith("tools/bench")
+    line = BENCH_TRIAL % without_comment(command) if is_bench else command.line
+    status, output = execute(line, folder)
     announced = re.search(r"# .*status (\d+)", command.line)
     if status != (int(announced[1]) if announced else 0):
         yield f"exit status {status}\n{output}"
@@ -139,7 +147,7 @@ def block_faults(block: Block, files: Path, counts: Counter[str]) -> Iterator[st
 
 
 def runner_faults(counts: Counter[str]) -> Iterator[str]:
-    in_ci = {".ci/run", "tools/bench", *Path(".ci/run").read_text().splitlines()}
+    in_ci = {".ci/run", *Path(".ci/run").read_text().splitlines()}
     for script in RUN_ELSEWHERE:
         if script not in in_ci:
             yield f".ci/run does not run {script}"

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import replace
 
 from .measure import Command, Cost, Failed, Runner
+from .places import SHRINK
 from .suite import Suite, Tally, names_from, positive
 from .sweep_inputs import Input, makers
 from .sweep_jobs import JOBS
@@ -44,7 +45,7 @@ def run(options: argparse.Namespace, runner: Runner) -> Tally:
     measured = failed = missed = 0
     for shape in options.swollen:
         form = SHAPES[shape]
-        source = Input(form, shape, options.swollen_size * 10**6, makers()[form, shape])
+        source = Input(form, shape, options.swollen_size * 10**6 // SHRINK, makers()[form, shape])
         for name in JOB_NAMES:
             is_wanted = options.jobs is None or name in options.jobs
             if not is_wanted or not (JOBS[name].suits(source) or name == "stats-pipe"):

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from .places import CACHE, ROOT, SHARED, SPANFOLD
+from .places import CACHE, ROOT, SHARED, SHRINK, SPANFOLD
 from .vulkan_log import write_log
 
 GROWN = {
@@ -22,12 +22,12 @@ GROWN = {
     "chrome.pftrace": ("perfetto/chrome-android-page-loads.pftrace", 100),
 }
 NNAPI_FIXTURE = ROOT / "fixtures/nnapi/android9-cpu.txt"
-NNAPI_BYTES = 9_400_000
-VULKAN_FRAMES = 1_000_000
-TIMING_LINES = 4_000_000
+NNAPI_BYTES = 9_400_000 // SHRINK
+VULKAN_FRAMES = 1_000_000 // SHRINK
+TIMING_LINES = 4_000_000 // SHRINK
 TINY_BYTES = 2048
 TRACE_DAT = "trace-dat/trace-cmd-v6-arm64-sched.dat"
-TRACE_DAT_REPEATS = 2000
+TRACE_DAT_REPEATS = max(2000 // SHRINK, 1)
 PAGE_BYTES = 4096
 
 
@@ -73,7 +73,7 @@ def grow(source: str, megabytes: float, path: Path) -> None:
 
 
 def standard_capture(name: str) -> Path:
-    return cached(name, partial(grow, *GROWN[name]))
+    return cached(name, partial(grow, GROWN[name][0], GROWN[name][1] / SHRINK))
 
 
 def standard() -> list[Path]:

@@ -12,7 +12,7 @@ from pathlib import Path
 from . import captures
 from .jobs import spanfold
 from .measure import Failed, Runner
-from .places import SHARED, SPANFOLD
+from .places import SHARED, SHRINK, SPANFOLD
 from .suite import Suite, Tally, names_from
 
 PEER = "trace_processor_shell"
@@ -117,14 +117,14 @@ def run(options: argparse.Namespace, runner: Runner) -> Tally:
         print(f"The huge captures are grown from {SHARED}.")
         return Tally(0, 0, 0)
     jobs = [job for job in SUITE.job_names if options.jobs is None or job in options.jobs]
-    if "cut" in jobs and not shutil.which(PEER):
-        print(f"The cuts are not checked, as {PEER} is not on the PATH.")
+    if "cut" in jobs and not (options.use_peer and shutil.which(PEER)):
+        print(f"The cuts are not checked without {PEER} on the PATH.")
         jobs.remove("cut")
     print(f"{'capture':16} {'job':8} {'--memory':8} {'s':>7} {'MB/s':>6} of usual  peak MB")
     failed = missed = 0
     for name in options.huge:
-        huge = captures.cached(f"huge-{name}",
-                               partial(captures.grow, captures.GROWN[name][0], MEGABYTES[name]))
+        huge = captures.cached(f"huge-{name}", partial(captures.grow, captures.GROWN[name][0],
+                                                       MEGABYTES[name] / SHRINK))
         for job in jobs:
             try:
                 missed += (check_cut(runner, name, huge) if job == "cut"

@@ -1,6 +1,7 @@
 """Measures spanfold against its goals. Inputs are made once, and kept under build/bench.
 
-Exit status: 1 if a job failed, else 3 if a goal was missed.
+Exit status: 1 if a job failed, else 3 if a goal was missed. With SPANFOLD_BENCH_SHRINK=N in the
+environment, inputs are N times smaller and the sweep tries a sample, so the figures mean nothing.
 """
 import argparse
 import subprocess

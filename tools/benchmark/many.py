@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from . import captures, report
 from .jobs import STATS_SQL, Goal, Job, spanfold
 from .measure import Command, Failed, Runner
-from .places import CACHE, ROOT, SHARED
+from .places import CACHE, ROOT, SHARED, SHRINK
 from .report import Result
 from .suite import Suite, Tally, positive
 
@@ -77,7 +77,7 @@ def run(options: argparse.Namespace, runner: Runner) -> Tally:
 
 
 def add_options(parser: argparse._ArgumentGroup) -> None:
-    parser.add_argument("--files", type=positive, default=1000, metavar="N",
+    parser.add_argument("--files", type=positive, default=max(1000 // SHRINK, 2), metavar="N",
                         help="how many captures; the default is 1000")
 
 

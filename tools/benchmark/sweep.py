@@ -7,6 +7,7 @@ from pathlib import Path
 
 from . import sweep_inputs
 from .measure import Cost, Failed, Runner
+from .places import SHRINK
 from .suite import Suite, Tally, names_from, positive
 from .sweep_inputs import SMALL, Input
 from .sweep_jobs import JOBS, SweepJob
@@ -14,6 +15,7 @@ from .sweep_jobs import JOBS, SweepJob
 GOAL = 3
 LIMIT_SECONDS = 30
 SMALL_RUNS = 5
+PATHS_OF_A_TRIAL = 150
 ROW = "{:>6} {:<16}{:<14}{:<16}{:>8} {:>6} {:>9} {:>8} {:>7} {:>9}  {}"
 
 
@@ -94,10 +96,12 @@ class Sweep:
 
 def run(options: argparse.Namespace, runner: Runner) -> Tally:
     sweep = Sweep(runner, options.runs)
-    paths = [(source, name) for source in sweep_inputs.inputs(options.size * 10**6)
+    paths = [(source, name) for source in sweep_inputs.inputs(options.size * 10**6 // SHRINK)
              if source.form in (options.formats or [source.form])
              and source.shape in (options.shapes or [source.shape])
              for name, job in JOBS.items() if name in (options.jobs or JOBS) and job.suits(source)]
+    if SHRINK > 1:
+        paths = paths[::len(paths) // PATHS_OF_A_TRIAL + 1]
     print(f"Sweeping {len(paths)} paths", file=sys.stderr)
     findings = []
     for source, name in paths:
