@@ -1,5 +1,7 @@
 #include "model/owners.h"
 
+#include "base/stored_sort.h"
+
 static size_t count_in(const spf_trace *trace, spf_owner_kind kind)
 {
     if (kind == SPF_TRACKS)
@@ -116,17 +118,10 @@ void spf_owners_add_used(spf_owners *owners, const spf_trace *part)
 /* Members keep their order, so a parent still comes before its children. */
 static bool place_members(spf_owner_set *set)
 {
-    spf_store *store = set->members.store;
-    size_t count = set->members.count;
-    spf_keyed *scratch = SPF_ALLOCATE(spf_keyed, store, count + 1);
-    if (!scratch)
+    if (!spf_sort_stored(set->members.store, set->members.items, set->members.count, SPF_BY_KEY))
         return false;
-    const spf_keyed *sorted = count ? spf_sort_keyed(set->members.items, scratch, count) : NULL;
-    for (uint32_t i = 0; i < count; i++) {
-        *SPF_AT(set->members, i) = sorted[i];
-        set->places[sorted[i].key] = i + 1;
-    }
-    spf_store_free(store, scratch);
+    for (uint32_t i = 0; i < set->members.count; i++)
+        set->places[SPF_AT(set->members, i)->key] = i + 1;
     return true;
 }
 

@@ -2,8 +2,7 @@
 
 #include "model/trace.h"
 
-/* A sequence that is being merged keeps two segments paged in, and an eighth of the store may be.
- */
+/* A sequence being merged keeps two segments paged in, and an eighth of the store may be. */
 #define SHARE_FOR_A_SEQUENCE (16 * SPF_SEGMENT_SIZE)
 #define LEAST_FAN_IN ((size_t)12)
 #define BATCH_SIZE ((size_t)512)
@@ -101,8 +100,7 @@ void spf_regroup_runs(spf_trace *trace, spf_runs *runs)
 {
     spf_store *store = trace->store;
     size_t fan_in = SPF_MAX(store->share / SHARE_FOR_A_SEQUENCE, LEAST_FAN_IN);
-    /* Many sources overlap however they are grouped, and a little thrashing costs less than a pass.
-     */
+    /* Sources overlap however they are grouped, and a little thrashing costs less than a pass. */
     size_t bearable = 4 * fan_in + trace->sources.count;
     if (!spf_store_is_paging(store) || overlap_of(runs) <= bearable)
         return;

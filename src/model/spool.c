@@ -1,7 +1,7 @@
 #include "model/spool.h"
-#include "model/packed_row.h"
 
 #include "model/json_text.h"
+#include "model/packed_row.h"
 
 static bool read_row(const spf_table *table, size_t row, spf_cell *cells)
 {
