@@ -6,6 +6,9 @@
 #define PIXELS_PER_INCH 96.0
 #define POINTS_PER_PIXEL 0.75
 
+/* A larger PNG is recorded, and then drawn a band at a time. */
+#define PIXELS_IN_BAND (1 << 24)
+
 static spf_status check(const spf_canvas *canvas, spf_error *error)
 {
     cairo_status_t status = canvas->cairo.status(canvas->context);
@@ -70,6 +73,11 @@ static cairo_status_t add_to_document(void *document, const unsigned char *bytes
     return CAIRO_STATUS_SUCCESS;
 }
 
+static bool is_in_bands(spf_page page)
+{
+    return page.width * page.scale * page.height * page.scale > PIXELS_IN_BAND;
+}
+
 spf_status spf_canvas_start_page(spf_canvas *canvas, spf_page page, spf_error *error)
 {
     const spf_libcairo *cairo = &canvas->cairo;
@@ -80,7 +88,10 @@ spf_status spf_canvas_start_page(spf_canvas *canvas, spf_page page, spf_error *e
     double height = page.height * zoom;
     spf_buffer *document = &canvas->document;
     cairo_surface_t *surface;
-    if (page.format == SPF_PICTURE_PNG) {
+    if (page.format == SPF_PICTURE_PNG && is_in_bands(page)) {
+        surface = cairo->recording_surface_create(CAIRO_CONTENT_COLOR,
+                                                  &(cairo_rectangle_t){0, 0, width, height});
+    } else if (page.format == SPF_PICTURE_PNG) {
         surface = cairo->image_surface_create(CAIRO_FORMAT_RGB24, (int)width, (int)height);
     } else if (page.format == SPF_PICTURE_SVG) {
         surface = cairo->svg_surface_create_for_stream(add_to_document, document, width, height);
@@ -99,25 +110,62 @@ spf_status spf_canvas_start_page(spf_canvas *canvas, spf_page page, spf_error *e
     return check(canvas, error);
 }
 
-static spf_status write_page(spf_canvas *canvas, spf_output *output, spf_error *error)
+typedef struct banding {
+    spf_canvas *canvas; /* its surface is the band */
+    cairo_surface_t *recording;
+} banding;
+
+static void draw_band(void *context, size_t top)
+{
+    const banding *self = context;
+    const spf_canvas *canvas = self->canvas;
+    canvas->cairo.set_source_surface(canvas->context, self->recording, 0, -(double)top);
+    canvas->cairo.paint(canvas->context);
+    canvas->cairo.surface_flush(canvas->surface);
+}
+
+static spf_status write_pixels(spf_canvas *canvas, spf_image image, spf_output *output,
+                               spf_error *error)
 {
     const spf_libcairo *cairo = &canvas->cairo;
     cairo_surface_t *surface = canvas->surface;
     SPF_TRY(check(canvas, error));
-    if (canvas->page.format != SPF_PICTURE_PNG) {
-        cairo->surface_finish(surface);
-        SPF_TRY(check(canvas, error));
-        return spf_output_write(output, spf_buffer_text(&canvas->document), error);
-    }
     cairo->surface_flush(surface);
-    spf_image image = {
-        .pixels = (const uint32_t *)cairo->image_surface_get_data(surface),
-        .width = (size_t)cairo->image_surface_get_width(surface),
-        .height = (size_t)cairo->image_surface_get_height(surface),
-        .stride = (size_t)cairo->image_surface_get_stride(surface) / sizeof(uint32_t),
-        .dots_per_inch = PIXELS_PER_INCH * canvas->page.scale,
-    };
-    return spf_write_png(&image, output, error);
+    image.pixels = (const uint32_t *)cairo->image_surface_get_data(surface);
+    image.band_height = (size_t)cairo->image_surface_get_height(surface);
+    image.stride = (size_t)cairo->image_surface_get_stride(surface) / sizeof(uint32_t);
+    SPF_TRY(spf_write_png(&image, output, error));
+    return check(canvas, error);
+}
+
+static spf_status write_png(spf_canvas *canvas, spf_output *output, spf_error *error)
+{
+    const spf_libcairo *cairo = &canvas->cairo;
+    spf_page page = canvas->page;
+    int width = (int)(page.width * page.scale);
+    spf_image image = {.width = (size_t)width,
+                       .height = (size_t)(page.height * page.scale),
+                       .dots_per_inch = PIXELS_PER_INCH * page.scale};
+    if (!is_in_bands(page))
+        return write_pixels(canvas, image, output, error);
+    banding bands = {canvas, cairo->surface_reference(canvas->surface)};
+    use_surface(canvas,
+                cairo->image_surface_create(CAIRO_FORMAT_RGB24, width, PIXELS_IN_BAND / width));
+    image.draw_band = draw_band;
+    image.context = &bands;
+    spf_status status = write_pixels(canvas, image, output, error);
+    cairo->surface_destroy(bands.recording);
+    return status;
+}
+
+static spf_status write_page(spf_canvas *canvas, spf_output *output, spf_error *error)
+{
+    SPF_TRY(check(canvas, error));
+    if (canvas->page.format == SPF_PICTURE_PNG)
+        return write_png(canvas, output, error);
+    canvas->cairo.surface_finish(canvas->surface);
+    SPF_TRY(check(canvas, error));
+    return spf_output_write(output, spf_buffer_text(&canvas->document), error);
 }
 
 spf_status spf_canvas_finish_page(spf_canvas *canvas, spf_output *output, spf_error *error)

@@ -11,13 +11,15 @@
 #define SPF_CAIRO_FUNCTIONS(X)       \
     X(image_surface_create)          \
     X(image_surface_get_data)        \
-    X(image_surface_get_width)       \
     X(image_surface_get_height)      \
     X(image_surface_get_stride)      \
     X(svg_surface_create_for_stream) \
     X(svg_surface_set_document_unit) \
     X(pdf_surface_create_for_stream) \
     X(pdf_surface_set_metadata)      \
+    X(recording_surface_create)      \
+    X(set_source_surface)            \
+    X(surface_reference)             \
     X(surface_flush)                 \
     X(surface_finish)                \
     X(surface_status)                \

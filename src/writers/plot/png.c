@@ -9,6 +9,7 @@
 
 enum {
     STRIP_BYTES = 256 << 10, /* stays in the cache between filtering and packing */
+    FILTER_NONE = 0,
     FILTER_UP = 2,
 };
 
@@ -74,9 +75,12 @@ static void add_row(spf_buffer *strip, const spf_image *image, size_t y)
         return;
     strip->length += length;
     memset(out, 0, length);
-    *out++ = FILTER_UP;
-    const uint32_t *row = image->pixels + y * image->stride;
-    const uint32_t *row_above = y ? row - image->stride : NULL;
+    size_t place = y % image->band_height;
+    if (!place && image->draw_band)
+        image->draw_band(image->context, y);
+    *out++ = y && !place ? FILTER_NONE : FILTER_UP;
+    const uint32_t *row = image->pixels + place * image->stride;
+    const uint32_t *row_above = place ? row - image->stride : NULL;
     for (size_t x = 0; x < width; x++) {
         uint32_t pixel = row[x];
         uint32_t above = row_above ? row_above[x] : 0;

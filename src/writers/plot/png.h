@@ -4,7 +4,11 @@
 
 #include "io/output.h"
 
+/* It comes a band of rows at a time. */
 typedef struct spf_image {
+    void (*draw_band)(void *context, size_t top); /* fills `pixels`; NULL if they hold it all */
+    void *context;
+    size_t band_height;
     const uint32_t *pixels; /* as 0xRRGGBB */
     size_t width;
     size_t height;

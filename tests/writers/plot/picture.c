@@ -16,8 +16,8 @@ static void unpack(picture *image, const uint8_t *packed, size_t length)
     cr_assert_eq(size, stride * image->height);
     for (size_t y = 0; y < image->height; y++) {
         uint8_t *row = rows + y * stride;
-        cr_assert_eq(row[0], 2, "a filter other than Up");
-        for (size_t i = 1; y && i < stride; i++)
+        cr_assert(row[0] == 0 || row[0] == 2, "a filter other than None or Up");
+        for (size_t i = 1; y && *row && i < stride; i++)
             row[i] += (row - stride)[i];
     }
     image->rows = rows;

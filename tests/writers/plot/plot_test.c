@@ -205,6 +205,21 @@ Test(plot, the_default_name_and_size)
     cr_expect(sized.width == 640 && sized.height == 480);
 }
 
+/* A band of this width has 16,777 rows. */
+Test(plot, a_huge_picture_has_no_seam_between_its_bands)
+{
+    write_game("a.log", (game){100});
+    picture image = draw("a.log --size 1000x17000");
+    cr_assert(image.width == 1000 && image.height == 17000);
+    size_t drawn = 0;
+    for (size_t x = 0; x < image.width; x++) {
+        cr_assert_eq(pixel_at(&image, x, 16777), pixel_at(&image, x, 16776));
+        drawn += pixel_at(&image, x, 16777) != 0xFFFFFF;
+    }
+    cr_expect(drawn > 0 && drawn < image.width);
+    cr_expect_gt(find_colour(&image, 0xFFFFFF, 0, 16999).count, 999);
+}
+
 Test(plot, logs_with_one_frame_or_none)
 {
     write_game("one.log", (game){1});
