@@ -5,6 +5,11 @@ enum {
     MAX_TRACK_DEPTH = 100
 };
 
+static const spf_diagnostic_kind track_too_deep = {
+    "track_too_deep", SPF_WARNING,
+    "A track is nested more than 100 deep, or is its own ancestor. It stands at the top, in no "
+    "process."};
+
 /* At most one of the first three is set. */
 typedef struct owner {
     uint32_t process;
@@ -163,7 +168,7 @@ static size_t climb(spf_resolver *resolver, spf_key key, const spf_key_spec **ch
 {
     size_t length = 0;
     const spf_key_spec *spec;
-    while (length < MAX_TRACK_DEPTH && (spec = spf_meaning_of(resolver, key))) {
+    while ((spec = spf_meaning_of(resolver, key))) {
         if (spec->type == SPF_KEY_THREAD) {
             root->thread = spf_thread_of(resolver, key);
             break;
@@ -171,6 +176,11 @@ static size_t climb(spf_resolver *resolver, spf_key key, const spf_key_spec **ch
         if (spec->type == SPF_KEY_PROCESS) {
             root->process = spf_process_for(resolver, spec);
             break;
+        }
+        /* Keeping its nearest ancestors would copy them for every such track. */
+        if (length == MAX_TRACK_DEPTH) {
+            spf_trace_report(resolver->trace, &track_too_deep, SPF_NO_DETAIL, 1, SPF_NOWHERE);
+            return 1;
         }
         chain[length++] = spec;
         key = spec->owner;

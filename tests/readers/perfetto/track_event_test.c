@@ -244,3 +244,15 @@ Test(perfetto_events, call_stacks_become_args)
     expect_text(dump_spans(load_built()),
                 "10 5 5 d0 10/11 a {callstack=f (f.c:3)<-main, end_callstack=0xab<-run}\n");
 }
+
+Test(perfetto_events, a_track_that_is_too_deep_stands_alone)
+{
+    for (uint64_t uuid = 1; uuid <= 150; uuid++) {
+        ADD(TRACK(uuid, SET(parent_uuid, uuid - 1), .name = "t"));
+        add_begin(uuid, uuid, "a");
+    }
+    spf_trace *trace = load_built();
+    cr_expect_eq(trace->spans.count, 150);
+    cr_expect_eq(diagnostic_count(trace, "track_too_deep"), 50);
+    cr_expect_leq(trace->tracks.count, 151);
+}
