@@ -64,3 +64,19 @@ Test(perfetto_losses, a_quiet_cpu_does_not_widen_a_gap_past_the_rounds_around_it
     expect_contains(dump_spans(trace), "\n1000 10 10 d0 5/5 busy?\n");
     cr_expect_leq(diagnostic_count(trace, "span_end_uncertain"), 3);
 }
+
+#define ASYNC(letter, id)                                                                        \
+    EVENT(.name = "load", .legacy_event = MESSAGE(LegacyEvent, legacy_event, SET(phase, letter), \
+                                                  SET(unscoped_id, id)))
+
+Test(perfetto_losses, dropped_packets_concern_legacy_async_spans_of_any_sequence)
+{
+    ADD(AT(1), ASYNC('b', 9));
+    ADD(AT(2), ASYNC('e', 9));
+    ADD_TO(3, AT(10), ASYNC('b', 9));
+    ADD(SET(previous_packet_dropped, 1), AT(20), ASYNC('b', 8));
+    ADD_TO(3, AT(30), ASYNC('e', 9));
+    ADD_TO(3, AT(31), ASYNC('e', 8));
+    expect_text(dump_spans(load_built()), "1 1 1 d0 -/- <load> load\n10 20 20 d0 -/- <load> load?\n"
+                                          "20 11 11 d0 -/- <load> load\n");
+}

@@ -15,6 +15,7 @@ typedef struct spf_sequence {
     bool carried_thread;
     spf_interned interned;
     uint32_t last_loss; /* the number of the latest, as its machine counts them */
+    uint32_t async_loss_seen;
 
     /* From the defaults. */
     spf_clock_node *clock;
@@ -98,6 +99,9 @@ typedef struct spf_machine {
 
     uint32_t loss_count;
     uint32_t last_skip; /* the latest loss that may have been any sequence's */
+    /* Any sequence may end a legacy async span, so as to losses they are all of one track. */
+    uint16_t async_stretch;
+    uint32_t async_skip_seen;
 } spf_machine;
 
 /* One packet on its way through. */

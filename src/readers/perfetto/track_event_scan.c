@@ -195,6 +195,18 @@ static void choose_stretch(spf_scan *scan, spf_described_track *track)
     scan->job.stretch = track->stretch;
 }
 
+/* A sequence's loss counts when it next writes such an event, whatever others wrote meanwhile. */
+static void choose_async_stretch(spf_scan *scan)
+{
+    spf_machine *machine = scan->machine;
+    bool is_own = scan->sequence->last_loss > scan->sequence->async_loss_seen;
+    if (is_own || machine->last_skip > machine->async_skip_seen)
+        machine->async_stretch = spf_next_stretch(machine->async_stretch);
+    scan->sequence->async_loss_seen = scan->sequence->last_loss;
+    machine->async_skip_seen = machine->last_skip;
+    scan->job.stretch = machine->async_stretch;
+}
+
 static void choose_span_track(spf_scan *scan, uint32_t number, const summary *event)
 {
     spf_tracks *tracks = &scan->machine->tracks;
@@ -234,11 +246,9 @@ static void find_owners(spf_scan *scan, uint32_t number)
         scan->job.thread = spf_track_alias(tracks, scan->job.worker, root, SPF_USE_THREAD);
 }
 
-/* An async legacy event has a track of its own making, and must not name the one that it cites. */
-static bool uses_its_track(const summary *event)
+static bool is_among(uint64_t phase, const char *phases)
 {
-    uint64_t phase = spf_find_number(event->legacy, PB_LEGACY_EVENT_PHASE);
-    return !phase || phase > 'z' || !strchr("benSTpFCM", (int)phase);
+    return phase && phase <= 'z' && strchr(phases, (int)phase);
 }
 
 spf_scan_result spf_scan_track_event(spf_scan *scan)
@@ -283,10 +293,16 @@ spf_scan_result spf_scan_track_event(spf_scan *scan)
             spf_worker_report(job->worker, &counter_without_track, "", job->packet);
         return SPF_SCAN_DONE;
     }
-    if (thread) {
+    /* An async legacy event has a track of its own making, and must not name the one that it cites.
+     */
+    uint64_t phase = spf_find_number(event.legacy, PB_LEGACY_EVENT_PHASE);
+    if (is_among(phase, "benSTpF")) {
+        job->track = thread ? spf_track_alias(tracks, job->worker, thread, SPF_USE_THREAD) : 0;
+        choose_async_stretch(scan);
+    } else if (thread) {
         job->track = spf_track_alias(tracks, job->worker, thread, SPF_USE_THREAD);
         choose_stretch(scan, spf_track_at(tracks, thread));
-    } else if (uses_its_track(&event)) {
+    } else if (!is_among(phase, "CM")) {
         choose_span_track(scan, track ? track : spf_track_number(tracks, job->worker, 0), &event);
     }
     spf_scan_start_schemas(scan);
