@@ -148,7 +148,7 @@ static bool is_no_finding(void *context, void *row, size_t index)
     return !is_findings_track(trace, &trace->tracks.items[((const spf_span *)row)->track]);
 }
 
-/* Marks may come before the capture, but windows and analyses go by the time that it recorded. */
+/* Marks may lie outside the capture, but windows and analyses go by the time that it recorded. */
 static void restore_range(spf_trace *trace)
 {
     size_t sources = 0;

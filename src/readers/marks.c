@@ -288,7 +288,7 @@ uint64_t spf_user_marks_draw(const spf_user_marks *marks, spf_findings *findings
     mark_count early = {0};
     mark_count outside = {0};
     mark_count garbled = {0};
-    bool moves_start = false;
+    bool widens_range = false;
     for (size_t i = 0; i < marks->rows.count; i++) {
         const spf_user_mark *mark = &marks->rows.items[i];
         if (mark->ts < earliest) {
@@ -299,14 +299,14 @@ uint64_t spf_user_marks_draw(const spf_user_marks *marks, spf_findings *findings
             count_mark(&outside, mark);
         if (!is_utf8(mark->name) || !is_utf8(mark->track))
             count_mark(&garbled, mark);
-        moves_start |= mark->ts < trace->start;
+        widens_range |= mark->ts < trace->start || mark->ts + mark->dur > trace->end;
         uint32_t process = (uint32_t)spf_map_get(&processes, (uint64_t)mark->pid, 0);
         uint32_t track = spf_findings_track(findings, process,
                                             mark->track.length ? mark->track : SPF_TEXT("marks"));
         spf_findings_add(findings, track, spf_intern(&trace->names, mark->name), mark->ts,
                          mark->dur);
     }
-    if (moves_start && trace->start >= earliest)
+    if (widens_range && trace->start >= earliest)
         spf_findings_add(findings, spf_findings_track(findings, 0, SPF_TEXT(SPF_RANGE_TITLE)),
                          spf_intern(&trace->names, SPF_TEXT(SPF_RANGE_TITLE)), trace->start,
                          trace->end - trace->start);

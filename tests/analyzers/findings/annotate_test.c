@@ -109,10 +109,11 @@ Test(annotate, many_marks_in_any_order_at_any_thread_count)
     output_of("spanfold convert in.json -o in.pftrace && tail -n +2 m.csv | sort > wanted");
     const char *const inputs[] = {"in.json", "in.pftrace"};
     for (size_t i = 0; i < SPF_COUNT(inputs); i++)
-        output_of(format("for n in 1 4; do spanfold annotate %s --marks m.csv --threads $n -o "
-                         "$n.pftrace; done && cmp 1.pftrace 4.pftrace && " OURS
-                         " | tr -d '\\r' | cut -d, -f1,2,5 | sort | cmp - wanted",
-                         inputs[i], "1.pftrace"));
+        output_of(format(
+            "for n in 1 4; do spanfold annotate %s --marks m.csv --threads $n -o "
+            "$n.pftrace; done && cmp 1.pftrace 4.pftrace && " OURS
+            " | grep -v 'time recorded' | tr -d '\\r' | cut -d, -f1,2,5 | sort | cmp - wanted",
+            inputs[i], "1.pftrace"));
 }
 
 Test(annotate, takes_our_own_table_as_marks)
@@ -155,6 +156,16 @@ Test(annotate, a_mark_before_the_capture_moves_no_window)
               "spanfold annotate o.json --marks m.csv -o o.pftrace");
     expect_text(output_of(format("spanfold stats o.json %s", window)), "a,5000\nb,2000\n");
     expect_text(output_of(format("spanfold stats o.pftrace %s", window)), "a,5000\nb,2000\n");
+}
+
+Test(annotate, a_mark_after_the_capture_changes_no_figure)
+{
+    const char *capture = fixture_path("nnapi/android9-cpu.txt");
+    write_scratch("m.csv", SPF_TEXT("ts_ns,dur_ns,name\n9000000000000,1,late\n"));
+    output_of(format("head -n 200 %s >in.txt && spanfold annotate in.txt --marks m.csv -o o.json",
+                     capture));
+    expect_text(output_of("spanfold nnapi o.json --to csv"),
+                output_of("spanfold nnapi in.txt --to csv"));
 }
 
 Test(annotate, says_what_is_amiss)
