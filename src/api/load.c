@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "api/registry.h"
+#include "api/recognize.h"
 #include "base/sized.h"
 #include "io/unwrap.h"
 #include "readers/kernel_pairs.h"
@@ -22,6 +22,10 @@ static const spf_diagnostic_kind cut_short = {
     "input_cut_short", SPF_DAMAGE,
     "Compressed or archived data ends early or is corrupt. What came before the fault was read."};
 
+static const spf_diagnostic_kind console_cleaned = {
+    "saved_from_console", SPF_NOTE,
+    "Lines have a console's colour codes, or a log's time before them. These were dropped."};
+
 /* One file of the caller's, or one stream embedded in it. */
 typedef struct visit {
     spf_ingest *ingest;
@@ -36,24 +40,9 @@ typedef struct visit {
 static spf_status read_embedded(const spf_reading *outer, spf_input *input, uint64_t lines_before,
                                 spf_error *error);
 
-static const spf_reader *choose_reader(const spf_registry *registry, spf_text head)
-{
-    const spf_reader *best = NULL;
-    int best_bid = SPF_BID_NONE;
-    const spf_reader *reader;
-    for (size_t i = 0; (reader = spf_registry_reader(registry, i)); i++) {
-        int bid = reader->probe(head);
-        if (bid > best_bid) {
-            best = reader;
-            best_bid = bid;
-        }
-    }
-    return best;
-}
-
 bool spf_is_perfetto(const spf_registry *registry, spf_text head)
 {
-    return choose_reader(registry, head) == &spf_perfetto_reader;
+    return spf_choose_reader(registry, head) == &spf_perfetto_reader;
 }
 
 static void report_damage(void *context, const char *name, const char *cause)
@@ -80,14 +69,16 @@ static spf_status refuse(const spf_input *input, spf_text head, spf_error *error
                     "%s: not a capture in any known format (`spanfold formats` lists them)", name);
 }
 
-static spf_status read_with(visit *self, const spf_reader *reader, spf_input *input,
+static spf_status read_with(visit *self, const spf_recognized *found, spf_input *input,
                             spf_error *error)
 {
+    const spf_reader *reader = found->reader;
+    uint64_t lines_before = input == self->wrapped ? self->lines_before : 0;
     spf_reading reading = {
-        .input = input,
+        .input = found->cleaned ? found->cleaned : input,
         .ingest = self->ingest,
         .threads = self->ingest->trace->threads_to_use,
-        .lines_before = input == self->wrapped ? self->lines_before : 0,
+        .lines_before = lines_before + found->lines_skipped,
         .nesting = self->outer ? self->outer->nesting + 1 : 0,
         .copier = self->copier,
         .read_embedded = read_embedded,
@@ -96,24 +87,27 @@ static spf_status read_with(visit *self, const spf_reader *reader, spf_input *in
                                   &reading.source, error));
     reading.source->same_machine_as = self->outer ? self->outer->source : NULL;
     self->streams_read++;
+    spf_place top = {.file = reading.source->name, .line = lines_before + 1};
+    spf_trace *trace = self->ingest->trace;
+    spf_trace_report(trace, &console_cleaned, SPF_NO_DETAIL, found->cleaned != NULL, top);
+    spf_trace_report(trace, &spf_text_before_capture, SPF_NO_DETAIL, found->lines_skipped, top);
     return spf_run_reader(reader, &reading, error);
 }
 
-static spf_status read_stream(void *context, spf_input *input, bool is_member, spf_error *error)
+static spf_status read_recognized(visit *self, const spf_recognized *found, spf_input *outer,
+                                  bool is_member, spf_error *error)
 {
-    visit *self = context;
-    spf_text head = spf_peek_head(input);
+    const spf_reader *reader = found->reader;
+    spf_input *input = found->cleaned ? found->cleaned : outer;
     SPF_TRY(spf_input_status(input, error));
-    const spf_reader *reader =
-        head.length ? choose_reader(self->ingest->options->registry, head) : NULL;
     if (!reader && !is_member && !self->outer)
-        return refuse(input, head, error);
+        return refuse(input, spf_peek_head(input), error);
 
     if (is_member)
         self->copier = NULL;
     spf_trace *trace = self->ingest->trace;
     size_t sources_before = trace->sources.count;
-    spf_status status = reader ? read_with(self, reader, input, error) : SPF_ERR_FORMAT;
+    spf_status status = reader ? read_with(self, found, outer, error) : SPF_ERR_FORMAT;
     SPF_TRY(spf_input_status(input, error));
     /* A reader may find only later that it cannot read a part; the other parts still count. */
     if (status == SPF_ERR_FORMAT && (is_member || self->outer)) {
@@ -126,6 +120,16 @@ static spf_status read_stream(void *context, spf_input *input, bool is_member, s
     if (spf_input_damage(input))
         report_damage(self, spf_input_name(input), spf_input_damage(input));
     return status == SPF_OK ? spf_store_status(trace->store, error) : status;
+}
+
+static spf_status read_stream(void *context, spf_input *input, bool is_member, spf_error *error)
+{
+    visit *self = context;
+    spf_recognized found;
+    SPF_TRY(spf_recognize(self->ingest->options->registry, input, &found, error));
+    spf_status status = read_recognized(self, &found, input, is_member, error);
+    spf_input_close(found.cleaned);
+    return status;
 }
 
 static spf_status visit_streams(visit *self, spf_input *input, spf_error *error)

@@ -35,12 +35,25 @@ static spf_status take_header(reading *self, spf_error *error)
 {
     self->source.count = 0;
     self->first_headings.length = 0;
+    self->csv.keeps_spaces = true;
     for (size_t i = 0; i < self->csv.filled; i++) {
         spf_text heading = self->csv.cells.items[i];
+        /* Spaces may be part of a name, unless the headings show them to be padding. */
+        self->csv.keeps_spaces &= spf_trim(heading).length == heading.length;
         SPF_TRY(spf_summary_add_heading(self->summary, &self->source, heading, error));
         spf_buffer_add(&self->first_headings, i < 2 ? heading : SPF_TEXT(""));
     }
     return self->first_headings.failed ? spf_fail_memory(error) : SPF_OK;
+}
+
+/* As added under a table in a spreadsheet: such a word for the file, and no first key. */
+static bool is_row_of_totals(const spf_csv *csv)
+{
+    static const char *const words[] = {"total", "grand total", "sum", "average", "mean"};
+    bool has_word = false;
+    for (size_t i = 0; i < SPF_COUNT(words); i++)
+        has_word |= spf_is_word(spf_csv_cell(csv, 0), words[i]);
+    return has_word && !spf_csv_cell(csv, 1).length;
 }
 
 static spf_status take_row(reading *self, spf_error *error)
@@ -50,6 +63,8 @@ static spf_status take_row(reading *self, spf_error *error)
     if (spf_take_prefix(&headings, spf_csv_cell(csv, 0)) &&
         spf_text_equals(headings, spf_csv_cell(csv, 1)) && is_header(NULL, csv))
         return take_header(self, error);
+    if (self->source.columns[0] == 0 && is_row_of_totals(csv))
+        return SPF_FAIL(error, SPF_ERR_FORMAT, "a row of totals would count as a file; delete it");
     if (csv->cells.count < self->source.count || csv->filled > self->source.count)
         return SPF_FAIL(error, SPF_ERR_FORMAT, "the row has %zu cells, but the header has %zu",
                         csv->cells.count, self->source.count);

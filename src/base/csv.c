@@ -72,6 +72,7 @@ static spf_csv_result take_any_row(spf_csv *csv)
     spf_text rest = csv->rest;
     bool has_quotes = false;
     csv->line = csv->lines_taken + 1;
+    spf_take_prefix(&rest, SPF_TEXT("\xEF\xBB\xBF")); /* where files were joined */
     do {
         spf_text cell;
         rest = csv->keeps_spaces ? rest : without_spaces(rest, csv->separator);
@@ -88,7 +89,7 @@ static spf_csv_result take_any_row(spf_csv *csv)
             return SPF_CSV_TOO_WIDE;
         if (!SPF_PUSH(csv->cells, cell))
             return SPF_CSV_NO_MEMORY;
-        csv->filled = cell.length ? csv->cells.count : csv->filled;
+        csv->filled = spf_trim_end(cell).length ? csv->cells.count : csv->filled;
     } while (spf_take_prefix(&rest, (spf_text){&csv->separator, 1}));
     if (has_quotes && !csv->is_fixed && !unquote(csv, spf_text_between(csv->rest.data, rest.data)))
         return SPF_CSV_NO_MEMORY;

@@ -185,19 +185,28 @@ typedef struct list_reader {
     void *context;
 } list_reader;
 
+static char ending_of_names(spf_text head)
+{
+    head.length = SPF_MIN(head.length, PATH_MAX + 1);
+    if (memchr(head.data, '\0', head.length))
+        return '\0';
+    return spf_line_ending(head);
+}
+
 static spf_status split_list(void *context, spf_input *input, spf_error *error)
 {
     const list_reader *reader = context;
     spf_text rest = spf_input_peek(input, PATH_MAX + 1);
-    char end = memchr(rest.data, '\0', SPF_MIN(rest.length, PATH_MAX + 1)) ? '\0' : '\n';
+    char end = ending_of_names(rest);
     for (; rest.length; rest = spf_input_peek(input, PATH_MAX + 1)) {
         size_t length = rest.length;
         spf_text name = spf_take_until(&rest, end);
         if (name.length >= PATH_MAX || memchr(name.data, '\0', name.length))
             return SPF_FAIL(error, SPF_ERR_FORMAT, "%s: not a list of paths, one a line",
                             spf_input_name(input));
-        name.length -= end == '\n' && spf_ends_with(name, SPF_TEXT("\r"));
-        if (name.length)
+        while (end && spf_ends_with(name, SPF_TEXT("\r")))
+            name.length--;
+        if (end ? spf_trim(name).length : name.length)
             SPF_TRY(reader->take(reader->context, name, error));
         spf_input_skip(input, length - rest.length);
     }
@@ -217,10 +226,23 @@ static spf_status read_list(const char *path, list_reader reader, spf_error *err
     return status;
 }
 
+/* Without the spaces or quotes that editors and "Copy as path" put around it. */
+static spf_text tidied(spf_text path)
+{
+    path = spf_trim(path);
+    bool is_quoted = path.length > 2 && path.data[0] == '"' && spf_ends_with(path, SPF_TEXT("\""));
+    return is_quoted ? (spf_text){path.data + 1, path.length - 2} : path;
+}
+
 /* In a list, "-" is a file's name. */
 static spf_status add_from_list(void *context, spf_text path, spf_error *error)
 {
-    return add_named(context, spf_text_equals(path, SPF_TEXT("-")) ? SPF_TEXT("./-") : path, error);
+    listing *self = context;
+    if (tidied(path).length < path.length) {
+        SPF_TRY(set_path(self, 0, path, error));
+        path = access(self->path.data, F_OK) == 0 ? path : tidied(path);
+    }
+    return add_named(self, spf_text_equals(path, SPF_TEXT("-")) ? SPF_TEXT("./-") : path, error);
 }
 
 static spf_status add_all(listing *self, spf_error *error)

@@ -19,4 +19,11 @@ spf_status spf_read_text(spf_input *input, const char *what, spf_text_reader *re
 /* Consumes the next row, which lasts until the input is next used. */
 spf_status spf_read_csv_row(spf_input *input, spf_csv *csv, bool *has_row, spf_error *error);
 
+/* LF, unless the text has only CRs. */
+static inline char spf_line_ending(spf_text head)
+{
+    return !memchr(head.data, '\n', head.length) && memchr(head.data, '\r', head.length) ? '\r'
+                                                                                         : '\n';
+}
+
 #endif

@@ -99,6 +99,22 @@ void spf_kernel_new_task(const spf_kernel_event *event, int64_t tid, spf_name co
                                        .value = (clone_flags & CLONE_THREAD_FLAG) != 0});
 }
 
+void spf_kernel_rename(const spf_kernel_event *event, int64_t tid, spf_name comm)
+{
+    spf_sink *sink = event->sink;
+    if (!tid && !event->task)
+        return;
+    spf_key named = spf_task_key(sink, SPF_NO_ID,
+                                 tid ? tid : spf_key_spec_of(sink->ingest, event->task)->id, comm);
+    /* A thread may also rename another, so any other name that it has is believed sooner. */
+    if (named && !tid) {
+        spf_key_spec guess = *spf_key_spec_of(sink->ingest, named);
+        guess.rank = SPF_RANK_LISTING;
+        named = spf_sink_key(sink, guess);
+    }
+    spf_emit_mention(sink, event->ts, named);
+}
+
 void spf_kernel_task_freed(const spf_kernel_event *event, int64_t tid)
 {
     spf_emit(event->sink, (spf_record){.kind = SPF_RECORD_TASK_FREED,

@@ -71,6 +71,8 @@ void spf_kernel_blocked(const spf_kernel_event *event, spf_key blocked, bool io_
                         spf_name function);
 void spf_kernel_new_task(const spf_kernel_event *event, int64_t tid, spf_name comm,
                          uint64_t clone_flags);
+/* `tid` is 0 from the kernels that leave it out, and is then taken to be the event's task. */
+void spf_kernel_rename(const spf_kernel_event *event, int64_t tid, spf_name comm);
 void spf_kernel_task_freed(const spf_kernel_event *event, int64_t tid);
 
 /* For the roles that have a CPU, and for those that have a label. */

@@ -2,6 +2,7 @@
 #ifndef SPF_READERS_LINES_H
 #define SPF_READERS_LINES_H
 
+#include "io/text_file.h"
 #include "readers/chunks.h"
 #include "readers/reader.h"
 
@@ -51,11 +52,8 @@ static inline bool spf_next_line(spf_lines *lines, spf_text *line)
     return false;
 }
 
-/* LF, unless the text has only CRs. */
-static inline char spf_line_ending(spf_text head)
-{
-    return !memchr(head.data, '\n', head.length) && memchr(head.data, '\r', head.length) ? '\r'
-                                                                                         : '\n';
-}
+extern const spf_diagnostic_kind spf_last_line_unended;
+/* For a line that spf_is_console_line knows. */
+extern const spf_diagnostic_kind spf_console_line;
 
 #endif

@@ -11,6 +11,14 @@ const spf_diagnostic_kind spf_text_before_capture = {
     "text_before_capture", SPF_NOTE,
     "Lines above the capture, such as a console's output, were skipped."};
 
+const spf_diagnostic_kind spf_console_line = {
+    "console_line", SPF_NOTE, "A shell's prompt, or another line of a console's own, was skipped."};
+
+const spf_diagnostic_kind spf_last_line_unended = {
+    "last_line_unended", SPF_WARNING,
+    "The text ends with no line ending. Its last event was taken as whole, but if the file was cut "
+    "there, a name or number is short."};
+
 /* A copy, so that it can end with the NUL that sscanf and strtol need. */
 static bool terminate(spf_emitter *emitter, spf_text *line)
 {
@@ -34,6 +42,8 @@ static void decode_lines(void *context, spf_lines *lines)
         emitter.place.line = lines->number;
         if (!reader->read_line(&emitter, line))
             spf_emit_diagnostic(&emitter, &line_unread, SPF_NO_DETAIL);
+        else if (lines->number == lines->count)
+            spf_emit_diagnostic(&emitter, &spf_last_line_unended, SPF_NO_DETAIL);
         /* Nothing may pass from line to line, or it would depend on where chunks are cut. */
         spf_args_discard(&emitter.sink->args);
         emitter.has_span = false;
@@ -46,7 +56,7 @@ spf_emitter *spf_reading_emitter(const spf_reading *reading)
     return reading->emitter;
 }
 
-/* With its ending. Empty at the end of the input, or past the limit. */
+/* With its ending. Empty at the end of the input, past the limit, or if it is known to be cut. */
 static spf_text peek_line(const spf_reading *reading)
 {
     spf_emitter *emitter = reading->emitter;
@@ -56,8 +66,10 @@ static spf_text peek_line(const spf_reading *reading)
         spf_text ahead = spf_input_peek(reading->input, 2 * searched + 1);
         const char *end =
             memchr(ahead.data + searched, emitter->line_ending, ahead.length - searched);
-        if (end || ahead.length == searched)
-            return end ? spf_text_between(ahead.data, end + 1) : ahead;
+        if (end)
+            return spf_text_between(ahead.data, end + 1);
+        if (ahead.length == searched)
+            return spf_input_damage(reading->input) ? SPF_TEXT("") : ahead;
         searched = ahead.length;
     }
     emitter->is_line_too_long = true;
@@ -72,6 +84,8 @@ bool spf_reading_line(const spf_reading *reading, spf_text *line)
         if (!line->length)
             return false;
         emitter->place = SPF_AT_LINE(++emitter->line_count);
+        if (!spf_is_space(line->data[line->length - 1]))
+            spf_emit_diagnostic(emitter, &spf_last_line_unended, SPF_NO_DETAIL);
         spf_input_skip(reading->input, line->length);
         *line = spf_trim_end(*line);
     } while (!line->length);

@@ -73,18 +73,36 @@ static const char *const forms[] = {
     PROMPT " | " CR_LF " | " UTF16("LE", "\\377\\376") " | gzip",
 };
 
-static void expect_every_form_to_match(const struct text_format *tried)
+#define BEFORE(text) "{ cat; printf '" text "'; }"
+#define COLOURED_PROMPT "\\033[?2004h\\033]0;me@desk: ~\\007\\033[01;32mme@desk\\033[00m:~$ "
+
+/* Captures alone are saved from a console. */
+static const char *const console_forms[] = {
+    CR_LF " | " AFTER(COLOURED_PROMPT "cat t\\r\\n\\033[?2004l\\r") " | " BEFORE(
+        COLOURED_PROMPT "exit\\r\\nexit\\nScript done on 2026-01-02 10:00:05+00:00\\n"),
+    BEFORE("^C\\n[root@board tracing]# echo 0 >tracing_on\\nhusky:/ $ "),
+    BEFORE("PS C:\\\\Users\\\\me> "),
+    "sed 's/.*/\\x1b[32m&\\x1b(B\\x1b[m/'",
+    "sed 's/[a-z]\\+/\\x1b[01;31m\\x1b[K&\\x1b[m\\x1b[K/g'",
+    "sed 's/^/[2026-01-02 10:00:00.123] /'",
+    "sed 's/^/<0>[   12.345678][    T1] /'",
+    "sed 's/^/2026-01-02T10:00:00.1234567Z /'",
+    BEFORE("\\032"),
+};
+
+static void expect_forms_to_match(const struct text_format *tried, const char *const *filters,
+                                  size_t count)
 {
     write_scratch("clean",
                   tried->text ? spf_text_of(tried->text) : read_file(fixture_path(tried->name)));
     shell_result clean = run_shell("%s clean", tried->command);
     cr_assert_eq(clean.status, 0, "%s: %s", tried->name, clean.err);
     expect_contains(clean.out, tried->result);
-    for (size_t i = 0; i < SPF_COUNT(forms); i++) {
+    for (size_t i = 0; i < count; i++) {
         shell_result saved = run_shell("cat clean | %s >saved && ! cmp -s clean saved && %s saved",
-                                       forms[i], tried->command);
+                                       filters[i], tried->command);
         cr_expect(saved.status == 0 && strcmp(saved.out, clean.out) == 0, "%s after %s: %s\n%.300s",
-                  tried->name, forms[i], saved.err, saved.out);
+                  tried->name, filters[i], saved.err, saved.out);
     }
 }
 
@@ -92,7 +110,107 @@ Test(saved_files, give_the_clean_files_result)
 {
     write_scratch("capture.txt", SPF_TEXT(MARKERS));
     for (size_t i = 0; i < SPF_COUNT(formats); i++)
-        expect_every_form_to_match(&formats[i]);
+        expect_forms_to_match(&formats[i], forms, SPF_COUNT(forms));
+}
+
+Test(saved_files, a_console_changes_no_capture)
+{
+    for (size_t i = 0; i < SPF_COUNT(formats); i++)
+        if (strcmp(formats[i].command, AS_CAPTURE) == 0)
+            expect_forms_to_match(&formats[i], console_forms, SPF_COUNT(console_forms));
+}
+
+Test(saved_files, codes_within_a_name_are_the_programs_own)
+{
+    const spf_trace *trace =
+        load_text("\033[32mme@desk\033[0m$ cat trace\n" MARKER("1.000001", "I|7|a\033[1mb"));
+    expect_text(dump_spans(trace), "1000001000 0 0 d0 7/7 a\033[1mb\n");
+    cr_expect_eq(diagnostic_count(trace, "saved_from_console"), 1);
+}
+
+Test(saved_files, a_coloured_line_may_be_of_any_length)
+{
+    run_shell("awk 'BEGIN { printf \"[\"; for (i = 0; i < 5000; i++) printf \"\\033[1m{\\\"ph\\\":"
+              "\\033[0;32m\\\"X\\\"\\033[0m,\\\"ts\\\":%%d,\\\"dur\\\":1},\", 2 * i }' >in");
+    const spf_trace *trace = load_file(scratch_path("in"));
+    cr_expect_eq(trace->spans.count, 5000);
+    cr_expect_eq(diagnostic_count(trace, "json_damaged"), 0);
+}
+
+Test(saved_files, a_capture_may_follow_a_long_boot_log)
+{
+    const char *filter = "{ yes 'usb 1-1: new device found' | head -n 9000; cat; }";
+    for (size_t i = 0; i < SPF_COUNT(formats); i++)
+        if (strcmp(formats[i].command, AS_CAPTURE) == 0 && !strstr(formats[i].name, "systrace") &&
+            !strstr(formats[i].name, "CSV"))
+            expect_forms_to_match(&formats[i], &filter, 1);
+}
+
+Test(saved_files, noise_at_the_top_of_long_json_costs_no_event)
+{
+    run_shell("{ printf '\\0\\n'; yes '%s' | head -n 3000; } >in", EVENT("1"));
+    cr_expect_eq(load_file(scratch_path("in"))->spans.count, 3000);
+}
+
+Test(saved_files, lines_far_above_a_capture_count_in_its_places)
+{
+    write_scratch("capture.txt", SPF_TEXT(MARKERS "garbled\n"));
+    run_shell("{ yes booting | head -n 30000; cat capture.txt; } >in");
+    const spf_trace *trace = load_file(scratch_path("in"));
+    cr_expect_eq(diagnostic_count(trace, "text_before_capture"), 30000);
+    expect_contains(diagnostic_place(trace, "line_unreadable"), "in:30003");
+}
+
+Test(saved_files, joined_files_may_each_have_a_byte_order_mark)
+{
+    for (size_t i = 0; i < SPF_COUNT(formats); i++) {
+        if (strcmp(formats[i].command, AS_CAPTURE) != 0)
+            continue;
+        write_scratch("clean", formats[i].text ? spf_text_of(formats[i].text)
+                                               : read_file(fixture_path(formats[i].name)));
+        const char *marked = "printf '\\357\\273\\277' | cat - clean >one; cat one one >both";
+        shell_result joined = run_shell("%s; " AS_CAPTURE "both", marked);
+        shell_result plain = run_shell("cat clean clean >both; " AS_CAPTURE "both");
+        cr_expect(joined.status == 0 && strcmp(joined.out, plain.out) == 0, "%s: %s",
+                  formats[i].name, joined.err);
+    }
+}
+
+static void expect_same_output(const char *command, const char *const *filters, size_t count)
+{
+    shell_result clean = run_shell("%s clean", command);
+    cr_assert_eq(clean.status, 0, "%s", clean.err);
+    for (size_t i = 0; i < count; i++) {
+        shell_result saved = run_shell("cat clean | %s >saved; %s saved", filters[i], command);
+        cr_expect(saved.status == 0 && strcmp(saved.out, clean.out) == 0, "after %s: %s\n%.300s",
+                  filters[i], saved.err, saved.out);
+    }
+}
+
+Test(saved_files, lists_of_paths)
+{
+    const char *const filters[] = {
+        CR_LF " | " CR_LF,    "tr '\\n' '\\r'",    "sed 's/$/\\n  /'",
+        "sed 's/.*/ & \\t/'", "sed 's/.*/\"&\"/'", CR_LF " | " UTF16("LE", "\\377\\376"),
+    };
+    write_scratch("a", SPF_TEXT(MARKERS));
+    write_scratch("b c", SPF_TEXT(MARKERS));
+    write_scratch("clean", SPF_TEXT("a\nb c\n"));
+    expect_same_output("spanfold stats --each --to csv --files-from", filters, SPF_COUNT(filters));
+    expect_contains(
+        run_shell("cp a 'a '; echo 'a ' | spanfold stats --each --to jsonl --files-from -").out,
+        "\"a \"");
+}
+
+Test(saved_files, tables_for_a_summary)
+{
+    const char *const filters[] = {"sed 's/$/\\n  /'", "sed 's/,/, /g'", "sed 's/$/ /'", "tr , ';'",
+                                   BOM};
+    write_scratch("clean", SPF_TEXT("file,total_ns,name\na,5,x\nb,7,x\n"));
+    expect_same_output("spanfold summary --to csv", filters, SPF_COUNT(filters));
+    expect_contains(
+        run_shell("printf 'file,name,total_ns\\na,x,5\\nTotal,,5\\n' | spanfold summary -").err,
+        ":3: a row of totals");
 }
 
 /* PowerShell decodes a program's output in the console's code page, and writes it line by line. */
@@ -145,4 +263,11 @@ Test(saved_files, other_mistakes_are_named)
     };
     for (size_t i = 0; i < SPF_COUNT(cases); i++)
         expect_contains(run_shell("%s", cases[i][0]).err, cases[i][1]);
+}
+
+Test(saved_files, a_folder_needs_each)
+{
+    shell_result result = run_shell("mkdir runs; spanfold stats runs");
+    cr_expect_eq(result.status, 1);
+    expect_contains(result.err, "runs: Is a directory; add --each");
 }

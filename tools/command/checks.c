@@ -1,5 +1,6 @@
 /* Checks the common options against each other, once all the arguments are known. */
 #include <string.h>
+#include <sys/stat.h>
 
 #include "frame.h"
 
@@ -78,6 +79,19 @@ static spf_status settle_offsets(job *self)
     return SPF_OK;
 }
 
+static spf_status check_for_folders(job *self)
+{
+    struct stat facts;
+    for (size_t i = 0; self->command->takes_each && !self->is_each && i < self->input_count; i++)
+        if (!is_standard_input(self->inputs[i]) && stat(self->inputs[i], &facts) == 0 &&
+            S_ISDIR(facts.st_mode))
+            return fail(self, SPF_ERR_IO,
+                        "%s: Is a directory; add --each to take its captures one by one, or name "
+                        "them to merge them",
+                        self->inputs[i]);
+    return SPF_OK;
+}
+
 static void warn_of_plugin(void *context, const char *message)
 {
     if (!((const job *)context)->is_quiet)
@@ -105,5 +119,6 @@ spf_status check_common_options(job *self)
 spf_status settle_common_options(job *self)
 {
     TRY(check_common_options(self));
+    TRY(check_for_folders(self));
     return load_plugins(self);
 }

@@ -2,10 +2,10 @@
 
 #include <strings.h>
 
+#include "base/console.h"
 #include "base/number.h"
 
 #define HEADING SPF_TEXT("Profile for ")
-#define ESCAPE '\x1B'
 
 static bool is_control(char c)
 {
@@ -45,16 +45,6 @@ static bool may_have_control(spf_text text)
     return (found & ones * 0x80) != 0;
 }
 
-/* Takes what follows an escape: "[", parameters and a final letter, or else a short code. */
-static void take_terminal_code(spf_text *text)
-{
-    char first_final = spf_take_prefix(text, SPF_TEXT("[")) ? '@' : '0';
-    size_t length = 0;
-    while (length < text->length && text->data[length] < first_final)
-        length++;
-    *text = spf_text_after(*text, SPF_MIN(length + 1, text->length));
-}
-
 spf_text spf_arm_clean_line(spf_text line, char *room)
 {
     if (line.length > SPF_ARM_LINE_ROOM)
@@ -65,8 +55,8 @@ spf_text spf_arm_clean_line(spf_text line, char *room)
     while (line.length) {
         char c = line.data[0];
         line = spf_text_after(line, 1);
-        if (c == ESCAPE)
-            take_terminal_code(&line);
+        if (c == SPF_ESCAPE)
+            spf_take_terminal_code(&line);
         else if (!is_control(c))
             room[length++] = c;
     }

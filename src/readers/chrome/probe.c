@@ -66,6 +66,7 @@ static bool starts_with_object(spf_text text)
 static bool has_line_of_json(spf_text head)
 {
     while (head.length) {
+        head = without_mark(head);
         if (starts_with_object((spf_text){head.data, SPF_MIN(head.length, (size_t)256)}))
             return true;
         spf_text line = spf_take_until(&head, '\n');

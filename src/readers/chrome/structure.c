@@ -1,5 +1,6 @@
 #include "readers/chrome/structure.h"
 
+#include "base/console.h"
 #include "readers/chrome/metadata.h"
 #include "readers/chrome/phases.h"
 #include "readers/json/values.h"
@@ -27,10 +28,28 @@ static const char *lose_place(passage *self, const char *at, const spf_diagnosti
     return at + 1;
 }
 
+/* NULL unless a console's line starts here. An array need not be closed before the next prompt. */
+static const char *end_of_console_line(const passage *self, const char *at)
+{
+    const size_t longest = 256;
+    spf_text rest = {at, SPF_MIN((size_t)(self->end - at), longest)};
+    spf_text line = spf_take_until(&rest, '\n');
+    bool is_whole = line.length < longest && (self->is_final || spf_text_end(line) < self->end);
+    return is_whole && !memchr(line.data, '{', line.length) && spf_is_console_line(line)
+               ? spf_text_end(line)
+               : NULL;
+}
+
 static const char *skip_stray_text(passage *self, const char *at)
 {
-    bool has_begun = self->decoder->position.has_begun;
-    return lose_place(self, at, has_begun ? &spf_json_damaged : &spf_json_other_text, "");
+    const spf_chrome_position *position = &self->decoder->position;
+    const char *next =
+        position->has_begun && !position->is_lost ? end_of_console_line(self, at) : NULL;
+    if (!next)
+        return lose_place(self, at, position->has_begun ? &spf_json_damaged : &spf_json_other_text,
+                          "");
+    spf_chrome_report(self->decoder, &spf_json_other_text, "");
+    return next;
 }
 
 /*

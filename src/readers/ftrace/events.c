@@ -378,12 +378,14 @@ static bool read_blocked(const spf_text_event *event)
     return keep_raw(event);
 }
 
-/* "pid=N", `name_key`, the task's name, and `next_key`. */
-static bool take_tid_and_name(spf_text *rest, spf_text name_key, spf_text next_key, int64_t *tid,
-                              spf_text *comm)
+static bool take_tid(spf_text *rest, int64_t *tid)
 {
-    return spf_take_prefix(rest, SPF_TEXT("pid=")) && spf_take_int(rest, tid) &&
-           spf_take_through(rest, name_key, comm) && spf_take_through(rest, next_key, comm);
+    return spf_take_prefix(rest, SPF_TEXT("pid=")) && spf_take_int(rest, tid);
+}
+
+static bool take_name(spf_text *rest, spf_text key, spf_text next_key, spf_text *comm)
+{
+    return spf_take_through(rest, key, comm) && spf_take_through(rest, next_key, comm);
 }
 
 static bool read_new_task(const spf_text_event *event)
@@ -392,7 +394,8 @@ static bool read_new_task(const spf_text_event *event)
     int64_t tid;
     spf_text comm;
     uint64_t flags;
-    if (take_tid_and_name(&rest, SPF_TEXT(" comm="), SPF_TEXT(" clone_flags="), &tid, &comm) &&
+    if (take_tid(&rest, &tid) &&
+        take_name(&rest, SPF_TEXT(" comm="), SPF_TEXT(" clone_flags="), &comm) &&
         spf_take_hex(&rest, &flags))
         spf_kernel_new_task(&event->kernel, tid, spf_sink_name(event->kernel.sink, comm), flags);
     return keep_raw(event);
@@ -400,14 +403,13 @@ static bool read_new_task(const spf_text_event *event)
 
 static bool read_rename(const spf_text_event *event)
 {
-    spf_sink *sink = event->kernel.sink;
     spf_text rest = event->payload;
-    int64_t tid;
+    int64_t tid = 0;
     spf_text comm;
     keep_raw(event);
-    if (take_tid_and_name(&rest, SPF_TEXT(" newcomm="), SPF_TEXT(" oom_score_adj="), &tid, &comm))
-        spf_emit_mention(sink, event->kernel.ts,
-                         spf_task_key(sink, SPF_NO_ID, tid, spf_sink_name(sink, comm)));
+    if ((spf_starts_with(rest, SPF_TEXT("oldcomm=")) || take_tid(&rest, &tid)) &&
+        take_name(&rest, SPF_TEXT(" newcomm="), SPF_TEXT(" oom_score_adj="), &comm))
+        spf_kernel_rename(&event->kernel, tid, spf_sink_name(event->kernel.sink, comm));
     return true;
 }
 
@@ -461,6 +463,23 @@ static const struct {
     EVENT("bprint", read_printk, 0),
     EVENT("bputs", read_printk, 0),
 };
+
+bool spf_may_go_on_in(spf_text name, spf_text payload, spf_text next_line)
+{
+    spf_text rest = payload;
+    if (spf_text_equals(spf_take_word(&rest), SPF_TEXT("tracing_mark_write:")))
+        payload = spf_trim_start(rest);
+    /* These markers end in their name. Few have line breaks, so a line must be indented to count.
+     */
+    if (spf_text_equals(payload, SPF_TEXT("E")) || (payload.length > 1 && payload.data[1] == '|'))
+        return spf_contains(SPF_TEXT("BIN"), (spf_text){payload.data, 1}) &&
+               spf_is_space(next_line.data[0]);
+    for (size_t i = 0; i < SPF_COUNT(known_events); i++)
+        if (spf_text_equals(name, known_events[i].name))
+            return known_events[i].read == read_marker || known_events[i].read == read_print ||
+                   known_events[i].read == read_printk;
+    return name.length && !spf_text_equals(name, SPF_TEXT("sched_switch"));
+}
 
 bool spf_read_text_event(spf_text_event *event)
 {

@@ -19,6 +19,10 @@ typedef struct spf_text_event {
 /* False, with nothing emitted, if the event is a known one whose fields cannot be read. */
 bool spf_read_text_event(spf_text_event *event);
 
+/* Whether a line may be more of an event's free text, whose breaks the kernel prints as they are.
+ */
+bool spf_may_go_on_in(spf_text name, spf_text payload, spf_text next_line);
+
 /* System calls, interrupts, the function tracer and stack traces. False for anything else. */
 bool spf_read_tracer_event(const spf_text_event *event);
 

@@ -1,5 +1,8 @@
 #include "readers/ftrace/gaps.h"
 
+#include <ctype.h>
+
+#include "base/console.h"
 #include "base/utf8.h"
 #include "model/uncertain.h"
 
@@ -87,7 +90,8 @@ spf_text spf_text_after_garbage(spf_text line)
         line = spf_text_between(zero + 1, spf_text_end(line));
     size_t controls = 0;
     for (size_t i = 0; i < line.length; i++)
-        controls += (uint8_t)line.data[i] < ' ' && line.data[i] != '\t' && line.data[i] != '\x1b';
+        controls +=
+            (uint8_t)line.data[i] < ' ' && line.data[i] != '\t' && line.data[i] != SPF_ESCAPE;
     bool is_noise = controls >= CONTROLS_OF_NOISE && spf_utf8_valid_length(line) < line.length;
     return is_noise ? spf_text_after(line, line.length) : line;
 }
@@ -96,7 +100,8 @@ bool spf_may_hide_events(spf_text line, bool has_columns)
 {
     for (size_t i = 0; i < line.length; i++) {
         char c = line.data[i];
-        if ((uint8_t)c < ' ' && !spf_is_space(c) && c != '\x1b')
+        if ((uint8_t)c < ' ' && !spf_is_space(c) && c != SPF_ESCAPE &&
+            !(c == '\x1A' && line.length == 1))
             return true;
         /* The end of a time or of a CPU's number. */
         if (!has_columns && (c == ':' || c == ']') && i >= 3 && spf_is_digit(line.data[i - 1]) &&
@@ -107,11 +112,23 @@ bool spf_may_hide_events(spf_text line, bool has_columns)
     return spf_contains(line, SPF_TEXT("mark_write"));
 }
 
+bool spf_is_prose(spf_text line)
+{
+    line = spf_trim_start(line);
+    for (size_t i = 0; i + 1 < line.length; i++)
+        if (line.data[i] == '|' && spf_is_digit(line.data[i + 1]))
+            return false;
+    unsigned char first = (unsigned char)line.data[0];
+    return (!ispunct(first) || strchr("()[]{}<\"'-*,", first)) &&
+           !spf_contains(line, SPF_TEXT("_pid=")) && !spf_contains(line, SPF_TEXT("prio=")) &&
+           spf_utf8_valid_length(line) == line.length;
+}
+
 bool spf_may_be_cut_line(spf_text text, char ending)
 {
     const char *last = memrchr(text.data, ending, text.length);
     spf_text line = spf_trim_start(last ? spf_text_between(last + 1, spf_text_end(text)) : text);
     return spf_contains(line, SPF_TEXT(": ")) && line.data[0] != '#' &&
-           !spf_ends_with(line, SPF_TEXT("\r")) && !spf_ends_with(line, SPF_TEXT(": E")) &&
-           !spf_contains(line, SPF_TEXT(": E|"));
+           !spf_is_console_line(line) && !spf_ends_with(line, SPF_TEXT("\r")) &&
+           !spf_ends_with(line, SPF_TEXT(": E")) && !spf_contains(line, SPF_TEXT(": E|"));
 }

@@ -40,6 +40,9 @@ spf_text spf_text_after_garbage(spf_text line);
 /* Whether a line that was skipped may have been events, and not just words from elsewhere. */
 bool spf_may_hide_events(spf_text line, bool has_columns);
 
+/* Whether a line is like a person's words, rather than noise or the tail of an event. */
+bool spf_is_prose(spf_text line);
+
 /* Whether the text ends in a line that would still be read, but wrongly, had it been cut. */
 bool spf_may_be_cut_line(spf_text text, char ending);
 

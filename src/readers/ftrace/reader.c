@@ -1,6 +1,7 @@
 /* Ftrace text, as the kernel, atrace and trace-cmd print it. */
 #include "readers/ftrace/reader.h"
 
+#include "base/console.h"
 #include "base/number.h"
 #include "readers/chunks.h"
 #include "readers/ftrace/events.h"
@@ -9,10 +10,12 @@
 #include "readers/lines.h"
 
 #define LATENCY_NAME_LENGTH 8
+#define LINES_KEPT_TOGETHER 100
 
 static const spf_diagnostic_kind line_unreadable = {
     "line_unreadable", SPF_DAMAGE,
-    "A line fits no known layout, or lacks a field that its event must have. It was skipped."};
+    "A line fits no known layout, or lacks a field that its event must have. It was skipped. "
+    "The rest of a marker's name after a line break can look so too."};
 
 const spf_diagnostic_kind spf_kernel_events_overwritten = {
     "kernel_events_overwritten", SPF_NOTE,
@@ -24,10 +27,11 @@ static const spf_diagnostic_kind time_in_ticks = {
     "Times have no unit, as with the counter and x86-tsc trace clocks. A tick is shown as 1 ns. "
     "Record with another trace_clock, as by trace-cmd record -C mono."};
 
-static const spf_diagnostic_kind last_line_unended = {
-    "last_line_unended", SPF_WARNING,
-    "The text ends with no line ending. Its last event was taken as whole, but if the file was cut "
-    "there, a name or number is short."};
+static const spf_diagnostic_kind message_shortened = {
+    "message_has_more_lines", SPF_WARNING,
+    "Lines of plain words follow a marker or message, as when it was written with line breaks. "
+    "Only "
+    "its first line was kept. A Perfetto capture keeps them all."};
 
 typedef struct dialect {
     int64_t time_shift;
@@ -51,7 +55,14 @@ typedef struct decoder_state {
     SPF_ARRAY(spf_graph_step) steps; /* they make sense only in order, so wait for that */
     spf_text_times times;
     bool has_binary_bytes;
+    uint64_t last_skipped; /* the number of a line of the chunk */
 } decoder_state;
+
+/* What the lines so far mean for one that is no event. */
+typedef struct surroundings {
+    bool is_above_capture;
+    spf_text last_read; /* empty if a line was skipped since */
+} surroundings;
 
 static bool keep_step(const spf_lines *lines, const spf_graph_step *step)
 {
@@ -74,6 +85,7 @@ static void note_gap(const spf_lines *lines, uint16_t cpu, bool is_wrap)
 
 static void skip_line(const spf_lines *lines, bool has_lost_events)
 {
+    ((decoder_state *)lines->state)->last_skipped = lines->number;
     spf_sink_report(lines->sink, &line_unreadable, SPF_NO_DETAIL, 1, SPF_AT_LINE(lines->number));
     if (has_lost_events)
         note_gap(lines, SPF_NO_CPU, false);
@@ -204,21 +216,49 @@ static bool is_tool_output(spf_text text)
            (spf_starts_with(text, SPF_TEXT("CPU ")) && spf_ends_with(text, SPF_TEXT(" is empty")));
 }
 
-/* `has_columns` is for a line whose task and time were read, but not its fields. */
-static void read_other_line(const spf_lines *lines, spf_text text, bool has_columns,
-                            bool *is_above_capture)
+/* The kernel ends every message, so a line with no ending is rather a cut one. */
+static bool goes_on_from(const spf_lines *lines, spf_text text, spf_text last_read)
 {
-    text = spf_trim_start(text);
+    spf_ftrace_line line;
+    if (lines->number == lines->count || !spf_is_prose(text))
+        return false;
+    if (spf_split_ftrace_line(last_read, &line))
+        return spf_may_go_on_in(line.event, line.payload, text);
+    /* A function graph prints it as a comment. */
+    return spf_contains(last_read, SPF_TEXT("/*")) && !spf_ends_with(last_read, SPF_TEXT("*/"));
+}
+
+/* NULL if the line is damage. */
+static const spf_diagnostic_kind *explain_words(const spf_lines *lines, spf_text text,
+                                                spf_text last_read)
+{
+    if (spf_is_console_line(text))
+        return &spf_console_line;
+    return goes_on_from(lines, text, last_read) ? &message_shortened : NULL;
+}
+
+/* `has_columns` is for a line whose task and time were read, but not its fields. */
+static void read_other_line(const spf_lines *lines, spf_text whole, bool has_columns,
+                            surroundings *around)
+{
+    spf_text text = spf_trim_start(whole);
     spf_take_prefix(&text, SPF_TEXT("\xEF\xBB\xBF"));
     if (spf_starts_with(text, SPF_TEXT("#"))) {
-        *is_above_capture &= !spf_starts_with(text, SPF_TEXT("# tracer:"));
+        around->is_above_capture &= !spf_starts_with(text, SPF_TEXT("# tracer:"));
         read_comment(lines, text);
-    } else if (text.length && !is_tool_output(text) && !read_loss(lines, text)) {
-        if (*is_above_capture)
-            spf_sink_report(lines->sink, &spf_text_before_capture, SPF_NO_DETAIL, 1,
-                            SPF_AT_LINE(lines->number));
-        else
-            skip_line(lines, spf_may_hide_events(text, has_columns));
+        return;
+    }
+    if (!text.length || is_tool_output(text) || read_loss(lines, text))
+        return;
+    bool may_hide_events = spf_may_hide_events(text, has_columns);
+    const spf_diagnostic_kind *kind = around->is_above_capture ? &spf_text_before_capture : NULL;
+    if (!kind && !may_hide_events && !has_columns)
+        kind = explain_words(lines, whole, around->last_read);
+    if (kind) {
+        spf_sink_report(lines->sink, kind, SPF_NO_DETAIL, 1, SPF_AT_LINE(lines->number));
+    } else {
+        skip_line(lines, may_hide_events);
+        around->last_read.length = 0;
     }
 }
 
@@ -266,28 +306,26 @@ static spf_text skip_garbage(const spf_lines *lines, spf_text text)
 static void read_lines(const dialect *form, spf_lines *lines)
 {
     spf_text_event event = blank_event(lines->sink, lines->state);
-    bool is_above_capture = lines->is_first;
+    surroundings around = {lines->is_first, SPF_TEXT("")};
     bool has_binary_bytes = ((const decoder_state *)lines->state)->has_binary_bytes;
-    for (spf_text text; spf_next_line(lines, &text);) {
-        if (has_binary_bytes && !is_above_capture)
-            text = skip_garbage(lines, text);
-        if (form->is_quoted)
-            text = unquote(lines, text);
+    for (spf_text raw; spf_next_line(lines, &raw);) {
+        if (has_binary_bytes && !around.is_above_capture)
+            raw = skip_garbage(lines, raw);
+        spf_text text = form->is_quoted ? unquote(lines, raw) : raw;
         event.kernel.task = 0;
-        if (form->is_graph && read_graph_line(form, lines, text)) {
-            is_above_capture = false;
-            continue;
-        }
         /* A task's name may start with '#', but a commented-out event has a space after it. */
         bool is_read =
-            !spf_starts_with(text, SPF_TEXT("# ")) && read_event(form, lines, text, &event);
-        is_above_capture &= !event.kernel.task;
-        if (!is_read)
-            read_other_line(lines, text, event.kernel.task != 0, &is_above_capture);
+            (form->is_graph && read_graph_line(form, lines, text)) ||
+            (!spf_starts_with(text, SPF_TEXT("# ")) && read_event(form, lines, text, &event));
+        around.is_above_capture &= !is_read && !event.kernel.task;
+        if (is_read)
+            around.last_read = raw;
+        else
+            read_other_line(lines, text, event.kernel.task != 0, &around);
     }
 }
 
-/* A stack trace stays with its heading, so a chunk ends before its last line that is no frame. */
+/* A stack trace or a message stays with its first line, so a chunk ends before its last event. */
 static size_t split(void *context, spf_chunk *chunk)
 {
     const dialect *form = context;
@@ -297,10 +335,22 @@ static size_t split(void *context, spf_chunk *chunk)
     const char *end = memrchr(text.data, form->ending, text.length);
     if (chunk->is_cut)
         return end ? (size_t)(end + 1 - text.data) : 0;
-    while (end && (end = memrchr(text.data, form->ending, (size_t)(end - text.data))))
-        if (!is_frame(spf_text_between(end + 1, spf_text_end(text))))
-            return (size_t)(end + 1 - text.data);
-    return 0;
+    size_t before_last = 0;
+    for (unsigned tried = 0; end && tried < LINES_KEPT_TOGETHER;) {
+        const char *above = memrchr(text.data, form->ending, (size_t)(end - text.data));
+        if (!above)
+            break;
+        spf_text line = spf_trim_end(spf_text_between(above + 1, end));
+        end = above;
+        if (is_frame(line))
+            continue;
+        size_t length = (size_t)(line.data - text.data);
+        if (form->is_graph ? memchr(line.data, '|', line.length) != NULL
+                           : spf_split_ftrace_line(line, &(spf_ftrace_line){0}))
+            return length;
+        before_last = tried++ ? before_last : length;
+    }
+    return before_last;
 }
 
 static void decode(void *context, spf_chunk *chunk)
@@ -308,6 +358,7 @@ static void decode(void *context, spf_chunk *chunk)
     const dialect *form = context;
     decoder_state *state = chunk->state;
     state->steps.count = 0;
+    state->last_skipped = 0;
     state->has_binary_bytes = spf_has_binary_bytes(chunk->text);
     state->syscalls.machine = form->machine;
     spf_lines lines;
@@ -316,8 +367,9 @@ static void decode(void *context, spf_chunk *chunk)
     lines.state = state;
     lines.is_first = chunk->offset == form->start;
     read_lines(form, &lines);
-    if (form->is_whole_file && chunk->is_last && spf_may_be_cut_line(chunk->text, form->ending))
-        spf_sink_report(chunk->sink, &last_line_unended, SPF_NO_DETAIL, 1,
+    if (form->is_whole_file && chunk->is_last && state->last_skipped < lines.count &&
+        spf_may_be_cut_line(chunk->text, form->ending))
+        spf_sink_report(chunk->sink, &spf_last_line_unended, SPF_NO_DETAIL, 1,
                         SPF_AT_LINE(lines.count));
 }
 

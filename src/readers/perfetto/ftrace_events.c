@@ -124,10 +124,8 @@ static bool decode_scheduling(const spf_ftrace_event *event, const payload *f)
                             number(f, PB_FTRACE_TASK_NEWTASK_CLONE_FLAGS));
         return false;
     case PB_FTRACE_EVENT_TASK_RENAME:
-        if (number(f, PB_FTRACE_TASK_RENAME_PID))
-            spf_emit_mention(
-                kernel->sink, kernel->ts,
-                task(event, f, PB_FTRACE_TASK_RENAME_PID, PB_FTRACE_TASK_RENAME_NEWCOMM));
+        spf_kernel_rename(kernel, (uint32_t)number(f, PB_FTRACE_TASK_RENAME_PID),
+                          name(event, f, PB_FTRACE_TASK_RENAME_NEWCOMM));
         return false;
     case PB_FTRACE_EVENT_SCHED_PROCESS_FREE:
         spf_kernel_task_freed(kernel, small(f, PB_FTRACE_SCHED_PROCESS_FREE_PID));

@@ -57,6 +57,7 @@ static bool take_timestamp(spf_text *text, uint64_t *ts)
 static bool take_start(spf_text *line, line_start *start)
 {
     *line = spf_trim_start(*line);
+    spf_take_prefix(line, SPF_TEXT("\xEF\xBB\xBF")); /* where files were joined */
     start->name = spf_take_until(line, ',');
     start->is_keyed = spf_take_prefix(line, SPF_TEXT("timestamp:"));
     uint64_t ts;

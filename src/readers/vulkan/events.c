@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "base/console.h"
 #include "base/number.h"
 #include "model/vulkan_names.h"
 
@@ -237,7 +238,8 @@ void spf_vk_emitter_free(void *emitter)
 void spf_vk_report_line(const spf_lines *lines, spf_text line)
 {
     spf_args_discard(&lines->sink->args);
-    spf_sink_report(lines->sink, spf_vk_is_unended(lines, line) ? &line_cut : &line_damaged,
+    const spf_diagnostic_kind *kind = spf_vk_is_unended(lines, line) ? &line_cut : &line_damaged;
+    spf_sink_report(lines->sink, spf_is_console_line(line) ? &spf_console_line : kind,
                     SPF_NO_DETAIL, 1, SPF_AT_LINE(lines->number));
 }
 

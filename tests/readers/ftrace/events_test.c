@@ -178,3 +178,12 @@ Test(ftrace_events, a_tid_that_is_used_again_is_another_thread)
     expect_text(dump_spans(trace), "10 - - d0 3/7 never ends\n25 0 0 d0 1/1 parent\n");
     expect_text(dump_threads(trace), "3/7 -/t7\n1/1 t1/t1\n1/7 t1/new name\n");
 }
+
+#define RENAME "task_rename: oldcomm=t1 newcomm=worker oom_score_adj=0"
+
+Test(ftrace_events, a_rename_with_no_pid_names_a_thread_that_has_no_other_name)
+{
+    expect_text(dump_threads(load_text("<...>-7 [000] .... 1.0: " RENAME "\n")), "-/7 -/worker\n");
+    /* Text has a thread's latest name, so this one renamed another. */
+    expect_text(dump_threads(load_text(EVENT(1, 10, RENAME))), "-/1 -/t1\n");
+}

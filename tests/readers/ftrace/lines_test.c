@@ -155,3 +155,45 @@ Test(ftrace_lines, a_capture_cut_anywhere_gives_its_whole_lines)
     }
     cr_expect_eq(lines, 5);
 }
+
+Test(ftrace_lines, a_message_of_several_lines_is_no_damage)
+{
+    const spf_trace *trace =
+        load_text(LINES(MARK(1, 10, "B|1|SELECT a\n  FROM b\n\n  WHERE c = 1"),
+                        EVENT(1, 12, "my_probe: first\nsecond"), MARK(1, 20, "E|1")));
+    expect_text(dump_spans(trace), "10 10 10 d0 1/1 SELECT a\n");
+    cr_expect_eq(diagnostic_count(trace, "message_has_more_lines"), 3);
+    cr_expect_eq(diagnostic_count(trace, "line_unreadable"), 0);
+}
+
+Test(ftrace_lines, only_whole_lines_of_words_go_on_from_only_free_text)
+{
+    const char *const damaged[] = {
+        MARK(1, 10, "E|1") "words\n",
+        MARK(1, 10, "C|1|n|5") "words\n",
+        SWITCH(10, 1, "S", 2) "words\n",
+        MARK(1, 10, "B|1|a") "words\n",
+        EVENT(1, 10, "my_probe: a") "ite: E|1\n",
+        EVENT(1, 10, "my_probe: a") "2 next_prio=120\n",
+        MARK(1, 10, "B|1|a") "  t1-1 [0",
+    };
+    for (size_t i = 0; i < SPF_COUNT(damaged); i++)
+        cr_expect_eq(diagnostic_count(load_text(damaged[i]), "line_unreadable"), 1, "%s",
+                     damaged[i]);
+}
+
+Test(ftrace_lines, a_message_stays_whole_across_chunks)
+{
+    run_shell("yes '%s' | head -n 60000 >in", "t1-1 [000] 1.0: my_probe: a\nb\nc\nd\ne\nf");
+    const spf_trace *trace = load_file(scratch_path("in"));
+    cr_expect_eq(diagnostic_count(trace, "message_has_more_lines"), 50000);
+    cr_expect_eq(diagnostic_count(trace, "line_unreadable"), 0);
+}
+
+Test(ftrace_lines, a_cut_last_line_is_reported_once)
+{
+    const spf_trace *trace =
+        load_text(MARK(1, 10, "I|1|a") "t1-1 [000] .... 1.0: sched_switch: prev_comm=t1 prev_pi");
+    cr_expect_eq(diagnostic_count(trace, "line_unreadable"), 1);
+    cr_expect_eq(diagnostic_count(trace, "last_line_unended"), 0);
+}
