@@ -1,9 +1,11 @@
 /* Every format and fixture: cut, delivered a byte at a time, and damaged in the middle. */
-#include <glob.h>
+#include <fnmatch.h>
 #include <zstd.h>
 
+#include "api/built.h"
 #include "damage/samples.h"
 #include "io/streams.h"
+#include "readers/reader.h"
 
 /* A file of more bytes than this is cut at a stride. */
 #define SMALL 700
@@ -73,6 +75,16 @@ static void check_cut(const sample *from, const facts *whole, spf_text part, wra
     free_facts(&got);
 }
 
+static void expect_same_when_slow(const sample *from, spf_text bytes, const facts *quick,
+                                  const char *form)
+{
+    facts slow = facts_of(from, bytes, 1);
+    cr_expect(!fact_not_in(&slow, quick, NULL) && !fact_not_in(quick, &slow, NULL) &&
+                  slow.tells_of_damage == quick->tells_of_damage,
+              "%s, %s, a byte at a time", from->name, form);
+    free_facts(&slow);
+}
+
 static void check_cuts(const sample *from, uint64_t *seed, size_t small)
 {
     facts whole = facts_of(from, from->bytes, SIZE_MAX);
@@ -84,23 +96,9 @@ static void check_cuts(const sample *from, uint64_t *seed, size_t small)
         size_t stride = from->bytes.length <= small ? 1 : 2 * packed.length / CUTS_OF_LARGE;
         for (size_t cut = 1; cut < packed.length; cut += 1 + random_below(seed, stride))
             check_cut(from, &whole, (spf_text){packed.data, cut}, how);
-        facts slow = facts_of(from, packed, 1);
-        cr_expect(!fact_not_in(&slow, &whole, NULL) && !fact_not_in(&whole, &slow, NULL) &&
-                      slow.tells_of_damage == whole.tells_of_damage,
-                  "%s, %s, a byte at a time", from->name, wrapping_names[how]);
-        free_facts(&slow);
+        expect_same_when_slow(from, packed, &whole, wrapping_names[how]);
     }
     free_facts(&whole);
-}
-
-static void check_fixtures(const char *pattern, size_t small)
-{
-    uint64_t seed = 8;
-    glob_t found;
-    cr_assert_eq(glob(fixture_path(pattern), GLOB_BRACE, NULL, &found), 0);
-    for (size_t i = 0; i < found.gl_pathc; i++)
-        check_cuts(fixture_sample(found.gl_pathv[i]), &seed, small);
-    globfree(&found);
 }
 
 #define TEST_EVERY_BYTE(name, which)                        \
@@ -120,31 +118,25 @@ TEST_EVERY_BYTE(packed_perfetto, 6)
 TEST_EVERY_BYTE(vulkan_log, 7)
 TEST_EVERY_BYTE(vulkan_csv, 8)
 TEST_EVERY_BYTE(recorder, 9)
+TEST_EVERY_BYTE(vulkan_trace, 10)
+_Static_assert(MADE_FORMATS == 11, "each needs a line above");
 
-Test(cuts, the_smallest_fixtures_at_every_byte)
+Test(cuts, every_reader_has_a_sample)
 {
-    check_fixtures("nnapi/rules/*.txt", 300);
+    const char *read = "trace-dat"; /* it has a fixture instead */
+    for (unsigned which = 0; which < MADE_FORMATS; which++) {
+        const sample *from = made_sample(which, 1);
+        facts whole = facts_of(from, from->bytes, SIZE_MAX);
+        read = format("%s %s", read, whole.format);
+        free_facts(&whole);
+    }
+    for (size_t i = 0; spf_reader_at(i); i++)
+        expect_contains(format(" %s ", read), format(" %s ", spf_reader_at(i)->name));
 }
 
-Test(cuts, nnapi_fixtures)
+static void check_whole_or_refused(const char *path)
 {
-    check_fixtures("{nnapi/*.txt,*.html}", SMALL);
-}
-
-Test(cuts, vulkan_fixtures)
-{
-    check_fixtures("vulkan/*.log", SMALL);
-}
-
-Test(cuts, firmware_fixtures)
-{
-    check_fixtures("arm/*.log", SMALL);
-}
-
-Test(cuts, a_trace_dat_is_whole_or_refused)
-{
-    const sample from = {.name = "trace.dat",
-                         .bytes = read_file(fixture_path("tracedat/version-7.dat"))};
+    const sample from = {.name = path, .bytes = read_file(path)};
     facts whole = facts_of(&from, from.bytes, SIZE_MAX);
     for (wrapping how = PLAIN; how < WRAPPINGS; how++) {
         spf_text packed = wrapped(from.bytes, how);
@@ -159,6 +151,84 @@ Test(cuts, a_trace_dat_is_whole_or_refused)
         }
     }
     free_facts(&whole);
+}
+
+static void check_lines(const char *path)
+{
+    check_cuts(fixture_sample(path), &(uint64_t){8}, SMALL);
+}
+
+/* There are many of these, and they are alike. */
+static void check_rule(const char *path)
+{
+    check_cuts(fixture_sample(path), &(uint64_t){8}, 300);
+}
+
+static void check_ninja_log(const char *path)
+{
+    sample from = *fixture_sample(path);
+    from.registry = example_registry();
+    check_cuts(&from, &(uint64_t){8}, SMALL);
+}
+
+/* These are damaged already, so a cut promises only a result that does not depend on delivery. */
+static void check_finding(const char *path)
+{
+    const sample from = {.name = path, .bytes = read_file(path)};
+    for (size_t i = 1; i <= CUTS_OF_LARGE / 2; i++) {
+        spf_text part = {from.bytes.data, from.bytes.length * 2 * i / CUTS_OF_LARGE};
+        facts quick = facts_of(&from, part, SIZE_MAX);
+        expect_same_when_slow(&from, part, &quick, "cut");
+        free_facts(&quick);
+    }
+}
+
+/* A fixture takes the first that matches. One that matches none fails the test. */
+static const struct {
+    const char *pattern;
+    void (*check)(const char *path); /* NULL for what is no capture */
+} fixture_kinds[] = {
+    {"nnapi/rules/*.txt", check_rule},
+    {"nnapi/*.txt", check_lines},
+    {"*.html", check_lines},
+    {"vulkan/*.log", check_lines},
+    {"arm/*.log", check_lines},
+    {"ninja/*.ninja_log", check_ninja_log},
+    {"tracedat/*.dat", check_whole_or_refused},
+    {"fuzz/*/*", check_finding},
+    {"nnapi/*.aosp.*", NULL},
+    {"nnapi/*.truth.json", NULL},
+    {"nnapi/rules/expected.tsv", NULL},
+    {"phases/*.ini", NULL},
+};
+
+/* In parts, so that they run side by side. */
+static void check_fixtures(unsigned part, unsigned parts)
+{
+    shell_result listed = run_shell("cd '%s' && find * -type f | sort", fixture_path(""));
+    cr_assert(listed.status == 0 && *listed.out);
+    unsigned number = 0;
+    for (spf_text rest = spf_text_of(listed.out); rest.length; number++) {
+        spf_text line = spf_take_until(&rest, '\n');
+        const char *name = format("%.*s", SPF_TEXT_ARGS(line));
+        size_t kind = 0;
+        while (kind < SPF_COUNT(fixture_kinds) &&
+               fnmatch(fixture_kinds[kind].pattern, name, FNM_PATHNAME) != 0)
+            kind++;
+        cr_assert_lt(kind, SPF_COUNT(fixture_kinds), "say how %s is to be cut", name);
+        if (fixture_kinds[kind].check && number % parts == part)
+            fixture_kinds[kind].check(fixture_path(name));
+    }
+}
+
+Test(cuts, every_even_fixture)
+{
+    check_fixtures(0, 2);
+}
+
+Test(cuts, every_odd_fixture)
+{
+    check_fixtures(1, 2);
 }
 
 typedef enum harm {

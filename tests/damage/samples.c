@@ -12,6 +12,7 @@ static void start(const char *name)
 {
     made.name = name;
     made.has_no_times = false;
+    made.registry = NULL;
     made.ends.count = spans_by.count = built.length = 0;
 }
 
@@ -123,6 +124,17 @@ static void make_vulkan_log(unsigned groups)
              5000 + i);
 }
 
+static void make_vulkan_trace(unsigned groups)
+{
+    const char *ids = "\"pid\" : 1, \"tid\" : 1";
+    UNIT(1, "[\n{ \"name\" : \"frame_time_layer_init\", \"ph\" : \"i\", %s, \"ts\" : 1 }", ids);
+    for (unsigned i = 0; i < 2 * groups; i++)
+        UNIT(1,
+             ",\n{ \"name\" : \"frame_present\", \"ph\" : \"X\", %s, \"ts\" : %u, \"dur\" : 1.%u }",
+             ids, 2 + 2 * i, i);
+    UNIT(0, ",\n");
+}
+
 static void make_vulkan_csv(unsigned groups)
 {
     made.has_no_times = true;
@@ -155,6 +167,7 @@ const sample *made_sample(unsigned which, unsigned groups)
         {"vulkan log", make_vulkan_log},
         {"vulkan csv", make_vulkan_csv},
         {"recorder", make_recorder_log},
+        {"vulkan trace", make_vulkan_trace},
     };
     start(formats[which].name);
     formats[which].make(groups);
@@ -246,7 +259,8 @@ static int compare_lines(const void *a, const void *b)
 
 facts facts_of(const sample *from, spf_text bytes, size_t piece)
 {
-    const spf_load_options options = {.needs = SPF_NEED_ALL, .threads = 1};
+    const spf_load_options options = {
+        .needs = SPF_NEED_ALL, .threads = 1, .registry = from->registry};
     spf_trace *trace;
     spf_error error;
     spf_status status =
@@ -255,7 +269,7 @@ facts facts_of(const sample *from, spf_text bytes, size_t piece)
         cr_assert_fail("%s: %s", from->name, error.message);
     if (status != SPF_OK)
         return (facts){.is_refused = true, .tells_of_damage = true};
-    facts found = {.span_count = trace->spans.count};
+    facts found = {.span_count = trace->spans.count, .format = trace->sources.items[0]->format};
     add_table(&found, trace, "spans", "ts_ns,name,dur_ns", !from->has_no_times);
     add_table(&found, trace, "counters", "ts_ns,name,value", !from->has_no_times);
     add_table(&found, trace, "sched", "ts_ns,cpu,dur_ns", true);

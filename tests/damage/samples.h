@@ -10,10 +10,11 @@ typedef struct sample {
     SPF_ARRAY(size_t) ends; /* of its units, each of which can be read once it is whole */
     size_t *spans_by;       /* by unit: how many spans have begun up to its end; NULL if unknown */
     bool has_no_times;      /* rows are laid end to end, so one that is lost moves the rest */
+    const spf_registry *registry; /* NULL for the built-in readers */
 } sample;
 
 enum {
-    MADE_FORMATS = 10
+    MADE_FORMATS = 11
 };
 
 /* One with this many groups of events. It lasts until the next call. */
@@ -29,6 +30,7 @@ size_t whole_units(const sample *from, size_t length);
 typedef struct facts {
     SPF_ARRAY(char *) lines;
     size_t span_count;
+    const char *format;
     bool is_refused;
     bool tells_of_damage;
     bool doubts_last_line; /* it has no ending, so nothing shows whether it is whole */
