@@ -65,6 +65,16 @@ Test(carried, a_cut_keeps_facts_and_its_own_moments_with_what_they_need)
     expect_lacks(packets_of("o.pftrace"), "packages_list");
 }
 
+/* Its sampling rate, 1000, is no UTF-8 on the wire. */
+Test(carried, a_rail_is_described_again_byte_for_byte)
+{
+    add_begin(1000, 1, "all");
+    ADD_TO(5, AT(1000), BYTES(power_rails, "\x0a\x03\x20\xe8\x07" ENERGY));
+    ADD_TO(5, AT(6000), BYTES(power_rails, ENERGY));
+    write_scratch("in", spf_buffer_text(&built));
+    cr_expect_eq(count_of(packets_of("in"), "power_rails=<9 bytes>"), 2);
+}
+
 Test(carried, each_moment_is_in_one_part_even_where_no_row_starts)
 {
     write_profile();

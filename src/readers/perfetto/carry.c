@@ -157,7 +157,6 @@ static void report_kind(spf_scan *scan, const char *prefix)
 /* The names come only with the first readings. Each packet gets them, as a cut may start there. */
 static void put_named_rails(spf_scan *scan, spf_buffer *out)
 {
-    spf_sink *sink = scan->job.worker->sink;
     spf_text payload = scan->job.packet->payload;
     spf_fields fields = spf_fields_of(payload);
     spf_field name;
@@ -165,12 +164,15 @@ static void put_named_rails(spf_scan *scan, spf_buffer *out)
     while (spf_seek_field(&fields, SPF_BYTES_TAG(PB_POWER_RAILS_RAIL_DESCRIPTOR), &name))
         spf_pb_text(out, PB_POWER_RAILS_RAIL_DESCRIPTOR, spf_field_text(&name));
     spf_text own = spf_text_after(spf_buffer_text(out), start);
-    spf_name *names = &scan->machine->rail_names;
+    spf_buffer *names = &scan->machine->rail_names;
     out->length = start;
-    if (own.length)
-        *names = own.length <= MOST_RAIL_NAME_BYTES ? spf_sink_name(sink, own) : 0;
-    else if (spf_find_bytes(payload, PB_POWER_RAILS_ENERGY_DATA).length)
-        spf_buffer_add(out, spf_sink_text(sink, *names));
+    if (own.length) {
+        names->length = 0;
+        spf_buffer_add(names, own.length <= MOST_RAIL_NAME_BYTES ? own : SPF_TEXT(""));
+        out->failed |= names->failed;
+    } else if (spf_find_bytes(payload, PB_POWER_RAILS_ENERGY_DATA).length) {
+        spf_buffer_add(out, spf_buffer_text(names));
+    }
     spf_buffer_add(out, payload);
     spf_pb_close(out, start);
 }
@@ -209,12 +211,12 @@ static void attach_payload(spf_scan *scan)
            packet->kind == PB_TRACE_PACKET_SYS_STATS && (packet->flags & SPF_PACKET_HAS_TIME));
 }
 
-void spf_carry_payload(spf_scan *scan, spf_text payload)
+void spf_carry_payload(spf_scan *scan)
 {
     spf_buffer *out = start_packet(scan);
     if (!out)
         return;
-    spf_pb_text(out, scan->job.packet->kind, payload);
+    spf_pb_text(out, scan->job.packet->kind, scan->job.packet->payload);
     attach_payload(scan);
 }
 

@@ -286,11 +286,11 @@ static bool scan_timeless_payload(spf_scan *scan)
     case PB_TRACE_PACKET_FTRACE_STATS:
         if (spf_find_number(packet->payload, PB_FTRACE_STATS_PRESERVE_FTRACE_BUFFER))
             machine->preserves_old_events = true;
-        spf_carry_payload(scan, packet->payload);
+        spf_carry_payload(scan);
         return true;
     case PB_TRACE_PACKET_EXTENSION_DESCRIPTOR:
         spf_scan_extensions(scan);
-        spf_carry_payload(scan, packet->payload);
+        spf_carry_payload(scan);
         return true;
     case PB_TRACE_PACKET_SYNCHRONIZATION_MARKER:
     case 0:
@@ -373,6 +373,7 @@ void spf_machine_free(spf_machine *machine)
     SPF_FREE(machine->sequences);
     SPF_FREE(machine->gpu_counters);
     SPF_FREE(machine->cpus);
+    spf_buffer_free(&machine->rail_names);
     spf_map_free(&machine->sequences_by_id);
     spf_map_free(&machine->frames.expected);
     spf_map_free(&machine->frames.skipped);

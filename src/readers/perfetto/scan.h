@@ -91,7 +91,7 @@ typedef struct spf_machine {
     uint64_t tracing_started;
     int64_t all_cpus_valid;
     const char *architecture;
-    spf_name rail_names; /* the fields that describe the power rails, as they last came */
+    spf_buffer rail_names; /* the fields that describe the power rails, as they last came */
     bool preserves_old_events;
     bool has_kernel_events;
     SPF_ARRAY(spf_cpu_feed) cpus;
@@ -190,7 +190,7 @@ static inline void spf_scan_start_schemas(spf_scan *scan)
 
 /* For a Perfetto output: the whole packet, or just this payload in its place. */
 void spf_carry_packet(spf_scan *scan);
-void spf_carry_payload(spf_scan *scan, spf_text payload);
+void spf_carry_payload(spf_scan *scan);
 
 void spf_carry_system_info(spf_scan *scan);
 
