@@ -201,11 +201,15 @@ static spf_status split_list(void *context, spf_input *input, spf_error *error)
     for (; rest.length; rest = spf_input_peek(input, PATH_MAX + 1)) {
         size_t length = rest.length;
         spf_text name = spf_take_until(&rest, end);
-        if (name.length >= PATH_MAX || memchr(name.data, '\0', name.length))
+        if (memchr(name.data, '\0', name.length))
             return SPF_FAIL(error, SPF_ERR_FORMAT, "%s: not a list of paths, one a line",
                             spf_input_name(input));
         while (end && spf_ends_with(name, SPF_TEXT("\r")))
             name.length--;
+        if (name.length >= PATH_MAX)
+            return SPF_FAIL(error, SPF_ERR_FORMAT,
+                            "%s: not a list of paths, one a line, of up to %d bytes each",
+                            spf_input_name(input), PATH_MAX - 1);
         if (end ? spf_trim(name).length : name.length)
             SPF_TRY(reader->take(reader->context, name, error));
         spf_input_skip(input, length - rest.length);
