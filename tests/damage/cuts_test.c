@@ -285,6 +285,43 @@ Test(garbage, every_reader_finds_its_footing)
     }
 }
 
+Test(garbage, at_the_start_it_costs_only_the_first_events)
+{
+    for (unsigned which = 0; which < MADE_FORMATS; which++) {
+        const sample *from = made_sample(which, 50);
+        /* These cannot be read without their heading. */
+        if (strstr("systrace, kernel text in JSON, vulkan csv, recorder, perfetto, packed perfetto",
+                   from->name))
+            continue;
+        facts whole = facts_of(from, from->bytes, SIZE_MAX);
+        facts through = facts_up_to(from, whole_units(from, 100) + 5);
+        facts got = facts_of(from, harmed(from->bytes, 0, 100, ZEROS, NULL), SIZE_MAX);
+        const char *missing = fact_not_in(&whole, &got, &through);
+        cr_expect(!missing, "%s: missing: %s", from->name, missing);
+        cr_expect(got.tells_of_damage, "%s: no damage", from->name);
+        free_facts(&whole);
+        free_facts(&through);
+        free_facts(&got);
+    }
+}
+
+Test(garbage, from_one_string_into_another_joins_no_events)
+{
+    spf_text bytes = SPF_TEXT("[{\"ph\":\"X\",\"ts\":1,\"name\":\"ab\",\"dur\":9},"
+                              "{\"ph\":\"X\",\"ts\":20,\"name\":\"whole\",\"dur\":1}]");
+    size_t at = (size_t)(spf_text_find(bytes, SPF_TEXT("ab")) + 1 - bytes.data);
+    char filling[200];
+    for (unsigned step = 0; step < 2; step++) {
+        for (size_t i = 0; i < sizeof filling; i++)
+            filling[i] = (char)(step * (i % 2 ? 0xF9 : 1));
+        spf_text start = joined((spf_text){bytes.data, at}, (spf_text){filling, sizeof filling});
+        const spf_trace *trace =
+            load_file(write_scratch("in", joined(start, spf_text_after(bytes, at))));
+        cr_expect_eq(trace->spans.count, 1);
+        cr_expect_eq(diagnostic_count(trace, "json_damaged"), 1);
+    }
+}
+
 Test(garbage, a_lost_frame_of_compressed_data_joins_no_events)
 {
     for (wrapping how = GZIP; how < WRAPPINGS; how++) {

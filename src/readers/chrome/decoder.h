@@ -25,6 +25,7 @@ typedef struct spf_chrome_position {
     bool in_array;
     bool is_lost;           /* after damage, until something is recognised again */
     bool has_skipped_event; /* so it seems, since the last whole one */
+    bool is_in_other_text;  /* it is lost in what has so far been no damage */
 } spf_chrome_position;
 
 typedef struct spf_known_thread {

@@ -76,6 +76,16 @@ static bool has_line_of_json(spf_text head)
     return false;
 }
 
+/* Events in plain text, though the start of the file is lost. */
+static bool goes_on_as_events(spf_text head)
+{
+    spf_text end = spf_text_after(head, head.length / 2);
+    for (size_t i = 0; i < end.length; i++)
+        if ((unsigned char)end.data[i] < ' ' && !spf_is_space(end.data[i]))
+            return false;
+    return has_event(end);
+}
+
 bool spf_is_empty_json_array(spf_text head)
 {
     head = without_mark(head);
@@ -87,7 +97,8 @@ int spf_probe_chrome_json(spf_text head)
     head = without_mark(head);
     bool is_json = starts_with_object(head);
     if (!is_json && !has_line_of_json(head))
-        return spf_is_empty_json_array(head) ? SPF_BID_GUESS : SPF_BID_NONE;
+        return spf_is_empty_json_array(head) || goes_on_as_events(head) ? SPF_BID_GUESS
+                                                                        : SPF_BID_NONE;
     spf_text events = head;
     bool has_events_key = find_key(&events, "\"traceEvents\"");
     if (has_data(head) || (has_events_key && !is_only_samples(head, events)))

@@ -1,6 +1,7 @@
 #include "readers/chrome/structure.h"
 
 #include "base/console.h"
+#include "base/garbage.h"
 #include "readers/chrome/metadata.h"
 #include "readers/chrome/phases.h"
 #include "readers/json/values.h"
@@ -22,8 +23,10 @@ static const char *item_end(const passage *self, const char *at)
 static const char *lose_place(passage *self, const char *at, const spf_diagnostic_kind *kind,
                               const char *detail)
 {
-    if (!self->decoder->position.is_lost)
+    if (!self->decoder->position.is_lost) {
         spf_chrome_report(self->decoder, kind, detail);
+        self->decoder->position.is_in_other_text = kind == &spf_json_other_text;
+    }
     self->decoder->position.is_lost = true;
     return at + 1;
 }
@@ -196,11 +199,24 @@ static const char *try_known_key(passage *self, const char *at)
     return at + 1;
 }
 
+/* Text above the first whole event may prove to be no title, but what is left of other events. */
+static void check_other_text(const passage *self, const char *at)
+{
+    spf_text rest = {at, SPF_MIN((size_t)(self->end - at), (size_t)128)};
+    if (spf_starts_with(rest, SPF_TEXT("\"ph\"")) || spf_starts_with(rest, SPF_TEXT("\"ts\"")) ||
+        spf_starts_with(rest, SPF_TEXT("\"args\"")) || (!*at && spf_has_hole(rest))) {
+        spf_chrome_report(self->decoder, &spf_json_damaged, "");
+        self->decoder->position.is_in_other_text = false;
+    }
+}
+
 static const char *search(passage *self, const char *at)
 {
     /* Plain words between events, such as a program's other output, cost none. */
     if (*at == '"' || *at == '}' || (uint8_t)*at < '\t')
         self->decoder->position.has_skipped_event |= self->decoder->position.has_begun;
+    if (self->decoder->position.is_in_other_text && !self->decoder->position.is_trace)
+        check_other_text(self, at);
     if (*at == '"')
         return try_known_key(self, at);
     if (*at == '{')

@@ -3,11 +3,12 @@
 #include <ctype.h>
 
 #include "base/console.h"
+#include "base/garbage.h"
 #include "base/utf8.h"
 #include "model/uncertain.h"
 
-/* A name may have control bytes or bad UTF-8, but hardly both, and this many of the former. */
 #define CONTROLS_OF_NOISE 4
+#define TASK_COLUMNS ((size_t)24)
 
 static int64_t time_of(uint64_t kept)
 {
@@ -88,12 +89,7 @@ spf_text spf_text_after_garbage(spf_text line)
     const char *zero = memrchr(line.data, '\0', line.length - 1);
     if (zero)
         line = spf_text_between(zero + 1, spf_text_end(line));
-    size_t controls = 0;
-    for (size_t i = 0; i < line.length; i++)
-        controls +=
-            (uint8_t)line.data[i] < ' ' && line.data[i] != '\t' && line.data[i] != SPF_ESCAPE;
-    bool is_noise = controls >= CONTROLS_OF_NOISE && spf_utf8_valid_length(line) < line.length;
-    return is_noise ? spf_text_after(line, line.length) : line;
+    return spf_is_noise(line, CONTROLS_OF_NOISE) ? spf_text_after(line, line.length) : line;
 }
 
 bool spf_may_hide_events(spf_text line, bool has_columns)
@@ -112,8 +108,20 @@ bool spf_may_hide_events(spf_text line, bool has_columns)
     return spf_contains(line, SPF_TEXT("mark_write"));
 }
 
+/* A task's name is padded, so what is left of a cut line is indented too. */
+static bool starts_with_task(spf_text line)
+{
+    for (size_t i = 1; i < SPF_MIN(line.length, TASK_COLUMNS); i++)
+        if (line.data[i] == '-' && line.data[i - 1] != ' ' &&
+            (i + 1 == line.length || spf_is_digit(line.data[i + 1])))
+            return true;
+    return false;
+}
+
 bool spf_is_prose(spf_text line)
 {
+    if (starts_with_task(line) || spf_contains(line, SPF_TEXT("# tracer:")))
+        return false;
     line = spf_trim_start(line);
     for (size_t i = 0; i + 1 < line.length; i++)
         if (line.data[i] == '|' && spf_is_digit(line.data[i + 1]))

@@ -2,6 +2,7 @@
 #include "readers/ftrace/reader.h"
 
 #include "base/console.h"
+#include "base/garbage.h"
 #include "base/number.h"
 #include "readers/chunks.h"
 #include "readers/ftrace/events.h"
@@ -309,7 +310,7 @@ static void read_lines(const dialect *form, spf_lines *lines)
     surroundings around = {lines->is_first, SPF_TEXT("")};
     bool has_binary_bytes = ((const decoder_state *)lines->state)->has_binary_bytes;
     for (spf_text raw; spf_next_line(lines, &raw);) {
-        if (has_binary_bytes && !around.is_above_capture)
+        if (has_binary_bytes && (!around.is_above_capture || spf_has_hole(raw)))
             raw = skip_garbage(lines, raw);
         spf_text text = form->is_quoted ? unquote(lines, raw) : raw;
         event.kernel.task = 0;

@@ -1,7 +1,10 @@
 #include "readers/json/scanner.h"
 
+#include "base/garbage.h"
 #include "base/number.h"
 #include "readers/json/values.h"
+
+#define CONTROLS_OF_NOISE 12
 
 static bool read_code_unit(spf_text text, uint32_t *unit)
 {
@@ -71,6 +74,7 @@ const char *spf_json_scan_any_string(spf_json_scanner *scanner, const char *at,
                                      spf_json_value *value)
 {
     const char *start = ++at;
+    bool has_control = false;
     *value = (spf_json_value){.type = SPF_JSON_STRING, .is_verbatim = true};
     for (;;) {
         uint32_t stops = spf_json_string_stops(at);
@@ -91,9 +95,13 @@ const char *spf_json_scan_any_string(spf_json_scanner *scanner, const char *at,
             return spf_json_skip_space(at + 1, scanner->end) < scanner->end
                        ? NULL
                        : spf_json_run_out(scanner);
+        has_control |= *at != '"';
         scanner->repairs |= 1U << (*at++ == '"' ? SPF_REPAIRED_QUOTE : SPF_REPAIRED_CONTROL);
     }
     value->text = spf_text_between(start, at);
+    /* Garbage that begins in one event's string may end in another's. */
+    if (has_control && (spf_has_hole(value->text) || spf_is_noise(value->text, CONTROLS_OF_NOISE)))
+        return NULL;
     return at + 1;
 }
 

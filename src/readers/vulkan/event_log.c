@@ -1,5 +1,6 @@
 /* The event log: `name,timestamp:T,key:value,...`, or in older logs the values alone. */
 #include "base/digits.h"
+#include "base/garbage.h"
 #include "base/number.h"
 #include "readers/vulkan/events.h"
 
@@ -219,7 +220,7 @@ static void decode(void *context, spf_lines *lines)
     for (spf_text line; spf_next_line(lines, &line);) {
         if (read_line(self, lines, line, id++))
             continue;
-        if (lines->is_first && lines->number < self->first_event_line)
+        if (lines->is_first && lines->number < self->first_event_line && !spf_has_hole(line))
             spf_sink_report(lines->sink, &spf_text_before_capture, SPF_NO_DETAIL, 1,
                             SPF_AT_LINE(lines->number));
         else

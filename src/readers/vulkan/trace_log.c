@@ -19,11 +19,17 @@ static bool find_value(spf_text event, spf_text quoted_key, spf_text *value)
     return has_colon;
 }
 
-/* Console output above the log may have braces too. */
+static bool is_args(spf_text before_brace)
+{
+    return spf_ends_with(before_brace, SPF_TEXT(" : "));
+}
+
+/* Console output above the log may have braces too, as may what is left of a damaged event. */
 static const char *first_object(spf_text head)
 {
     for (spf_text rest = head; spf_take_until(&rest, '{'), rest.length;)
-        if (spf_starts_with(spf_trim_start(rest), SPF_TEXT("\"")))
+        if (spf_starts_with(spf_trim_start(rest), SPF_TEXT("\"")) &&
+            !is_args(spf_text_between(head.data, rest.data - 1)))
             return rest.data - 1;
     return NULL;
 }
@@ -35,7 +41,7 @@ static const char *first_object(spf_text head)
 static bool starts_with_layer_event(spf_text head, int64_t *ts)
 {
     const char *start = first_object(head);
-    if (!start || memchr(head.data, '\0', (size_t)(start - head.data)))
+    if (!start)
         return false;
     spf_text rest = spf_text_between(start + 1, spf_text_end(head));
     spf_text event = spf_take_until(&rest, '{');

@@ -175,7 +175,9 @@ Test(ftrace_lines, only_whole_lines_of_words_go_on_from_only_free_text)
         MARK(1, 10, "B|1|a") "words\n",
         EVENT(1, 10, "my_probe: a") "ite: E|1\n",
         EVENT(1, 10, "my_probe: a") "2 next_prio=120\n",
-        MARK(1, 10, "B|1|a") "  t1-1 [0",
+        MARK(1, 10, "B|1|a") "  t1",
+        MARK(1, 10, "B|1|a") "  t1-1 [0\n",
+        MARK(1, 10, "B|1|a") "  t# tracer: nop\n",
     };
     for (size_t i = 0; i < SPF_COUNT(damaged); i++)
         cr_expect_eq(diagnostic_count(load_text(damaged[i]), "line_unreadable"), 1, "%s",
