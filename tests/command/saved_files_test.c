@@ -205,7 +205,7 @@ Test(saved_files, lists_of_paths)
 Test(saved_files, tables_for_a_summary)
 {
     const char *const filters[] = {"sed 's/$/\\n  /'", "sed 's/,/, /g'", "sed 's/$/ /'", "tr , ';'",
-                                   BOM};
+                                   (BOM)};
     write_scratch("clean", SPF_TEXT("file,total_ns,name\na,5,x\nb,7,x\n"));
     expect_same_output("spanfold summary --to csv", filters, SPF_COUNT(filters));
     expect_contains(
