@@ -45,10 +45,23 @@ void spf_block_report(spf_block *block, const spf_diagnostic_kind *kind, spf_tex
         block->bytes.failed = true;
 }
 
-/* As in Perfetto, the first known payload counts: another field may be an extension. */
+/* Those that we read, then those that we only carry over, then what may be an extension. */
+static int rank_of(uint32_t number)
+{
+#define AS_CASE(name, id, message) case id:
+    switch (number) {
+        PB_TRACE_PACKET_MESSAGES(AS_CASE)
+        return 2;
+    default:
+        return spf_packet_field_name(number) != NULL;
+    }
+#undef AS_CASE
+}
+
+/* The first of the highest rank counts. Chrome has put both its kinds of metadata in one packet. */
 static bool is_payload(const spf_packet *packet, uint32_t number)
 {
-    return !packet->kind || (!spf_packet_field_name(packet->kind) && spf_packet_field_name(number));
+    return !packet->kind || rank_of(number) > rank_of(packet->kind);
 }
 
 /* False for a field that no packet has. */

@@ -162,3 +162,13 @@ Test(perfetto_system, other_packets_are_counted_and_carried_over)
     cr_expect(packet->perf_sample.len == 2 && !packet->has_timestamp);
     spf__trace_packet__free_unpacked(packet, NULL);
 }
+
+Test(perfetto_system, a_payload_that_is_only_carried_hides_none_that_is_read)
+{
+    add_begin(1, 1, "a");
+    /* chrome_metadata, and then chrome_events with one fact. */
+    spf_buffer_add(&built, SPF_TEXT("\x0A\x11\x9A\x03\x02\x10\x01\x2A\x0A\x12\x08\x0A\x03"
+                                    "fac\x12\x01v"));
+    write_scratch("in", spf_buffer_text(&built));
+    expect_contains(run_shell("spanfold info in --json").out, "\"fac\"");
+}
