@@ -2,6 +2,7 @@
 
 #include "base/scan.h"
 #include "fuzz/checks.h"
+#include "io/saved_console.h"
 #include "io/unwrap.h"
 #include "readers/reader.h"
 
@@ -103,7 +104,7 @@ static spf_status measure_stream(void *context, spf_input *input, bool is_member
 {
     (void)is_member;
     unwrapping *self = context;
-    self->is_wrapped |= input != self->outermost;
+    self->is_wrapped |= input != self->outermost || spf_is_saved_console(spf_peek_head(input));
     self->size += spf_input_peek(input, MOST_UNWRAPPED).length;
     return self->size < MOST_UNWRAPPED ? SPF_OK : SPF_FAIL(error, SPF_ERR_LIMIT, "too slow");
 }
