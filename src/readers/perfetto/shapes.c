@@ -63,7 +63,6 @@ static const char *shape_of_packet_field(uint32_t number)
     case PB_TRACE_PACKET_GENERIC_KERNEL_PROCESS_TREE:
         return "1(3) 2(3)";
     case PB_TRACE_PACKET_GENERIC_KERNEL_TASK_RENAME_EVENT:
-        return "2";
     case PB_TRACE_PACKET_GENERIC_KERNEL_TASK_STATE_EVENT:
         return "2";
     case PB_TRACE_PACKET_GPU_INFO:

@@ -104,8 +104,9 @@ static spf_text peek(walk *self, uint64_t at, size_t size)
     size = (size_t)SPF_MIN(size, self->survey->size - at);
     if (at < self->window_start || at + size > self->window_start + self->window.length)
         fill_window(self, at, size);
-    return is_sound(self) ? (spf_text){self->window.data + (at - self->window_start), size}
-                          : SPF_TEXT("");
+    if (!is_sound(self) || !self->window.data)
+        return SPF_TEXT("");
+    return (spf_text){self->window.data + (at - self->window_start), size};
 }
 
 static spf_text take(walk *self, uint64_t *at, size_t size)
