@@ -70,6 +70,7 @@ void spf_copy_rows(spf_rows *to, const spf_rows *from, size_t first, size_t end,
         void *start = spf_rows_append(to, row_size);
         if (!start)
             return;
+        SPF_UNPOISON(start, count * row_size);
         spf_store_copy(to->store, start, spf_rows_at(from, first, row_size), count * row_size);
         to->count += count - 1;
         first += count;
