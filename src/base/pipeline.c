@@ -61,12 +61,27 @@ static void await_change(run *self)
         pthread_cond_wait(&self->changed, &self->lock);
 }
 
-/* If a thread cannot be had, the others do its share. */
+/*
+ * In a virtual machine, Linux takes an idle processor for a busy one, and has a new thread take
+ * turns with its maker for some milliseconds. That is most of a job of a few megabytes.
+ */
+static void move_off_this_processor(pthread_t thread)
+{
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    cpu_set_t others = allowed;
+    CPU_CLR((size_t)sched_getcpu(), &others);
+    if (pthread_setaffinity_np(thread, sizeof others, &others) == 0)
+        pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+}
+
+/* If a thread cannot be had, the others do its share. It cannot end while the lock is held. */
 static void add_helper(run *self)
 {
     if (self->helper_count + 1 < self->pipeline->threads &&
         pthread_create(&self->helpers[self->helper_count], NULL, serve, self) == 0)
-        self->helper_count++;
+        move_off_this_processor(self->helpers[self->helper_count++]);
 }
 
 static spf_status scan_in_turn(run *self, uint64_t number, unsigned slot)
