@@ -96,6 +96,19 @@ Test(cutting, what_is_dropped_goes_and_the_rest_stays)
     cr_expect_eq(run_shell("spanfold stats in.json --drop sched,").status, 2);
 }
 
+Test(cutting, dropping_args_leaves_chrome_events_whole_in_either_format)
+{
+    write_scratch("in.json",
+                  SPF_TEXT("[{\"ph\":\"O\",\"pid\":1,\"tid\":1,\"ts\":1,\"name\":\"heap\","
+                           "\"args\":{\"size\":7}}]"));
+    output_of("spanfold convert in.json -o in.pftrace");
+    for (const char *const *in = (const char *[]){"in.json", "in.pftrace", NULL}; *in; in++) {
+        const char *json = output_of(format("spanfold convert %s --drop args --to chrome", *in));
+        expect_contains(json, "\"ph\":\"O\"");
+        expect_contains(json, "\"size\":7");
+    }
+}
+
 Test(cutting, a_cut_names_only_the_threads_that_it_uses)
 {
     write_steps();

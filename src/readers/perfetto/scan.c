@@ -81,7 +81,7 @@ static bool value_to_intern(spf_worker *worker, uint32_t kind, spf_text entry, s
 {
     switch (kind) {
     case PB_INTERNED_DATA_SOURCE_LOCATIONS:
-        if (!spf_sink_wants(worker->sink, SPF_NEED_ARGS))
+        if (!spf_sink_wants(worker->sink, SPF_NEED_ARGS | SPF_NEED_FIELDS))
             return false;
         *value = spf_source_location_json(worker, entry);
         return true;
@@ -89,7 +89,7 @@ static bool value_to_intern(spf_worker *worker, uint32_t kind, spf_text entry, s
     case PB_INTERNED_STACKS_FRAMES:
     case PB_INTERNED_STACKS_CALLSTACKS:
     case PB_INTERNED_STACKS_SOURCE_PATHS:
-        if (!spf_sink_wants(worker->sink, SPF_NEED_ARGS))
+        if (!spf_sink_wants(worker->sink, SPF_NEED_ARGS | SPF_NEED_FIELDS))
             return false;
         *value = spf_stack_entry_to_intern(worker, kind, entry);
         return true;

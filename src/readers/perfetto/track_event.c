@@ -114,9 +114,9 @@ static void read_event(track_event *event)
             spf_interned_name(job->interned, PB_INTERNED_DATA_EVENT_NAMES, name_iid);
 }
 
-static void finish_args(track_event *event)
+static void finish_args(track_event *event, unsigned needs)
 {
-    if (!spf_sink_wants(event->sink, SPF_NEED_ARGS))
+    if (!spf_sink_wants(event->sink, needs))
         return;
     if (event->has_args)
         spf_add_track_event_args(event->job);
@@ -210,7 +210,7 @@ static void emit_span(track_event *event, spf_record_kind kind)
 {
     event->record.kind = (uint8_t)kind;
     if (spf_sink_wants(event->sink, SPF_NEED_SPANS))
-        finish_args(event);
+        finish_args(event, SPF_NEED_ARGS);
     spf_emit(event->sink, event->record);
     if (spf_sink_wants(event->sink, SPF_NEED_FLOWS))
         emit_flows(event);
@@ -353,12 +353,12 @@ static void emit_raw(track_event *event, char phase)
         spf_sink_note_time(event->sink, record->ts);
         return;
     }
-    if (spf_sink_wants(event->sink, SPF_NEED_ARGS)) {
+    if (spf_wants_event_fields(event->sink)) {
         spf_add_string_arg(event->sink, spf_worker_name(worker, "ph"), (spf_text){&phase, 1});
         if (record->category)
             spf_args_add_name(&event->sink->args, spf_worker_name(worker, "cat"), SPF_ARG_STRING,
                               record->category);
-        finish_args(event);
+        finish_args(event, SPF_NEED_ARGS | SPF_NEED_FIELDS);
         if (phase == 'P')
             shape_profile_part(event);
     }

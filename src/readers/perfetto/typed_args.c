@@ -135,7 +135,7 @@ void spf_scan_extensions(spf_scan *scan)
     spf_text payload = scan->job.packet->payload;
     spf_text packed = spf_find_bytes(payload, PB_EXTENSION_DESCRIPTOR_EXTENSION_SET_GZIP);
     spf_scan_start_schemas(scan);
-    if (!spf_sink_wants(scan->job.worker->sink, SPF_NEED_ARGS))
+    if (!spf_sink_wants(scan->job.worker->sink, SPF_NEED_ARGS | SPF_NEED_FIELDS))
         return;
     learn_set(scan, spf_find_bytes(payload, PB_EXTENSION_DESCRIPTOR_EXTENSION_SET));
     if (!packed.length)
