@@ -24,15 +24,16 @@ enum {
 
 struct spf_pattern {
     pcre2_code *code;
-    pcre2_code *counted_code; /* NULL if the pattern is too large for that */
-    pcre2_code *counted_jit;  /* this thread's copy of it, made on first need */
+    pcre2_code *counted; /* this thread's own, made on first need unless it would be too large */
     pcre2_match_data *match;
     pcre2_match_context *context;
+    char *source;
     size_t source_length;
     size_t saved_steps;
     size_t position; /* at the last step */
     __typeof__(pcre2_match) *run;
     bool is_borrowed;
+    bool has_counted;
     bool gave_up;
     char origin[256];
 };
@@ -82,13 +83,13 @@ spf_status spf_pattern_compile(spf_text source, const char *origin, spf_pattern 
     /* Where there is no JIT, pcre2_match interprets. */
     made->run =
         pcre2_jit_compile(made->code, PCRE2_JIT_COMPLETE) == 0 ? pcre2_jit_match : pcre2_match;
-    made->counted_code = pcre2_compile((PCRE2_SPTR)source.data, source.length,
-                                       OPTIONS | PCRE2_AUTO_CALLOUT, &cause, &offset, NULL);
+    made->source = malloc(source.length + 1);
     made->source_length = source.length;
-    if (!equip(made)) {
+    if (!made->source || !equip(made)) {
         spf_pattern_free(made);
         return spf_fail_memory(error);
     }
+    memcpy(made->source, source.data, source.length);
     snprintf(made->origin, sizeof made->origin, "%s", origin);
     *pattern = made;
     return SPF_OK;
@@ -101,7 +102,8 @@ spf_pattern *spf_pattern_share(const spf_pattern *pattern)
         return NULL;
     *made = *pattern;
     made->is_borrowed = true;
-    made->counted_jit = NULL;
+    made->counted = NULL;
+    made->has_counted = false;
     if (equip(made))
         return made;
     spf_pattern_free(made);
@@ -112,12 +114,12 @@ void spf_pattern_free(spf_pattern *pattern)
 {
     if (!pattern)
         return;
-    pcre2_code_free(pattern->counted_jit);
+    pcre2_code_free(pattern->counted);
     pcre2_match_data_free(pattern->match);
     pcre2_match_context_free(pattern->context);
     if (!pattern->is_borrowed) {
         pcre2_code_free(pattern->code);
-        pcre2_code_free(pattern->counted_code);
+        free(pattern->source);
     }
     free(pattern);
 }
@@ -132,28 +134,35 @@ static int match_quickly(spf_pattern *self, spf_text text)
                      self->match, self->context);
 }
 
-static int run_counted(spf_pattern *self, const pcre2_code *code, spf_text text, size_t steps)
+static void compile_counted(spf_pattern *self)
+{
+    int cause;
+    PCRE2_SIZE offset;
+    self->has_counted = true;
+    self->counted = pcre2_compile((PCRE2_SPTR)self->source, self->source_length,
+                                  OPTIONS | PCRE2_AUTO_CALLOUT, &cause, &offset, NULL);
+    if (self->counted)
+        pcre2_jit_compile(self->counted, PCRE2_JIT_COMPLETE);
+}
+
+static int run_counted(spf_pattern *self, spf_text text, size_t steps, uint32_t options)
 {
     self->saved_steps = steps;
     self->position = 0;
     pcre2_set_match_limit(self->context, MOST_SAVED_STEPS);
-    return pcre2_match(code, (PCRE2_SPTR)text.data, text.length, 0, PCRE2_NO_UTF_CHECK, self->match,
-                       self->context);
+    return pcre2_match(self->counted ? self->counted : self->code, (PCRE2_SPTR)text.data,
+                       text.length, 0, PCRE2_NO_UTF_CHECK | options, self->match, self->context);
 }
 
 static int match_counting(spf_pattern *self, spf_text text)
 {
     size_t earned = text.length * (STEPS_PER_BYTE + self->source_length);
     size_t steps = SPF_MIN(self->saved_steps + earned, MOST_SAVED_STEPS);
-    if (self->counted_code && !self->counted_jit &&
-        (self->counted_jit = pcre2_code_copy(self->counted_code)))
-        pcre2_jit_compile(self->counted_jit, PCRE2_JIT_COMPLETE);
-    if (self->counted_jit) {
-        int result = run_counted(self, self->counted_jit, text, steps);
-        if (result != PCRE2_ERROR_JIT_STACKLIMIT)
-            return result;
-    }
-    return run_counted(self, self->counted_code ? self->counted_code : self->code, text, steps);
+    if (!self->has_counted)
+        compile_counted(self);
+    int result = run_counted(self, text, steps, 0);
+    return result == PCRE2_ERROR_JIT_STACKLIMIT ? run_counted(self, text, steps, PCRE2_NO_JIT)
+                                                : result;
 }
 
 bool spf_pattern_matches(spf_pattern *pattern, spf_text text)
