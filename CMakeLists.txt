@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.19)
-project(spanfold VERSION 0.2.0 LANGUAGES C
+project(spanfold VERSION 0.2.1 LANGUAGES C
         DESCRIPTION "Convert and analyse performance captures")
 
 if(NOT CMAKE_BUILD_TYPE)
