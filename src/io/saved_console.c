@@ -52,12 +52,21 @@ static bool is_text(spf_text head)
     return true;
 }
 
+/* In JSON, a list of one number may look like a time, but only punctuation can follow it. */
+static bool has_time_of_log(spf_text line)
+{
+    if (!spf_take_log_time(&line))
+        return false;
+    line = spf_trim(line);
+    return line.length && !strchr(",]}", line.data[0]);
+}
+
 bool spf_is_saved_console(spf_text head)
 {
     bool has_escape = memchr(head.data, SPF_ESCAPE, head.length) != NULL;
     for (spf_text rest = head; rest.length;) {
         spf_text line = spf_take_until(&rest, '\n');
-        if ((has_escape && has_codes_of_console(line)) || spf_take_log_time(&line))
+        if ((has_escape && has_codes_of_console(line)) || has_time_of_log(line))
             return is_text(head);
     }
     return false;

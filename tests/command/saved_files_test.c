@@ -128,6 +128,29 @@ Test(saved_files, codes_within_a_name_are_the_programs_own)
     cr_expect_eq(diagnostic_count(trace, "saved_from_console"), 1);
 }
 
+Test(saved_files, a_list_of_one_number_is_no_time)
+{
+    const spf_trace *trace = load_text("[{\"ph\":\"i\",\"ts\":1,\"args\":{\"v\":\n[1.234567] }}]");
+    cr_expect_eq(trace->spans.count, 1);
+    cr_expect_eq(diagnostic_count(trace, "saved_from_console"), 0);
+}
+
+Test(saved_files, a_command_is_told_from_the_rest_of_an_event)
+{
+    const char *command = "$ grep '\"ph\"' all.json\n" EVENT("1");
+    cr_expect_eq(diagnostic_count(load_text(command), "json_damaged"), 0);
+    const char *cut = "[" EVENT("1") ",\nC# code\",\"ph\":\"i\",\"ts\":2},\n" EVENT("5") "]";
+    cr_expect_eq(diagnostic_count(load_text(cut), "json_damaged"), 1);
+}
+
+Test(saved_files, a_prompt_may_lie_across_chunks)
+{
+    run_shell("yes '%s\nme@desk:~$ cat %0200d' | head -n 40000 >in", EVENT("1"), 0);
+    const spf_trace *trace = load_file(scratch_path("in"));
+    cr_expect_eq(trace->spans.count, 20000);
+    cr_expect_eq(diagnostic_count(trace, "json_damaged"), 0);
+}
+
 Test(saved_files, a_coloured_line_may_be_of_any_length)
 {
     run_shell("awk 'BEGIN { printf \"[\"; for (i = 0; i < 5000; i++) printf \"\\033[1m{\\\"ph\\\":"

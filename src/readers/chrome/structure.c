@@ -7,6 +7,8 @@
 #include "readers/json/values.h"
 #include "readers/systrace/process_dump.h"
 
+#define LONGEST_CONSOLE_LINE ((size_t)256)
+
 /* Each step returns where to go on from, or NULL to wait for more text. */
 typedef struct passage {
     spf_chrome_decoder *decoder;
@@ -31,28 +33,23 @@ static const char *lose_place(passage *self, const char *at, const spf_diagnosti
     return at + 1;
 }
 
-/* NULL unless a console's line starts here. An array need not be closed before the next prompt. */
-static const char *end_of_console_line(const passage *self, const char *at)
-{
-    const size_t longest = 256;
-    spf_text rest = {at, SPF_MIN((size_t)(self->end - at), longest)};
-    spf_text line = spf_take_until(&rest, '\n');
-    bool is_whole = line.length < longest && (self->is_final || spf_text_end(line) < self->end);
-    return is_whole && !memchr(line.data, '{', line.length) && spf_is_console_line(line)
-               ? spf_text_end(line)
-               : NULL;
-}
-
+/* An array need not be closed before the next prompt, so a console's line is no damage. */
 static const char *skip_stray_text(passage *self, const char *at)
 {
     const spf_chrome_position *position = &self->decoder->position;
-    const char *next =
-        position->has_begun && !position->is_lost ? end_of_console_line(self, at) : NULL;
-    if (!next)
-        return lose_place(self, at, position->has_begun ? &spf_json_damaged : &spf_json_other_text,
-                          "");
+    if (!position->has_begun || position->is_lost)
+        return lose_place(self, at, &spf_json_other_text, "");
+    spf_text rest = {at, SPF_MIN((size_t)(self->end - at), LONGEST_CONSOLE_LINE)};
+    spf_text line = spf_take_until(&rest, '\n');
+    bool has_json = memchr(line.data, '{', line.length) || memchr(line.data, '}', line.length);
+    if (has_json || line.length == LONGEST_CONSOLE_LINE)
+        return lose_place(self, at, &spf_json_damaged, "");
+    if (!self->is_final && spf_text_end(line) == self->end)
+        return NULL;
+    if (!spf_is_console_line(line))
+        return lose_place(self, at, &spf_json_damaged, "");
     spf_chrome_report(self->decoder, &spf_json_other_text, "");
-    return next;
+    return spf_text_end(line);
 }
 
 /*
@@ -199,12 +196,18 @@ static const char *try_known_key(passage *self, const char *at)
     return at + 1;
 }
 
+static bool starts_with_key(spf_text text, spf_text quoted_key)
+{
+    return spf_take_prefix(&text, quoted_key) &&
+           spf_starts_with(spf_trim_start(text), SPF_TEXT(":"));
+}
+
 /* Text above the first whole event may prove to be no title, but what is left of other events. */
 static void check_other_text(const passage *self, const char *at)
 {
     spf_text rest = {at, SPF_MIN((size_t)(self->end - at), (size_t)128)};
-    if (spf_starts_with(rest, SPF_TEXT("\"ph\"")) || spf_starts_with(rest, SPF_TEXT("\"ts\"")) ||
-        spf_starts_with(rest, SPF_TEXT("\"args\"")) || (!*at && spf_has_hole(rest))) {
+    if (starts_with_key(rest, SPF_TEXT("\"ph\"")) || starts_with_key(rest, SPF_TEXT("\"ts\"")) ||
+        starts_with_key(rest, SPF_TEXT("\"args\"")) || (!*at && spf_has_hole(rest))) {
         spf_chrome_report(self->decoder, &spf_json_damaged, "");
         self->decoder->position.is_in_other_text = false;
     }

@@ -464,21 +464,25 @@ static const struct {
     EVENT("bputs", read_printk, 0),
 };
 
-bool spf_may_go_on_in(spf_text name, spf_text payload, spf_text next_line)
+static bool has_free_text(spf_text name)
 {
-    spf_text rest = payload;
-    if (spf_text_equals(spf_take_word(&rest), SPF_TEXT("tracing_mark_write:")))
-        payload = spf_trim_start(rest);
-    /* These markers end in their name. Few have line breaks, so a line must be indented to count.
-     */
-    if (spf_text_equals(payload, SPF_TEXT("E")) || (payload.length > 1 && payload.data[1] == '|'))
-        return spf_contains(SPF_TEXT("BIN"), (spf_text){payload.data, 1}) &&
-               spf_is_space(next_line.data[0]);
     for (size_t i = 0; i < SPF_COUNT(known_events); i++)
         if (spf_text_equals(name, known_events[i].name))
             return known_events[i].read == read_marker || known_events[i].read == read_print ||
                    known_events[i].read == read_printk;
     return name.length && !spf_text_equals(name, SPF_TEXT("sched_switch"));
+}
+
+spf_sequel spf_sequel_of(spf_text name, spf_text payload)
+{
+    spf_text rest = payload;
+    if (spf_text_equals(spf_take_word(&rest), SPF_TEXT("tracing_mark_write:")))
+        payload = spf_trim_start(rest);
+    if (!spf_text_equals(payload, SPF_TEXT("E")) && (payload.length < 2 || payload.data[1] != '|'))
+        return has_free_text(name) ? SPF_SEQUEL_ANY : SPF_SEQUEL_NONE;
+    /* These markers end in their name, and few names have line breaks. */
+    bool ends_in_name = spf_contains(SPF_TEXT("BIN"), (spf_text){payload.data, 1});
+    return ends_in_name ? SPF_SEQUEL_INDENTED : SPF_SEQUEL_NONE;
 }
 
 bool spf_read_text_event(spf_text_event *event)

@@ -19,9 +19,14 @@ typedef struct spf_text_event {
 /* False, with nothing emitted, if the event is a known one whose fields cannot be read. */
 bool spf_read_text_event(spf_text_event *event);
 
-/* Whether a line may be more of an event's free text, whose breaks the kernel prints as they are.
- */
-bool spf_may_go_on_in(spf_text name, spf_text payload, spf_text next_line);
+/* Which lines may be more of an event's free text, whose breaks the kernel prints as they are. */
+typedef enum spf_sequel {
+    SPF_SEQUEL_NONE,
+    SPF_SEQUEL_INDENTED,
+    SPF_SEQUEL_ANY,
+} spf_sequel;
+
+spf_sequel spf_sequel_of(spf_text name, spf_text payload);
 
 /* System calls, interrupts, the function tracer and stack traces. False for anything else. */
 bool spf_read_tracer_event(const spf_text_event *event);

@@ -136,7 +136,6 @@ bool spf_may_be_cut_line(spf_text text, char ending)
 {
     const char *last = memrchr(text.data, ending, text.length);
     spf_text line = spf_trim_start(last ? spf_text_between(last + 1, spf_text_end(text)) : text);
-    return spf_contains(line, SPF_TEXT(": ")) && line.data[0] != '#' &&
-           !spf_is_console_line(line) && !spf_ends_with(line, SPF_TEXT("\r")) &&
+    return spf_contains(line, SPF_TEXT(": ")) && !spf_ends_with(line, SPF_TEXT("\r")) &&
            !spf_ends_with(line, SPF_TEXT(": E")) && !spf_contains(line, SPF_TEXT(": E|"));
 }

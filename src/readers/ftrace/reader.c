@@ -31,8 +31,7 @@ static const spf_diagnostic_kind time_in_ticks = {
 static const spf_diagnostic_kind message_shortened = {
     "message_has_more_lines", SPF_WARNING,
     "Lines of plain words follow a marker or message, as when it was written with line breaks. "
-    "Only "
-    "its first line was kept. A Perfetto capture keeps them all."};
+    "Only its first line was kept. A Perfetto capture keeps them all."};
 
 typedef struct dialect {
     int64_t time_shift;
@@ -56,13 +55,13 @@ typedef struct decoder_state {
     SPF_ARRAY(spf_graph_step) steps; /* they make sense only in order, so wait for that */
     spf_text_times times;
     bool has_binary_bytes;
-    uint64_t last_skipped; /* the number of a line of the chunk */
 } decoder_state;
 
 /* What the lines so far mean for one that is no event. */
 typedef struct surroundings {
     bool is_above_capture;
-    spf_text last_read; /* empty if a line was skipped since */
+    spf_text last_read; /* until its sequel is worked out, which is done once as it may be long */
+    spf_sequel sequel;
 } surroundings;
 
 static bool keep_step(const spf_lines *lines, const spf_graph_step *step)
@@ -86,7 +85,6 @@ static void note_gap(const spf_lines *lines, uint16_t cpu, bool is_wrap)
 
 static void skip_line(const spf_lines *lines, bool has_lost_events)
 {
-    ((decoder_state *)lines->state)->last_skipped = lines->number;
     spf_sink_report(lines->sink, &line_unreadable, SPF_NO_DETAIL, 1, SPF_AT_LINE(lines->number));
     if (has_lost_events)
         note_gap(lines, SPF_NO_CPU, false);
@@ -217,25 +215,35 @@ static bool is_tool_output(spf_text text)
            (spf_starts_with(text, SPF_TEXT("CPU ")) && spf_ends_with(text, SPF_TEXT(" is empty")));
 }
 
-/* The kernel ends every message, so a line with no ending is rather a cut one. */
-static bool goes_on_from(const spf_lines *lines, spf_text text, spf_text last_read)
+static spf_sequel sequel_of_line(spf_text text)
 {
     spf_ftrace_line line;
+    if (spf_split_ftrace_line(text, &line))
+        return spf_sequel_of(line.event, line.payload);
+    /* A function graph prints a message as a comment. */
+    bool is_open = spf_contains(text, SPF_TEXT("/*")) && !spf_ends_with(text, SPF_TEXT("*/"));
+    return is_open ? SPF_SEQUEL_ANY : SPF_SEQUEL_NONE;
+}
+
+/* The kernel ends every message, so a line with no ending is rather a cut one. */
+static bool is_sequel(const spf_lines *lines, spf_text text, surroundings *around)
+{
     if (lines->number == lines->count || !spf_is_prose(text))
         return false;
-    if (spf_split_ftrace_line(last_read, &line))
-        return spf_may_go_on_in(line.event, line.payload, text);
-    /* A function graph prints it as a comment. */
-    return spf_contains(last_read, SPF_TEXT("/*")) && !spf_ends_with(last_read, SPF_TEXT("*/"));
+    if (around->last_read.length)
+        around->sequel = sequel_of_line(around->last_read);
+    around->last_read.length = 0;
+    return around->sequel == SPF_SEQUEL_ANY ||
+           (around->sequel == SPF_SEQUEL_INDENTED && spf_is_space(text.data[0]));
 }
 
 /* NULL if the line is damage. */
 static const spf_diagnostic_kind *explain_words(const spf_lines *lines, spf_text text,
-                                                spf_text last_read)
+                                                surroundings *around)
 {
     if (spf_is_console_line(text))
         return &spf_console_line;
-    return goes_on_from(lines, text, last_read) ? &message_shortened : NULL;
+    return is_sequel(lines, text, around) ? &message_shortened : NULL;
 }
 
 /* `has_columns` is for a line whose task and time were read, but not its fields. */
@@ -254,12 +262,12 @@ static void read_other_line(const spf_lines *lines, spf_text whole, bool has_col
     bool may_hide_events = spf_may_hide_events(text, has_columns);
     const spf_diagnostic_kind *kind = around->is_above_capture ? &spf_text_before_capture : NULL;
     if (!kind && !may_hide_events && !has_columns)
-        kind = explain_words(lines, whole, around->last_read);
+        kind = explain_words(lines, whole, around);
     if (kind) {
         spf_sink_report(lines->sink, kind, SPF_NO_DETAIL, 1, SPF_AT_LINE(lines->number));
     } else {
         skip_line(lines, may_hide_events);
-        around->last_read.length = 0;
+        *around = (surroundings){0};
     }
 }
 
@@ -304,10 +312,12 @@ static spf_text skip_garbage(const spf_lines *lines, spf_text text)
     return rest;
 }
 
-static void read_lines(const dialect *form, spf_lines *lines)
+/* Returns whether the last line was an event. */
+static bool read_lines(const dialect *form, spf_lines *lines)
 {
     spf_text_event event = blank_event(lines->sink, lines->state);
-    surroundings around = {lines->is_first, SPF_TEXT("")};
+    surroundings around = {.is_above_capture = lines->is_first};
+    bool is_read = false;
     bool has_binary_bytes = ((const decoder_state *)lines->state)->has_binary_bytes;
     for (spf_text raw; spf_next_line(lines, &raw);) {
         if (has_binary_bytes && (!around.is_above_capture || spf_has_hole(raw)))
@@ -315,15 +325,15 @@ static void read_lines(const dialect *form, spf_lines *lines)
         spf_text text = form->is_quoted ? unquote(lines, raw) : raw;
         event.kernel.task = 0;
         /* A task's name may start with '#', but a commented-out event has a space after it. */
-        bool is_read =
-            (form->is_graph && read_graph_line(form, lines, text)) ||
-            (!spf_starts_with(text, SPF_TEXT("# ")) && read_event(form, lines, text, &event));
+        is_read = (form->is_graph && read_graph_line(form, lines, text)) ||
+                  (!spf_starts_with(text, SPF_TEXT("# ")) && read_event(form, lines, text, &event));
         around.is_above_capture &= !is_read && !event.kernel.task;
         if (is_read)
             around.last_read = raw;
         else
             read_other_line(lines, text, event.kernel.task != 0, &around);
     }
+    return is_read;
 }
 
 /* A stack trace or a message stays with its first line, so a chunk ends before its last event. */
@@ -359,7 +369,6 @@ static void decode(void *context, spf_chunk *chunk)
     const dialect *form = context;
     decoder_state *state = chunk->state;
     state->steps.count = 0;
-    state->last_skipped = 0;
     state->has_binary_bytes = spf_has_binary_bytes(chunk->text);
     state->syscalls.machine = form->machine;
     spf_lines lines;
@@ -367,8 +376,8 @@ static void decode(void *context, spf_chunk *chunk)
         return;
     lines.state = state;
     lines.is_first = chunk->offset == form->start;
-    read_lines(form, &lines);
-    if (form->is_whole_file && chunk->is_last && state->last_skipped < lines.count &&
+    bool ends_in_event = read_lines(form, &lines);
+    if (form->is_whole_file && chunk->is_last && ends_in_event &&
         spf_may_be_cut_line(chunk->text, form->ending))
         spf_sink_report(chunk->sink, &spf_last_line_unended, SPF_NO_DETAIL, 1,
                         SPF_AT_LINE(lines.count));

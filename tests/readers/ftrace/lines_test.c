@@ -199,3 +199,17 @@ Test(ftrace_lines, a_cut_last_line_is_reported_once)
     cr_expect_eq(diagnostic_count(trace, "line_unreadable"), 1);
     cr_expect_eq(diagnostic_count(trace, "last_line_unended"), 0);
 }
+
+Test(ftrace_lines, a_task_that_is_named_like_a_prompt_may_be_cut_too)
+{
+    const spf_trace *trace = load_text("  C# pool-7 [000] 1.0: tracing_mark_write: I|7|cu");
+    cr_expect_eq(diagnostic_count(trace, "last_line_unended"), 1);
+}
+
+/* Reading the first line again for each of the others would take minutes. */
+Test(ftrace_lines, a_long_name_may_have_many_more_lines)
+{
+    run_shell("{ printf 't1-1 [000] 1.0: tracing_mark_write: B|1|%%03000000d\\n' 0; "
+              "yes ' a' | head -n 100000; } >in");
+    cr_expect_eq(diagnostic_count(load_file(scratch_path("in")), "message_has_more_lines"), 100000);
+}
