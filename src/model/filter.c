@@ -155,8 +155,7 @@ static void restore_range(spf_trace *trace)
     for (size_t i = 0; i < trace->sources.count; i++)
         sources += spf_source_has_events(trace->sources.items[i]);
     size_t track = sources == 1 ? trace->tracks.count - 1 : 0;
-    while (track && !spf_text_equals(spf_trace_text(trace, trace->tracks.items[track].name),
-                                     SPF_TEXT(SPF_FINDINGS_PREFIX SPF_RANGE_TITLE)))
+    while (track && !spf_names_range(spf_trace_text(trace, trace->tracks.items[track].name)))
         track--;
     spf_cursor cursor = {.rows = &trace->spans};
     for (const spf_span *span; track && (span = SPF_NEXT(spf_span, &cursor));) {
@@ -275,7 +274,8 @@ static spf_status filter_tables(filtering *self, bool drops_findings, spf_error 
 
 spf_status spf_filter_apply(spf_trace *trace, const spf_load_options *options, spf_error *error)
 {
-    bool drops_findings = !(trace->needs & SPF_NEED_FINDINGS) && has_findings(trace);
+    bool needs_findings = trace->needs & SPF_NEED_FINDINGS && trace->needs & SPF_NEED_SPANS;
+    bool drops_findings = !needs_findings && has_findings(trace);
     if (has_window(options) || drops_findings)
         restore_range(trace);
     if (keeps_all(options) && !drops_findings)

@@ -8,8 +8,14 @@
 /* A name is all that every format keeps of a track. Users' files hold this, so it never changes. */
 #define SPF_FINDINGS_PREFIX "spanfold: "
 
-/* The track and name of the span that keeps a capture's time range, if a mark comes before it. */
+/* The track and name of the span that keeps a capture's time range, if a mark lies outside it. */
 #define SPF_RANGE_TITLE "time recorded"
+
+/* Its span is read even when no others are needed. */
+static inline bool spf_names_range(spf_text track_name)
+{
+    return spf_text_equals(track_name, SPF_TEXT(SPF_FINDINGS_PREFIX SPF_RANGE_TITLE));
+}
 
 static inline bool spf_names_findings(spf_text track_name)
 {

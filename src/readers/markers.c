@@ -1,5 +1,6 @@
 /* The grammar of atrace markers: what programs write to the kernel's trace_marker file. */
 #include "base/number.h"
+#include "model/findings.h"
 #include "readers/kernel.h"
 
 static const spf_diagnostic_kind marker_unreadable = {
@@ -131,7 +132,7 @@ static bool take_name_and_value(spf_text fields, spf_text *name, int64_t *value,
 static void emit_async(const marker *self, spf_text track_name, bool is_named_track,
                        spf_record record)
 {
-    if (skips(self, SPF_NEED_SPANS))
+    if (skips(self, SPF_NEED_SPANS) && !spf_names_range(track_name))
         return;
     bool is_global = record.kind == SPF_RECORD_ASYNC_INSTANT &&
                      spf_text_equals(track_name, SPF_TEXT("DeviceStateChanged"));

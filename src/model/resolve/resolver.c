@@ -2,6 +2,7 @@
 #include "model/regroup.h"
 
 #include "base/pipeline.h"
+#include "model/findings.h"
 #include "model/kernel_records.h"
 #include "model/uncertain.h"
 
@@ -115,6 +116,18 @@ static void resolve_early(spf_resolver *resolver, const spf_record *record)
     spf_trace_report(resolver->trace, &before_all_cpus, SPF_NO_DETAIL, 1, SPF_AT_TIME(record->ts));
 }
 
+/* Loads and means go by the recorded time, so its span is wanted when no other is. */
+static bool is_of_range(spf_resolver *resolver, const spf_record *record)
+{
+    if (record->name == resolver->range_name && !spf_thread_of(resolver, record->subject)) {
+        uint32_t track = spf_track_of(resolver, record->subject, record->source);
+        const spf_trace *trace = resolver->trace;
+        if (spf_names_range(spf_trace_text(trace, trace->tracks.items[track].name)))
+            resolver->range_track = record->subject;
+    }
+    return resolver->range_track && record->subject == resolver->range_track;
+}
+
 static void resolve_record(spf_resolver *resolver, const spf_record *record)
 {
     unsigned needs = resolver->trace->needs;
@@ -126,13 +139,13 @@ static void resolve_record(spf_resolver *resolver, const spf_record *record)
     case SPF_RECORD_END:
     case SPF_RECORD_INSTANT:
     case SPF_RECORD_COMPLETE:
-        if (needs & SPF_NEED_SPANS)
+        if (needs & SPF_NEED_SPANS || is_of_range(resolver, record))
             spf_resolve_span(resolver, record);
         break;
     case SPF_RECORD_ASYNC_BEGIN:
     case SPF_RECORD_ASYNC_END:
     case SPF_RECORD_ASYNC_INSTANT:
-        if (needs & SPF_NEED_SPANS)
+        if (needs & SPF_NEED_SPANS || is_of_range(resolver, record))
             spf_resolve_async(resolver, record);
         break;
     case SPF_RECORD_COUNTER:
@@ -245,6 +258,7 @@ static bool start_resolver(spf_resolver *resolver, const spf_ingest *ingest)
 
         .first_track_by_name.store = trace->store,
         .first_tracks.store = trace->store,
+        .range_name = spf_intern(&trace->names, SPF_TEXT(SPF_RANGE_TITLE)),
         .flows = spf_start_flows(trace->store),
     };
     spf_map *maps[MAP_COUNT];

@@ -169,6 +169,9 @@ typedef struct spf_resolver {
     SPF_ARRAY(spf_gaps) gaps; /* two for each machine: see losses.c */
     bool has_losses;
 
+    spf_name range_name; /* of the finding that keeps the recorded time */
+    spf_key range_track;
+
     spf_span_ref last_span;
     spf_flow_joiner flows;
     spf_binder_names binder;
@@ -297,8 +300,7 @@ void spf_resolve_gap(spf_resolver *resolver, const spf_record *record);
 void spf_resolve_lost_begin(spf_resolver *resolver, const spf_record *record);
 void spf_apply_losses(spf_resolver *resolver, uint32_t index, const spf_record *record);
 
-/* Before a record meets the track's open spans: marks or ends those that lost events put in doubt.
- */
+/* Before a record meets the track's open spans: marks or ends those that losses put in doubt. */
 static inline void spf_heed_losses(spf_resolver *resolver, uint32_t track, const spf_record *record)
 {
     if (record->flags & SPF_FROM_KERNEL ? resolver->has_losses : record->stretch != 0)

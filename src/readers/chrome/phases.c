@@ -1,6 +1,7 @@
 #include "readers/chrome/phases.h"
 
 #include "model/chrome_keys.h"
+#include "model/findings.h"
 #include "readers/chrome/flows.h"
 #include "readers/chrome/identity.h"
 #include "readers/chrome/metadata.h"
@@ -162,6 +163,13 @@ static void emit_instant(spf_chrome_decoder *decoder, spf_record *record)
     emit_on_stack(decoder, record, SPF_RECORD_INSTANT, SPF_BIT(INSTANT_SCOPE));
 }
 
+static bool may_be_recorded_range(const spf_chrome_decoder *decoder)
+{
+    const spf_json_value *name = spf_chrome_field(decoder, SPF_FIELD_NAME);
+    return name && spf_chrome_field(decoder, SPF_FIELD_TRACK) &&
+           spf_text_equals(name->text, SPF_TEXT(SPF_RANGE_TITLE));
+}
+
 static void emit_async(spf_chrome_decoder *decoder, spf_record *record, spf_record_kind kind,
                        bool is_old)
 {
@@ -170,7 +178,7 @@ static void emit_async(spf_chrome_decoder *decoder, spf_record *record, spf_reco
         drop(decoder, "no id");
         return;
     }
-    if (!spf_sink_wants(decoder->sink, SPF_NEED_SPANS))
+    if (!spf_sink_wants(decoder->sink, SPF_NEED_SPANS) && !may_be_recorded_range(decoder))
         return;
     record->kind = (uint8_t)kind;
     set_names(decoder, record);

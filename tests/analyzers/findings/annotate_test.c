@@ -168,6 +168,34 @@ Test(annotate, a_mark_after_the_capture_changes_no_figure)
                 output_of("spanfold nnapi in.txt --to csv"));
 }
 
+Test(annotate, marks_outside_the_capture_change_no_table_without_spans)
+{
+    write_scratch(
+        "in.txt",
+        SPF_TEXT(
+            "b-8 (8) [000] 1.0: sched_switch: prev_comm=b prev_pid=8 prev_prio=1 prev_state=S ==> "
+            "next_comm=a next_pid=7 next_prio=1\n"
+            "a-7 (7) [000] 1.1: tracing_mark_write: C|7|n|5\n"
+            "a-7 (7) [000] 1.5: tracing_mark_write: C|7|n|9\n"
+            "a-7 (7) [000] 2.0: sched_switch: prev_comm=a prev_pid=7 prev_prio=1 prev_state=S ==> "
+            "next_comm=b next_pid=8 next_prio=1\n"));
+    write_scratch("m.csv", SPF_TEXT("ts_ns,dur_ns,name\n5000,0,early\n9000000000,1,late\n"));
+    const char *tables = "for t in sched counters 'counters --start 200ms'; do "
+                         "spanfold stats -q --to csv --table $t";
+    const char *clean = output_of(format("%s in.txt; done", tables));
+    expect_contains(clean, ",1000000000,100,");
+    output_of("spanfold convert in.txt -o in.pftrace");
+    const char *const jobs[][2] = {{"txt", "json"},
+                                   {"txt", "txt"},
+                                   {"txt", "html"},
+                                   {"txt", "pftrace"},
+                                   {"pftrace", "pftrace"}};
+    for (size_t i = 0; i < SPF_COUNT(jobs); i++) {
+        output_of(format("spanfold annotate in.%s --marks m.csv -o o.%s", jobs[i][0], jobs[i][1]));
+        expect_text(output_of(format("%s o.%s; done", tables, jobs[i][1])), clean);
+    }
+}
+
 Test(annotate, says_what_is_amiss)
 {
     write_job();
