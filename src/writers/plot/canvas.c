@@ -149,8 +149,8 @@ static spf_status write_png(spf_canvas *canvas, spf_output *output, spf_error *e
     if (!is_in_bands(page))
         return write_pixels(canvas, image, output, error);
     banding bands = {canvas, cairo->surface_reference(canvas->surface)};
-    use_surface(canvas,
-                cairo->image_surface_create(CAIRO_FORMAT_RGB24, width, PIXELS_IN_BAND / width));
+    int band_height = SPF_MIN(PIXELS_IN_BAND / width, (int)image.height);
+    use_surface(canvas, cairo->image_surface_create(CAIRO_FORMAT_RGB24, width, band_height));
     image.draw_band = draw_band;
     image.context = &bands;
     spf_status status = write_pixels(canvas, image, output, error);
