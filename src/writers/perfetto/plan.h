@@ -24,6 +24,8 @@
     X(pid, "pid")                                   \
     X(clone_flags, "clone_flags")                   \
     X(phase, "ph")                                  \
+    X(args, "args")                                 \
+    X(id, "id")                                     \
     X(token, "token")                               \
     X(display_frame_token, "display_frame_token")   \
     X(thread_time, "thread_time")

@@ -8,14 +8,6 @@
 #include "model/chrome_keys.h"
 #include "writers/perfetto/parts.h"
 
-static bool find_arg(const spf_pf_plan *plan, const spf_event *event, const char *key, spf_arg *arg)
-{
-    for (spf_args rest = event->args; spf_args_next(&rest, plan->trace->strings, arg);)
-        if (spf_text_equals(spf_trace_text(plan->trace, arg->key), spf_text_of(key)))
-            return true;
-    return false;
-}
-
 /* Whether it is one JSON object, and not several members. */
 static bool is_one_object(spf_text json)
 {
@@ -42,11 +34,14 @@ typedef struct profile_part {
 
 static bool take_apart(const spf_pf_plan *plan, const spf_event *event, profile_part *part)
 {
+    const spf_pool *strings = plan->trace->strings;
     spf_arg arg;
-    if (event->domain != SPF_EVENT_CHROME || !event->thread || !find_arg(plan, event, "ph", &arg) ||
+    if (event->domain != SPF_EVENT_CHROME || !event->thread ||
+        !spf_args_find(event->args, strings, plan->words.phase, &arg) ||
         arg.type != SPF_ARG_STRING || !spf_text_equals(arg.text, SPF_TEXT("P")) ||
-        !find_arg(plan, event, "args", &part->args) || part->args.type != SPF_ARG_JSON ||
-        !find_arg(plan, event, "id", &arg))
+        !spf_args_find(event->args, strings, plan->words.args, &part->args) ||
+        part->args.type != SPF_ARG_JSON ||
+        !spf_args_find(event->args, strings, plan->words.id, &arg))
         return false;
     part->id = arg.natural;
     if (arg.type == SPF_ARG_STRING) {
