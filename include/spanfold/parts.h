@@ -29,8 +29,7 @@ spf_status spf_parts_write_trace(spf_parts *parts, spf_trace *trace, spf_error *
 spf_status spf_parts_write_view(spf_parts *parts, spf_trace *trace, const spf_view_info *view,
                                 bool with_args, spf_error *error);
 
-/* A row for each part written: `start_ns` from the trace's start, `duration_ns`, `bytes`, `file`.
- */
+/* A row for each part: `start_ns` from the trace's start, `duration_ns`, `bytes`, `file`. */
 spf_status spf_parts_table(const spf_parts *parts, spf_table **table, spf_error *error);
 
 /*

@@ -55,8 +55,7 @@ typedef enum spf_phases_view {
 spf_status spf_phases_table(const spf_phases *phases, spf_phases_view view, spf_table **table,
                             spf_error *error);
 
-/* The report for people. Of many runs it shows the median and the busiest, unless told otherwise.
- */
+/* The report for people. Of many runs it shows the median and the busiest by default. */
 spf_status spf_write_phases(spf_target *target, const spf_phases *phases, bool shows_every_run,
                             spf_error *error);
 

@@ -146,8 +146,7 @@ typedef struct spf_plugin {
 #define SPF_PLUGIN_VERSION \
     .size = sizeof(spf_plugin), .abi = SPF_PLUGIN_ABI, .host_size = sizeof(spf_host)
 
-/* It keeps `host`, calls none of it, as the version is not yet checked, and describes the plugin.
- */
+/* It describes the plugin, and keeps `host` but calls none of it: the version is not yet known. */
 typedef const spf_plugin *spf_plugin_entry(const spf_host *host);
 
 /* The one symbol that a plugin exports. */

@@ -13,8 +13,7 @@ SPF_BEGIN_PUBLIC
 spf_status spf_registry_create(spf_registry **registry, spf_error *error);
 void spf_registry_free(spf_registry *registry);
 
-/* Adds a plugin that is part of the program; `name` is for messages. One that fails adds nothing.
- */
+/* Adds a plugin built into the program; `name` is for messages. One that fails adds nothing. */
 spf_status spf_registry_add(spf_registry *registry, const char *name, spf_plugin_entry *entry,
                             spf_error *error);
 

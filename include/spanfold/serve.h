@@ -13,8 +13,7 @@ SPF_BEGIN_PUBLIC
 
 typedef struct spf_server spf_server;
 
-/* Takes the port, or any free one for 0, but answers nothing yet. `ui` is NULL for the hosted UI.
- */
+/* Takes the port (any free one for 0) but answers nothing yet. `ui` is NULL for the hosted UI. */
 spf_status spf_server_open(const char *ui, uint16_t port, spf_server **server, spf_error *error);
 void spf_server_free(spf_server *server);
 

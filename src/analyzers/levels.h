@@ -1,5 +1,4 @@
-/* Statistics of each group of counters. A value holds until its track's next, or the trace's end.
- */
+/* Statistics of groups of counters. A value holds until its track's next or the trace's end. */
 #ifndef SPF_ANALYZERS_LEVELS_H
 #define SPF_ANALYZERS_LEVELS_H
 

@@ -24,8 +24,7 @@ void spf_thread_times_free(spf_thread_times *times);
 /* Whether the capture says anything of when this thread ran. */
 bool spf_thread_is_scheduled(const spf_thread_times *times, uint32_t thread);
 
-/* Within [start, end). For one caller at a time; it is quickest when each thread's starts ascend.
- */
+/* Within [start, end). For one caller at a time; quickest when each thread's starts ascend. */
 int64_t spf_thread_time(spf_thread_times *times, uint32_t thread, spf_activity activity,
                         int64_t start, int64_t end);
 

@@ -5,8 +5,7 @@
 
 struct spf_copier;
 
-/* As spf_trace_load. The copier, unless it is NULL, starts if all the input is one Perfetto file.
- */
+/* As spf_trace_load. The copier, if any, starts if all the input is one Perfetto file. */
 spf_status spf_trace_load_copying(const char *const *paths, size_t path_count,
                                   const spf_load_options *options, struct spf_copier *copier,
                                   spf_trace **trace, spf_error *error);

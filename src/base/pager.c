@@ -112,8 +112,7 @@ spf_status spf_pager_move_out(const spf_pager *pager, char *start, size_t size, 
 
 spf_status spf_pager_map_blank(const spf_pager *pager, const spf_extent *extent, spf_error *error)
 {
-    /* With the space taken now, a full disk is an error here and not a signal at some later store.
-     */
+    /* With the space taken now, a full disk is an error here, not a signal at a later store. */
     if ((errno = posix_fallocate(pager->file, extent->offset, (off_t)extent->size)) != 0)
         return fail_in_folder(error);
     SPF_TRY(map_over(pager, extent->start, extent->size, extent->offset, error));

@@ -172,8 +172,7 @@ static const spf_string *find_or_add_locked(spf_interner *interner, shard *home,
         return NULL;
     size_t mask = home->capacity - 1;
     size_t at = hash & mask;
-    /* Writing fetches one page of the temporary file, where reading would fetch its neighbours too.
-     */
+    /* Writing fetches one page of the temporary file, where reading would fetch several. */
     if (spf_store_is_paging(interner->pool->store))
         __atomic_fetch_or(&home->buckets[at].id, 0, __ATOMIC_SEQ_CST);
     for (; home->buckets[at].id; at = (at + 1) & mask) {

@@ -1,5 +1,4 @@
-/* Any number of stacks in one array, so that each costs no allocation and none has room to spare.
- */
+/* Any number of stacks in one array, so that none costs an allocation or has room to spare. */
 #ifndef SPF_BASE_STACKS_H
 #define SPF_BASE_STACKS_H
 

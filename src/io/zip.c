@@ -56,8 +56,7 @@ static spf_status read_packed(void *context, char *out, size_t capacity, size_t 
     return *length ? SPF_OK : spf_stop_cut_short(self->outer, "zip", error);
 }
 
-/* An inner zip's descriptor has neither our checksum nor our size, and damage spares one of them.
- */
+/* An inner zip's descriptor has neither our checksum nor our size; damage spares one of them. */
 static bool is_own_descriptor(const spf_zip_member *self, spf_text fields)
 {
     return number_at(fields, 0, 4) == self->checksum_so_far ||

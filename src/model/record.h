@@ -55,8 +55,7 @@ typedef struct spf_key_spec {
 
 /* Fields that a kind does not list are 0. */
 typedef enum spf_record_kind {
-    /* subject: a process or thread key, applied for its name, order and process. value: as below.
-     */
+    /* subject: a process or thread key, for its name, order and process. value: as below. */
     SPF_RECORD_MENTION,
 
     /*

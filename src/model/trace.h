@@ -95,8 +95,7 @@ enum spf_span_flag {
     SPF_SPAN_TOO_SHORT = 1 << 7, /* only while a filter is at work */
 };
 
-/* By start time; a parent comes before its children. A filter leaves depth and self as they were.
- */
+/* By start time; a parent precedes its children. A filter leaves depth and self as they were. */
 typedef struct spf_span {
     int64_t ts;
     int64_t dur;  /* or SPF_OPEN */

@@ -122,8 +122,7 @@ void spf_kernel_local_timer(const spf_kernel_event *event, bool is_entry);
 /* False, with nothing emitted, for a vector that Linux does not have. */
 bool spf_kernel_softirq(const spf_kernel_event *event, uint64_t vector, bool is_entry);
 
-/* Where function_graph's calls go: a track of the task, or of the CPU for an idle or unknown one.
- */
+/* The track of function_graph's calls: of the task, or of the CPU if it is idle or unknown. */
 spf_key spf_call_track(spf_sink *sink, spf_key task, unsigned cpu);
 void spf_kernel_call_edge(const spf_kernel_event *event, spf_name function, bool is_entry);
 

@@ -1,5 +1,4 @@
-/* System calls, interrupts and function calls. Spans and tracks are named as Perfetto names them.
- */
+/* System calls, interrupts and function calls. Spans and tracks have Perfetto's names. */
 #include "base/number.h"
 #include "readers/kernel.h"
 

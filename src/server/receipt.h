@@ -1,5 +1,4 @@
-/* Whether a client took a whole response. That the kernel accepted the last byte does not say so.
- */
+/* Whether a client took a whole response. The kernel's taking the last byte does not say so. */
 #ifndef SPF_SERVER_RECEIPT_H
 #define SPF_SERVER_RECEIPT_H
 

@@ -11,8 +11,7 @@ typedef struct spf_scale {
     const void *context;
 } spf_scale;
 
-/* How many of `count` rows from `first` make a block: all, unless they are heavy, and at least one.
- */
+/* How many of `count` rows from `first` make a block: all unless they are heavy; at least one. */
 size_t spf_rows_in_block(spf_scale scale, size_t first, size_t count);
 
 size_t spf_weigh_args(spf_args args, const spf_pool *strings);

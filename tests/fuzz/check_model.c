@@ -43,8 +43,7 @@ static void check_owners(const spf_trace *trace)
     }
 }
 
-/* `outer` leads from a row, counted from 1, to the one around it; `top` from a track to its last.
- */
+/* `outer` leads from a row (from 1) to the one around it; `top` from a track to its last. */
 static void check_nesting(const spf_trace *trace, size_t row, size_t *top, size_t *outer)
 {
     const spf_span *span = SPF_ROW(spf_span, &trace->spans, row);

@@ -106,8 +106,7 @@ static void take_format(stand_in *self, spf_text *text)
     }
 }
 
-/* A record is "TIME CPU LOST BYTES". Each CPU that asks gets the next, and an empty line ends it.
- */
+/* A record is "TIME CPU LOST BYTES". Each CPU that asks gets the next; an empty line ends it. */
 static struct tep_record *read_record(struct tracecmd_input *buffer, int cpu)
 {
     (void)cpu;

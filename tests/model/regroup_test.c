@@ -9,8 +9,7 @@ enum {
     RECORDS = 2 * RUNS_IN_SOURCE * RECORDS_IN_RUN
 };
 
-/* Times are few, so that many tie. Each record has its place in the file as its value and its arg.
- */
+/* Times are few, so that many tie. Each record has its place in the file as value and arg. */
 static void emit_scattered(spf_ingest *ingest, int64_t offset, int64_t *place)
 {
     spf_error error;

@@ -51,8 +51,7 @@ double spf_t_tails(double t, double freedom)
     double b = 0.5;
     double x = freedom / (freedom + t * t);
     double rest = t * t / (freedom + t * t);
-    /* The fraction converges quickly only below this point, so above it the mirror image is used.
-     */
+    /* The fraction converges quickly only below this point, so above it we mirror it. */
     if (x < (a + 1) / (a + b + 2))
         return incomplete_beta(a, b, x, rest);
     return 1 - incomplete_beta(b, a, rest, x);

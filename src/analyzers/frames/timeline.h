@@ -1,5 +1,4 @@
-/* The frames of a trace, apart for each app, and the pipeline creations that may have held them up.
- */
+/* The frames of each app in a trace, and the pipeline creations that may have held them up. */
 #ifndef SPF_ANALYZERS_FRAMES_TIMELINE_H
 #define SPF_ANALYZERS_FRAMES_TIMELINE_H
 

@@ -51,8 +51,7 @@ bool spf_starts_run(const spf_phases *phases, const spf_span *span, size_t run);
 bool spf_find_runs(spf_phases *phases, const spf_matcher *matcher); /* of spf_run_source */
 bool spf_book_spans(spf_phases *phases, const spf_matcher *matcher, spf_thread_times *times);
 
-/* Not for run 0. `main_thread` is the name of the process's, which may be all that the capture has.
- */
+/* Not for run 0. `main_thread` names the process's, which may be all that the capture has. */
 bool spf_is_run_subject(const spf_phases *phases, size_t run, uint32_t process,
                         spf_name main_thread);
 

@@ -39,8 +39,7 @@ static void put_remainder(spf_buffer *out, uint32_t number, spf_text message,
         out->length = before;
 }
 
-/* The packet is built in the worker's `text`. Room is made once, as doubling a long one costs much.
- */
+/* The packet is built in the worker's `text`. Room is made once, as doubling is costly. */
 static spf_buffer *start_packet(spf_scan *scan)
 {
     spf_worker *worker = scan->job.worker;
@@ -95,7 +94,6 @@ static void attach_fields(spf_scan *scan, spf_text fields, spf_carried_role role
 {
     spf_worker *worker = scan->job.worker;
     spf_args_builder *args = &worker->sink->args;
-
     spf_args_add_natural(args, spf_worker_name(worker, SPF_CARRIED_SEQUENCE_KEY), SPF_ARG_UINT,
                          scan->job.packet->sequence);
     if (has_time)

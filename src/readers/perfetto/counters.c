@@ -245,8 +245,7 @@ void spf_decode_battery(const spf_job *job)
                          llabs(product / 1000000000));
 }
 
-/* Which descriptor a counter's id belongs to: an interned one of a sequence, or 0 for the trace's.
- */
+/* Which descriptor a counter's id belongs to: a sequence's interned one, or 0 for the trace's. */
 static uint64_t gpu_scope(const spf_scan *scan, uint64_t iid)
 {
     return iid ? (uint64_t)scan->job.packet->sequence << 32 | (uint32_t)iid : 0;

@@ -14,8 +14,7 @@ static void offer_name(spf_worker *worker, spf_track_owner *owner, const char *n
 static void describe_process(spf_worker *worker, spf_track_owner *owner,
                              const Spf__ProcessDescriptor *process, int chrome_type)
 {
-    /* As in Perfetto, the process tree outranks all these, and "Renderer" the process's own name.
-     */
+    /* As in Perfetto, the process tree outranks these, and "Renderer" the process's own name. */
     int type = chrome_type ? chrome_type : process->chrome_process_type;
     bool is_renderer = type == 2 || type == 40;
     if (process->n_cmdline)

@@ -1,5 +1,4 @@
-/* Ties a guest's time to its host's, by the exchanges of clock readings that the service records.
- */
+/* Ties a guest's time to its host's, by the clock readings that the service exchanges. */
 #include "proto/system.pb-c.h"
 #include "readers/perfetto/scan.h"
 

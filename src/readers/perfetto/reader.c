@@ -1,5 +1,4 @@
-/* Perfetto's protobuf: blocks are framed and scanned in order, and their jobs decoded in parallel.
- */
+/* Perfetto's protobuf: blocks are framed and scanned in order, and jobs decoded in parallel. */
 #include "readers/reader.h"
 
 #include <inttypes.h>

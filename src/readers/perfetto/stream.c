@@ -20,8 +20,7 @@ static void swap_blocks(spf_block *a, spf_block *b)
     *b = kept;
 }
 
-/* A long packet comes in one read. Where its length cannot be trusted, doubling keeps the cost
- * linear. */
+/* A long packet comes in one read. If its length is in doubt, doubling keeps the cost linear. */
 static size_t size_to_read(const spf_packet_stream *stream)
 {
     size_t usual = stream->has_seen_wrappers ? PACKED_READ_SIZE : SPF_CHUNK_SIZE;

@@ -176,8 +176,7 @@ static void emit_flow_list(const track_event *event, uint32_t number, uint32_t o
     flow_label label = next_label(event, &labels, label_number);
     bool has_any = false;
     for (; spf_next_number(&ids, &id); has_any = true) {
-        /* Our writer's mark for an arrow whose target starts first, so that its ends are swapped.
-         */
+        /* Our writer's mark for an arrow whose target starts first, so its ends are swapped. */
         unsigned backward = SPF_FLOW_PAIR | (flags & SPF_FLOW_OUT ? SPF_FLOW_IN : SPF_FLOW_OUT);
         emit_flow(event, label.id == id ? label : (flow_label){.id = id},
                   id >> 32 == PB_FLOW_ID_BACKWARD ? backward : flags);

@@ -293,8 +293,7 @@ spf_scan_result spf_scan_track_event(spf_scan *scan)
             spf_worker_report(job->worker, &counter_without_track, "", job->packet);
         return SPF_SCAN_DONE;
     }
-    /* An async legacy event has a track of its own making, and must not name the one that it cites.
-     */
+    /* An async legacy event makes its own track, and must not name the one that it cites. */
     uint64_t phase = spf_find_number(event.legacy, PB_LEGACY_EVENT_PHASE);
     if (is_among(phase, "benSTpF")) {
         job->track = thread ? spf_track_alias(tracks, job->worker, thread, SPF_USE_THREAD) : 0;

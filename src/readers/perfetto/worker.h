@@ -24,8 +24,7 @@ typedef struct spf_job {
     const char *architecture; /* as `uname -m` prints it; NULL if unknown */
     uint16_t cpu;             /* of such a bundle */
 
-    /* Of a track event. Only a legacy one has a thread and a process, and only if they are known.
-     */
+    /* Of a track event. Only a legacy one has a thread and a process, if they are known. */
     uint16_t flags;
     uint16_t stretch;
     spf_key track;

@@ -73,8 +73,7 @@ static uint64_t flow_id(uint64_t mark)
     return first + (mark >> SPF_PF_MARK_BITS);
 }
 
-/* The name of an arrow that has no events of its own goes with its target. NULL if there is none.
- */
+/* The name of an arrow with no events of its own goes with its target. NULL if there is none. */
 static const spf_flow *flow_to_label(const spf_pf_block *block, uint64_t mark)
 {
     const spf_flow *flow =
