@@ -9,7 +9,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#define NAME_ROOM 200
+#define NAME_ROOM (200 + 1)
 
 static const spf_diagnostic_kind events_paired = {
     "pair_events", SPF_NOTE, "Events of this name were taken as the begins or ends of a pair."};

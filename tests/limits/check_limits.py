@@ -45,13 +45,13 @@ def differences_from_page() -> list[str]:
     return faults + [f"{PAGE.name} does not state: {stated}" for stated in sorted(unstated)]
 
 
-def cap(seconds: int) -> None:
+def cap() -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
-    resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
+    resource.setrlimit(resource.RLIMIT_CPU, (SECONDS_CAP, SECONDS_CAP))
 
 
 def folder_in_memory() -> str | None:
-    """On a disk, the kernel alone may take the ten seconds to make so many files."""
+    """On a disk, the kernel alone may take minutes to make so many files."""
     has_room = os.path.isdir("/dev/shm") and shutil.disk_usage("/dev/shm").free > MEMORY_CAP
     return "/dev/shm" if has_room else None
 
@@ -74,18 +74,18 @@ def attempt(command: str, limit: Limit, size: int) -> tuple[bool, str]:
     # A child of this process would count this one's memory as its own.
     timer = ["time", "--quiet", "--output=cost", "--format=%U %S %M"]
     parent = folder_in_memory() if limit.makes_many_files else None
-    seconds = SECONDS_CAP * (6 if limit.makes_many_files and not parent else 1)
     with tempfile.TemporaryDirectory(dir=parent) as many:
         Path("many").symlink_to(many)
         result = subprocess.run([*timer, *small_disk(limit.free_megabytes), command,
                                  *arguments.split(), *threads],
                                 stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True,
-                                preexec_fn=lambda: cap(seconds), check=False)
+                                preexec_fn=cap, check=False)
         Path("many").unlink()
     user, system, kilobytes = map(float, Path("cost").read_text().split())
     said = result.stderr + Path("report").read_text()
     is_past = size == limit.past
-    is_right = result.returncode in (limit.statuses if is_past else (0,))
+    is_right = result.returncode in (limit.statuses if is_past or limit.next_fault else (0,))
+    is_right &= is_past or limit.next_fault in said
     is_right &= (limit.loss not in said if limit.loss else limit.refusal in said) == is_past
     is_right &= kilobytes * 1024 < MEMORY_CAP
     if not is_right:
@@ -106,6 +106,9 @@ def main() -> int:
         Path("costly.ini").write_text("[App/Work]\nname = ^(a+)+$\n")
         for limit in LIMITS:
             if sys.argv[2:] and not any(part in limit.name for part in sys.argv[2:]):
+                continue
+            if limit.makes_many_files and not folder_in_memory():
+                print(f"{limit.name:32} not tried: /dev/shm has no room")
                 continue
             results = [attempt(command, limit, size) for size in (limit.below, limit.past)]
             failures += sum(not is_right for is_right, _ in results)

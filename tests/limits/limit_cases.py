@@ -3,10 +3,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from limit_inputs import (FRAMES, MARKER, MARKS, MB, REPORT, TABLE, archive, around, columns,
-                          console, costly_names, embedded, event, expanding, instants, long_packet,
-                          machines, marks, monotonic_packet, nested_annotation, nested_tracks,
-                          open_spans, packet_of_fields, repeated, sections, snapshot, stack,
-                          waiting, wrapped, zstd, zstd_window)
+                          console, costly_names, embedded, event, expanding, instants,
+                          interned_stack, long_packet, machines, marks, monotonic_packet,
+                          nested_annotation, nested_tracks, open_spans, packet_of_fields, paired,
+                          repeated, sections, snapshot, stack, waiting, wrapped, zstd, zstd_window)
 
 YEAR = 31557600 * 10**6  # in microseconds
 
@@ -23,8 +23,9 @@ class Limit:
     arguments: str | Callable[[int], str] = "info --strict IN"
     statuses: tuple[int, ...] = (1, 2)  # past the limit
     loss: str = ""  # in place of a refusal: what is there only below the limit
+    next_fault: str = ""  # what ends the job below the limit, once it has got past the check
     free_megabytes: int = 0  # how much room the disk seems to have; 0 for its own
-    makes_many_files: bool = False  # in the folder `many`
+    makes_many_files: bool = False  # in the folder `many`; tried only if that can be in memory
 
 
 LIMITS = [
@@ -149,6 +150,16 @@ LIMITS = [
           "stats IN", (0,)),
     Limit("nesting of tracks", "Nesting of tracks: 100",
           100, 101, nested_tracks, "track_too_deep", "stats IN", (0,)),
+    Limit("call stack, KB", "An interned call stack: 64 KiB",
+          64, 65, interned_stack, "<-...", "convert IN --to chrome -o report", (0,)),
+    Limit("interrupt's name, bytes", "An interrupt's: 200 bytes",
+          200, 201,
+          lambda n: b"a-7 [000] 1.0: irq_handler_entry: irq=1 name=%s\n" % b"end".rjust(n, b"a"),
+          "", "convert IN --to csv -o report", (0,), "end)"),
+    Limit("pair's name, bytes", "An interrupt's: 200 bytes",
+          200, 201, paired, "",
+          lambda n: f"convert IN --pair {'a' * (n - 8)} stop --key n --to csv -o report",
+          (0,), "to stop"),
     Limit("machines", "Machines: 256",
           256, 257, machines, "too_many_machines"),
     Limit("open spans that an end searches", "Open spans: 512",
@@ -185,13 +196,19 @@ LIMITS = [
     Limit("key to group by, bytes", "Keys of: 255 bytes",
           255, 256, lambda n: event(), "255 bytes",
           lambda n: "stats IN --by " + "arg:".ljust(n, "a")),
+    Limit("analyzers", "Analyzers for: 32",
+          32, 33, lambda n: event(), "at most 32",
+          lambda n: "annotate IN --to chrome" + " --analyzer a" * n, next_fault="unknown analyzer"),
     Limit("temporary space, spans", "Temporary space: 90%",
           100000, 1000000, instants, "90% of the free space", "stats IN --memory 1M",
           free_megabytes=16),
     Limit("years from the first event", "From a trace's first: 146 years",
           146, 147, lambda n: event(ts=-YEAR) + event(ts=(n - 1) * YEAR), "further apart",
           "convert IN --to perfetto"),
-    Limit("parts", "Parts from: 99,999",
+    Limit("parts counted", "Parts from: 99,999",
+          99999, 100000, lambda n: instants(n + 1), "more than 99999 parts",
+          f"convert IN --split 1s -o {'a' * 250}.txt", next_fault="name too long"),
+    Limit("parts written", "Parts from: 99,999",
           99999, 100000, lambda n: instants(n + 1), "more than 99999 parts",
           "convert IN --split 1s -o many/out.txt", makes_many_files=True),
 ]

@@ -150,6 +150,20 @@ def nested_tracks(depth: int) -> bytes:
                     + instant_packet(number(11, i + 1)) for i in range(depth))
 
 
+def interned_stack(kilobytes: int) -> bytes:
+    """Each frame takes one, with the arrow after it, and the outermost is one more."""
+    interned = (message(5, number(1, 1) + message(2, b"f" * 1022))
+                + message(6, number(1, 1) + number(2, 1))
+                + message(7, number(1, 1) + number(2, 1) * (kilobytes + 1)))
+    return (message(1, number(10, 1) + number(13, 1) + message(12, interned))
+            + instant_packet(number(56, 1)))
+
+
+def paired(length: int) -> bytes:
+    """Two events, whose track's name would be this long."""
+    return b"a-7 [000] 1.0: %s: n=1\na-7 [000] 2.0: stop: n=1\n" % (b"a" * (length - 8))
+
+
 def packet_of_fields(count: int) -> bytes:
     wide = message(1, number(8, 5) + message(11, number(9, 3)) + number(10, 1) * (count - 2))
     return instant_packet() * 20 + wide + instant_packet() * 20
