@@ -84,7 +84,8 @@ static bool take_short_task(spf_text *rest, named_task *task)
 static spf_task_state parse_state(spf_text text)
 {
     int64_t bits;
-    if (!text.length || !spf_is_digit(text.data[0]) || !spf_parse_int(text, &bits))
+    spf_text rest = text;
+    if (!text.length || !spf_is_digit(text.data[0]) || !spf_take_long(&rest, &bits) || rest.length)
         return spf_state_from_letters(text);
     if (bits == 0x80)
         return SPF_STATE_IDLE;

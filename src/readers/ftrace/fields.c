@@ -17,7 +17,7 @@ bool spf_int_field(spf_text payload, spf_text key, int64_t *value)
     uint64_t large;
     if (!spf_word_field(payload, key, &word))
         return false;
-    if (spf_take_int(&word, value))
+    if (spf_take_long(&word, value))
         return true;
     /* An unsigned field that holds a negative number. */
     if (!spf_take_uint(&word, &large))

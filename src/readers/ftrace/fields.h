@@ -30,6 +30,18 @@ static inline bool spf_take_int_field(spf_text *rest, spf_text key, int64_t *val
            spf_take_int(rest, value);
 }
 
+/* A `long` may be in hexadecimal, as in the raw form of trace-cmd. */
+static inline bool spf_take_long(spf_text *text, int64_t *value)
+{
+    uint64_t bits;
+    if (!spf_starts_with(*text, SPF_TEXT("0x")))
+        return spf_take_int(text, value);
+    if (!spf_take_hex(text, &bits))
+        return false;
+    *value = (int64_t)bits;
+    return true;
+}
+
 /* These find a key anywhere in the payload. It is given as " key=". */
 bool spf_word_field(spf_text payload, spf_text key, spf_text *word);
 bool spf_int_field(spf_text payload, spf_text key, int64_t *value);

@@ -68,17 +68,6 @@ static spf_args register_args(spf_sink *sink, spf_text text)
     return spf_args_finish(&sink->args);
 }
 
-static bool take_result(spf_text text, int64_t *result)
-{
-    uint64_t bits;
-    if (!spf_starts_with(text, SPF_TEXT("0x")))
-        return spf_take_int(&text, result);
-    if (!spf_take_hex(&text, &bits))
-        return false;
-    *result = (int64_t)bits;
-    return true;
-}
-
 /* "NR 59 (...)" and "NR 59 = 0", or "id=59 args=[...]" and "id=59 ret=0". */
 static bool read_numbered_syscall(const spf_text_event *event, bool is_entry)
 {
@@ -86,7 +75,7 @@ static bool read_numbered_syscall(const spf_text_event *event, bool is_entry)
     int64_t number;
     int64_t result;
     if (!(spf_take_prefix(&rest, SPF_TEXT("NR ")) || spf_take_prefix(&rest, SPF_TEXT("id="))) ||
-        !spf_take_int(&rest, &number))
+        !spf_take_long(&rest, &number))
         return false;
     if (is_entry) {
         spf_syscall_enter(event->syscalls, &event->kernel, number,
@@ -94,7 +83,8 @@ static bool read_numbered_syscall(const spf_text_event *event, bool is_entry)
         return true;
     }
     spf_take_until(&rest, '=');
-    if (!take_result(spf_trim_start(rest), &result))
+    rest = spf_trim_start(rest);
+    if (!spf_take_long(&rest, &result))
         return false;
     spf_syscall_exit(event->syscalls, &event->kernel, number, result);
     return true;
@@ -111,7 +101,7 @@ static bool exit_syscall(const spf_text_event *event, spf_text call, spf_text te
 {
     int64_t result;
     spf_word_field(text, SPF_TEXT(" ret="), &text);
-    if (!take_result(text, &result))
+    if (!spf_take_long(&text, &result))
         return false;
     spf_kernel_syscall_exit(&event->kernel, call, result);
     return true;

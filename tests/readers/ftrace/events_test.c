@@ -45,6 +45,24 @@ Test(ftrace_events, trace_cmd_forms_of_scheduling)
     cr_expect_eq(SPF_ROW(spf_wakeup, &trace->wakeups, 0)->target_cpu, 3);
 }
 
+Test(ftrace_events, a_long_field_means_the_same_in_hexadecimal)
+{
+#define WITH_LONGS(call, size, state)                                                  \
+    LINES(EVENT(0, 10, "sched_switch: i:0 [120] R ==> a:5 [120]"),                     \
+          EVENT(5, 11, "sys_enter: id=" call " args=[1]"),                             \
+          EVENT(5, 12, "rss_stat: member=1 size=" size),                               \
+          EVENT(5, 13, "sys_exit: id=" call " ret=0"),                                 \
+          EVENT(5, 20,                                                                 \
+                "sched_switch: prev_comm=a prev_pid=5 prev_prio=120 prev_state=" state \
+                " next_comm=i next_pid=0 next_prio=120"))
+    const spf_trace *decimal = load_text(WITH_LONGS("63", "4096", "130"));
+    const spf_trace *hex = load_text(WITH_LONGS("0x3f", "0x1000", "0x82"));
+    expect_contains(dump_sched(hex), "10 10 cpu 0 5 DK\n");
+    expect_contains(dump_counters(hex), "4096");
+    cr_assert_eq(decimal->spans.count, 1);
+    expect_text(dump_spans(hex), dump_spans(decimal));
+}
+
 Test(ftrace_events, trace_cmds_w_is_the_idle_state)
 {
     expect_text(
