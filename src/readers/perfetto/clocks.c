@@ -130,8 +130,8 @@ static void find_route(spf_clocks *clocks, spf_clock_node *start)
     }
 }
 
-/* By the last snapshot at or before the time, or else the first. */
-static uint64_t follow(const spf_clock_link *link, uint64_t ns)
+/* The last snapshot at or before the time, or else the first. */
+static const reading_pair *pair_for(const spf_clock_link *link, uint64_t ns)
 {
     const reading_pair *pairs = link->pairs.items;
     size_t low = 0;
@@ -142,7 +142,12 @@ static uint64_t follow(const spf_clock_link *link, uint64_t ns)
         size_t middle = low + (high - low) / 2;
         *(pairs[middle].from <= (int64_t)ns ? &low : &high) = middle;
     }
-    return ns - (uint64_t)pairs[low].from + pairs[low].to;
+    return &pairs[low];
+}
+
+static uint64_t follow(const reading_pair *pair, uint64_t ns)
+{
+    return ns - (uint64_t)pair->from + pair->to;
 }
 
 bool spf_clock_convert(spf_clocks *clocks, spf_clock_node *clock, uint64_t ns, int64_t *ts)
@@ -150,10 +155,24 @@ bool spf_clock_convert(spf_clocks *clocks, spf_clock_node *clock, uint64_t ns, i
     if (clock->route_version != clocks->version)
         find_route(clocks, clock);
     for (int hop = 0; hop < clock->route_length; hop++)
-        ns = follow(clock->route[hop], ns);
+        ns = follow(pair_for(clock->route[hop], ns), ns);
     *ts = (int64_t)ns;
     clocks->is_frozen |= clock->route_length >= 0;
     return clock->route_length >= 0;
+}
+
+uint64_t spf_clock_until_snapshot(const spf_clock_node *clock, uint64_t ns)
+{
+    uint64_t least = 0;
+    for (int hop = 0; hop < clock->route_length; hop++) {
+        const spf_clock_link *link = clock->route[hop];
+        const reading_pair *pair = pair_for(link, ns);
+        uint64_t left = pair == &SPF_LAST(link->pairs) ? 0 : (uint64_t)pair[1].from - ns;
+        if (left && (!least || left < least))
+            least = left;
+        ns = follow(pair, ns);
+    }
+    return least;
 }
 
 void spf_clocks_free(spf_clocks *clocks)

@@ -57,6 +57,9 @@ static inline uint64_t spf_clock_read(spf_clock_node *clock, uint64_t timestamp)
 /* False, with the time unchanged in *ts, if no snapshots lead to the trace's clock. */
 bool spf_clock_convert(spf_clocks *clocks, spf_clock_node *clock, uint64_t ns, int64_t *ts);
 
+/* For how long after a time just converted the same snapshots apply. 0 if there is no later one. */
+uint64_t spf_clock_until_snapshot(const spf_clock_node *clock, uint64_t ns);
+
 void spf_clocks_free(spf_clocks *clocks);
 
 #endif

@@ -3,9 +3,14 @@
 
 #include "readers/perfetto/scan.h"
 
+/* A bundle comes from one read of the kernel's buffer, and so spans a snapshot or two. */
+enum {
+    STEP_LIMIT = 16
+};
+
 typedef struct bundle_header {
     uint64_t values[PB_FTRACE_EVENT_BUNDLE_PREVIOUS_BUNDLE_END_TIMESTAMP + 1];
-    uint64_t some_time; /* of an event, to pick a clock snapshot by */
+    uint64_t some_time; /* of a late event */
     spf_text first_event;
     spf_text compact;
     bool is_cut_off;
@@ -38,18 +43,25 @@ static void learn_generic_event(spf_scan *scan, spf_text descriptor)
     }
 }
 
-static spf_fields switch_times(const bundle_header *header)
-{
-    return spf_fields_of(spf_find_bytes(header->compact, PB_COMPACT_SCHED_SWITCH_TIMESTAMP));
-}
-
 /* 0 if there is none. */
-static uint64_t first_switch_time(const bundle_header *header)
+static uint64_t first_in_column(const bundle_header *header, uint32_t number)
 {
-    spf_fields column = switch_times(header);
+    spf_fields column = spf_fields_of(spf_find_bytes(header->compact, number));
     uint64_t ts = 0;
     spf_next_packed(&column, &ts);
     return ts;
+}
+
+static uint64_t earlier(uint64_t a, uint64_t b)
+{
+    return a && b ? SPF_MIN(a, b) : a | b;
+}
+
+static uint64_t first_time(const bundle_header *header)
+{
+    return earlier(spf_find_number(header->first_event, PB_FTRACE_EVENT_TIMESTAMP),
+                   earlier(first_in_column(header, PB_COMPACT_SCHED_SWITCH_TIMESTAMP),
+                           first_in_column(header, PB_COMPACT_SCHED_WAKING_TIMESTAMP)));
 }
 
 static void read_header(spf_scan *scan, bundle_header *header)
@@ -65,7 +77,7 @@ static void read_header(spf_scan *scan, bundle_header *header)
             last_event = field;
         } else if (field.tag == SPF_BYTES_TAG(PB_FTRACE_EVENT_BUNDLE_COMPACT_SCHED)) {
             header->compact = spf_field_text(&field);
-            header->some_time = first_switch_time(header);
+            header->some_time = first_in_column(header, PB_COMPACT_SCHED_SWITCH_TIMESTAMP);
         } else if (field.tag == SPF_BYTES_TAG(PB_FTRACE_EVENT_BUNDLE_GENERIC_EVENT_DESCRIPTORS)) {
             learn_generic_event(scan, spf_field_text(&field));
         } else if (spf_field_number(&field) < SPF_COUNT(header->values)) {
@@ -96,14 +108,47 @@ static spf_clock_node *clock_of_bundle(spf_scan *scan, const bundle_header *head
     return own;
 }
 
+/*
+ * Each event goes by the snapshot before it, so that a moment has one time on every CPU, wherever
+ * their bundles end. The snapshots are copied, as the clocks move on while the job is decoded.
+ */
+static void plan_conversion(spf_scan *scan, const bundle_header *header, spf_clock_node *clock)
+{
+    spf_job *job = &scan->job;
+    spf_worker *worker = job->worker;
+    job->ts = 0;
+    job->step_count = 0;
+    job->first_step = (uint32_t)worker->clock_steps.count;
+    if (!clock || clock->route_length <= 0)
+        return;
+    uint64_t ns = first_time(header);
+    int64_t ts;
+    spf_clock_convert(&scan->machine->clocks, clock, ns, &ts);
+    job->ts = (int64_t)((uint64_t)ts - ns);
+    for (uint64_t left;
+         job->step_count < STEP_LIMIT && (left = spf_clock_until_snapshot(clock, ns));
+         job->step_count++) {
+        spf_clock_convert(&scan->machine->clocks, clock, ns += left, &ts);
+        spf_clock_step step = {.from = ns, .offset = (uint64_t)ts - ns};
+        if (!spf_worker_check(worker, SPF_PUSH(worker->clock_steps, step)))
+            return;
+    }
+}
+
+static inline int64_t trace_time(const spf_job *job, uint64_t ns)
+{
+    uint64_t offset = (uint64_t)job->ts;
+    for (uint32_t i = 0; i < job->step_count; i++) {
+        const spf_clock_step *step = &job->worker->clock_steps.items[job->first_step + i];
+        offset = step->from <= ns ? step->offset : offset;
+    }
+    return (int64_t)(ns + offset);
+}
+
 /* From the CPU's last known event to just before this bundle's first. */
 static void emit_gap(const spf_job *job, const bundle_header *header, int64_t from)
 {
-    uint64_t first = spf_find_number(header->first_event, PB_FTRACE_EVENT_TIMESTAMP);
-    uint64_t first_switch = first_switch_time(header);
-    if (!first || (first_switch && first_switch < first))
-        first = first_switch;
-    int64_t until = (int64_t)(first + (uint64_t)job->ts - 1);
+    int64_t until = (int64_t)((uint64_t)trace_time(job, first_time(header)) - 1);
     if (from == SPF_TIMELESS || from < until)
         spf_kernel_gap_opens(job->worker->sink, job->cpu, from + (from != SPF_TIMELESS), until);
     spf_kernel_gap_closes(job->worker->sink, job->cpu, until);
@@ -181,19 +226,21 @@ spf_scan_result spf_scan_ftrace_bundle(spf_scan *scan)
     if (!spf_worker_check(job->worker, SPF_EXTEND(machine->cpus, cpu + 1)))
         return SPF_SCAN_DONE;
     int64_t ts;
-    if (!spf_scan_convert(scan, (spf_clock_value){clock_of_bundle(scan, &header), header.some_time},
-                          &ts))
+    spf_clock_node *clock = clock_of_bundle(scan, &header);
+    if (!spf_scan_convert(scan, (spf_clock_value){clock, header.some_time}, &ts))
         return SPF_SCAN_WAIT;
     machine->latest_ts = SPF_MAX(machine->latest_ts, ts);
     machine->has_kernel_events = true;
-    job->ts = (int64_t)((uint64_t)ts - header.some_time);
+    plan_conversion(scan, &header, clock);
     job->cpu = (uint16_t)cpu;
     job->architecture = machine->architecture;
     job->schemas = *scan->schemas;
 
     uint64_t stated = HEADER(&header, PREVIOUS_BUNDLE_END_TIMESTAMP);
     stated = stated ? stated : HEADER(&header, LAST_READ_EVENT_TIMESTAMP);
-    int64_t valid_from = stated ? (int64_t)(stated + (uint64_t)job->ts) : SPF_TIMELESS;
+    int64_t valid_from = SPF_TIMELESS;
+    if (stated && clock)
+        spf_clock_convert(&machine->clocks, clock, stated, &valid_from);
     if (!machine->cpus.items[cpu].is_seen)
         machine->all_cpus_valid = SPF_MAX(machine->all_cpus_valid, valid_from);
     machine->cpus.items[cpu].is_seen = true;
@@ -224,7 +271,7 @@ static spf_key compact_task(const compact_sched *sched, uint64_t tid, uint64_t c
 
 static bool decode_switches(compact_sched *sched)
 {
-    uint64_t ts = (uint64_t)sched->job->ts;
+    uint64_t ts = 0;
     uint64_t delta;
     while (TAKE(sched, SWITCH_TIMESTAMP, &delta)) {
         uint64_t state;
@@ -235,7 +282,7 @@ static bool decode_switches(compact_sched *sched)
             !TAKE(sched, SWITCH_NEXT_PRIO, &priority) ||
             !TAKE(sched, SWITCH_NEXT_COMM_INDEX, &comm))
             return false;
-        sched->kernel.ts = (int64_t)(ts += delta);
+        sched->kernel.ts = trace_time(sched->job, ts += delta);
         spf_kernel_switch(&sched->kernel, 0, 0, spf_state_raw(state),
                           compact_task(sched, tid, comm), (int32_t)priority);
     }
@@ -244,7 +291,7 @@ static bool decode_switches(compact_sched *sched)
 
 static bool decode_wakings(compact_sched *sched)
 {
-    uint64_t ts = (uint64_t)sched->job->ts;
+    uint64_t ts = 0;
     uint64_t delta;
     while (TAKE(sched, WAKING_TIMESTAMP, &delta)) {
         uint64_t tid;
@@ -254,7 +301,7 @@ static bool decode_wakings(compact_sched *sched)
         if (!TAKE(sched, WAKING_PID, &tid) || !TAKE(sched, WAKING_TARGET_CPU, &cpu) ||
             !TAKE(sched, WAKING_PRIO, &priority) || !TAKE(sched, WAKING_COMM_INDEX, &comm))
             return false;
-        sched->kernel.ts = (int64_t)(ts += delta);
+        sched->kernel.ts = trace_time(sched->job, ts += delta);
         spf_kernel_wakeup(&sched->kernel, SPF_SCHED_WAKING, compact_task(sched, tid, comm),
                           (int32_t)priority, (unsigned)cpu);
     }
@@ -306,7 +353,7 @@ static bool decode_event(spf_ftrace_event *event, spf_text bytes)
     }
     if (!spf_fields_ended(&fields))
         return false;
-    event->kernel.ts = (int64_t)(ts + (uint64_t)event->job->ts);
+    event->kernel.ts = trace_time(event->job, ts);
     event->kernel.task = spf_cached_task_key(event->job->worker, (uint32_t)tid, 0);
     if (event->number)
         spf_decode_ftrace_event(event);

@@ -186,6 +186,9 @@ static spf_status scan_block(void *context, unsigned index, spf_error *error)
     slot *into = &self->slots[index];
     spf_interned_free_retired(&into->retired);
     into->jobs.count = 0;
+    for (size_t i = 0; i < into->workers.count; i++)
+        if (into->workers.items[i])
+            into->workers.items[i]->clock_steps.count = 0;
     spf_worker *host = worker_of(self, into, 0);
     if (!host)
         return spf_fail_memory(error);

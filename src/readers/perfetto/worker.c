@@ -88,6 +88,7 @@ void spf_worker_destroy(spf_worker *worker)
     spf_buffer_free(&worker->text);
     spf_buffer_free(&worker->json);
     SPF_FREE(worker->names);
+    SPF_FREE(worker->clock_steps);
     free_scratch(worker->scratch);
     spf_map_free(&worker->memo);
     for (size_t i = 0; i < worker->event_kinds.count; i++)

@@ -19,20 +19,30 @@ typedef struct spf_job {
     const spf_packet *packet;
     struct spf_worker *worker;
     spf_interned interned;
-    int64_t ts; /* for a bundle of kernel events, what to add to their times */
+    int64_t ts; /* for a bundle of kernel events, what to add to their times before any step */
     spf_interned schemas;
     const char *architecture; /* as `uname -m` prints it; NULL if unknown */
     uint16_t cpu;             /* of such a bundle */
+    uint16_t step_count;      /* how many of the worker's clock steps are the bundle's */
 
     /* Of a track event. Only a legacy one has a thread and a process, if they are known. */
     uint16_t flags;
     uint16_t stretch;
     spf_key track;
-    uint32_t track_number;
+    union {
+        uint32_t track_number;
+        uint32_t first_step; /* a bundle's, sharing the room to keep jobs small */
+    };
     spf_key thread;
     spf_key process;
     int64_t tid;
 } spf_job;
+
+/* What to add to the times of kernel events from a snapshot on. */
+typedef struct spf_clock_step {
+    uint64_t from;
+    uint64_t offset;
+} spf_clock_step;
 
 #define SPF_TASK_CACHE 8192
 
@@ -48,6 +58,7 @@ typedef struct spf_worker {
     spf_buffer text;
     spf_buffer json;
     SPF_ARRAY(spf_name) names;
+    SPF_ARRAY(spf_clock_step) clock_steps; /* of the block's bundles */
     struct spf_scratch *scratch;
     struct spf_json_scanner *scanner;
     spf_map memo;       /* pairs of categories, joined */

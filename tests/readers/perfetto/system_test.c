@@ -19,6 +19,27 @@ Test(perfetto_system, compact_switches_use_the_state_bits_of_the_kernel)
     expect_contains(dump_sched(load_built()), "110 20 cpu 1 6 I\n");
 }
 
+#define GLOBAL_CLOCK(own, boot) \
+    SET(ftrace_clock, PB_FTRACE_CLOCK_GLOBAL), SET(ftrace_timestamp, own), SET(boot_timestamp, boot)
+
+Test(perfetto_system, each_kernel_event_goes_by_the_snapshot_before_it)
+{
+    ADD(BUNDLE(0, GLOBAL_CLOCK(100, 1100), EVENTS(KERNEL(90, 5, PRINT("I|4|first\n")))));
+    ADD(BUNDLE(0, GLOBAL_CLOCK(200, 5200),
+               EVENTS(KERNEL(150, 5, PRINT("B|4|work\n")), KERNEL(200, 5, PRINT("I|4|last\n")))));
+    ADD(BUNDLE(
+        1, GLOBAL_CLOCK(200, 5200), EVENTS(KERNEL(160, 5, PRINT("E|4\n"))),
+        .compact_sched = MESSAGE(
+            CompactSched, compact_sched, LIST(intern_table, char *, "a"),
+            LIST(switch_timestamp, uint64_t, 152, 3, 55), LIST(switch_prev_state, int64_t, 0, 0, 1),
+            LIST(switch_next_pid, int32_t, 6, 5, 6), LIST(switch_next_prio, int32_t, 120, 120, 120),
+            LIST(switch_next_comm_index, uint32_t, 0, 0, 0))));
+    const spf_trace *trace = load_built();
+    expect_text(dump_spans(trace),
+                "1090 0 0 d0 4/5 first\n1150 10 10 d0 4/5 work\n5200 0 0 d0 4/5 last\n");
+    expect_contains(dump_sched(trace), "1155 4055 cpu 1 5 S\n");
+}
+
 Test(perfetto_system, markers_count_from_when_every_cpu_has_data)
 {
     ADD(BUNDLE(0, EVENTS(KERNEL(10, 5, PRINT("I|4|early\n")), KERNEL(60, 5, PRINT("B|4|work\n")),
