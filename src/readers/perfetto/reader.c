@@ -302,6 +302,17 @@ static bool is_binary(spf_text head)
     return false;
 }
 
+/* Other schemas start with a long field 1 too, such as the xplane.pb of TensorFlow and JAX. */
+static bool starts_long_payload(spf_text head)
+{
+    spf_packet part;
+    spf_packet whole_fields;
+    if (!spf_starts_long_packet(head, &part) || !spf_packet_field_name(part.kind))
+        return false;
+    spf_decode_packet(part.bytes, &whole_fields);
+    return !spf_packet_field_name(whole_fields.kind);
+}
+
 static int probe_perfetto(spf_text head)
 {
     if (!is_binary(head))
@@ -310,8 +321,7 @@ static int probe_perfetto(spf_text head)
     unsigned count = spf_count_sure_packets(head, SPF_PACKETS_TO_TRUST, &reached_end);
     if (count == SPF_PACKETS_TO_TRUST || (count && reached_end))
         return SPF_BID_SIGNATURE;
-    spf_packet part;
-    if (spf_starts_long_packet(head, &part) && spf_packet_field_name(part.kind))
+    if (starts_long_payload(head))
         return head.length < SPF_PROBE_SIZE ? SPF_BID_GUESS : SPF_BID_CONTAINER;
     if (spf_has_footing(head))
         return SPF_BID_PLAUSIBLE;

@@ -112,3 +112,12 @@ Test(perfetto_stream, text_that_starts_with_a_newline_is_not_claimed)
     for (size_t i = 0; i < SPF_COUNT(texts); i++)
         cr_expect_eq(spf_perfetto_reader.probe(spf_text_of(texts[i])), SPF_BID_NONE);
 }
+
+Test(perfetto_stream, a_long_message_of_another_schema_is_not_claimed)
+{
+    /* A plane of an xplane.pb has a name in field 2, and then long fields. */
+    static const char plane[SPF_SCAN_PADDING + 16] = "\n\x90\x10\x12\x04host\x22\x80\x10\x08\x07";
+    static const char packet[SPF_SCAN_PADDING + 16] = "\n\x90\x10\x50\x01\x22\x80\x10\x08\x07";
+    cr_expect_eq(spf_perfetto_reader.probe(spf_text_of(plane)), SPF_BID_NONE);
+    cr_expect_gt(spf_perfetto_reader.probe(spf_text_of(packet)), SPF_BID_NONE);
+}
