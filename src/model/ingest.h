@@ -9,7 +9,7 @@
 #include "model/runs.h"
 
 #define SPF_MAX_SOURCES 65535
-#define SPF_MAX_CPUS 8192
+#define SPF_MAX_CPUS 32767 /* in all: the output of a merge numbers them through, and must open */
 
 typedef struct spf_ingest {
     spf_trace *trace;

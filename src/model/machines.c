@@ -1,8 +1,7 @@
 #include "model/machines.h"
 
 #include "base/map.h"
-
-#define MAX_TOTAL_CPUS 32767U
+#include "model/ingest.h"
 
 /* Above any Linux pid, and round, so that 20001234 still reads as pid 1234 of machine 2. */
 #define ID_STRIDE ((uint64_t)10000000)
@@ -36,9 +35,9 @@ spf_status spf_number_machines(spf_trace *trace, bool one_machine, spf_error *er
         sources[i]->first_cpu = (uint16_t)own->first_cpu;
     }
     free(by_root);
-    if (trace->cpu_count > MAX_TOTAL_CPUS)
-        return SPF_FAIL(error, SPF_ERR_LIMIT, "the captures have more than %u CPUs in all",
-                        MAX_TOTAL_CPUS);
+    if (trace->cpu_count > SPF_MAX_CPUS)
+        return SPF_FAIL(error, SPF_ERR_LIMIT, "the captures have more than %d CPUs in all",
+                        SPF_MAX_CPUS);
     return SPF_OK;
 }
 

@@ -150,3 +150,15 @@ Test(files, inputs_are_aligned_as_asked)
     expect_text(run_shell("spanfold convert a.json b.json --align start -o x.csv").err,
                 "spanfold: b.json: aligned by its start; moved by -4.000 ms\n");
 }
+
+Test(files, a_merge_of_very_many_cpus_opens_whole)
+{
+    write_scratch("a.txt", SPF_TEXT("a-7 [8000] 1.0: sched_switch: prev_comm=a prev_pid=7 "
+                                    "prev_prio=1 prev_state=S ==> next_comm=b next_pid=8 "
+                                    "next_prio=1\n"));
+    expect_text(output_of("cp a.txt b.txt; for out in o.txt o.json; do "
+                          "spanfold convert a.txt b.txt -o $out && "
+                          "spanfold convert $out --strict --table sched --to csv | "
+                          "grep -cE ',(8000|16001),'; done | xargs"),
+                "2 2\n");
+}

@@ -182,7 +182,7 @@ static void survey(fuzz_input input)
     spf_survey found;
     spf_error error;
     if (check_status(spf_survey_tracedat(file.descriptor, "input", mends, &found, &error), &error))
-        REQUIRE(found.cpu_count <= SPF_MAX_CPUS && found.foreign_option + 2 <= bytes.length);
+        REQUIRE(found.cpu_count <= SPF_MAX_LINUX_CPUS && found.foreign_option + 2 <= bytes.length);
     memory_file_close(&file, NULL);
 }
 

@@ -76,8 +76,8 @@ LIMITS = [
     Limit("zstd window, bits", "A zstd window: that size",
           28, 29, lambda n: zstd(MARKER + b"a\n", f"--long={n}"),
           "zstd window", "info --memory 256M IN"),
-    Limit("CPU number", "A CPU's number: 8,191",
-          8191, 8192,
+    Limit("CPU number", "A CPU's number: 32,766",
+          32766, 32767,
           lambda n: MARKER + b"a\na-7 [%d] 1.0: sched_switch: prev_comm=a prev_pid=7 prev_prio=1 "
           b"prev_state=S ==> next_comm=b next_pid=8 next_prio=1\n" % n,
           "damage", "convert --strict IN --to perfetto"),

@@ -15,17 +15,24 @@ static int64_t time_of(uint64_t kept)
     return (int64_t)(kept ^ (uint64_t)SPF_TIMELESS);
 }
 
-void spf_move_times(spf_text_times *earlier, spf_text_times *chunk)
+static int64_t time_on(const spf_text_times *times, uint16_t cpu)
 {
-    for (unsigned cpu = 0; cpu < chunk->cpu_count; cpu++) {
-        if (chunk->by_cpu[cpu])
-            earlier->by_cpu[cpu] = chunk->by_cpu[cpu];
-        chunk->by_cpu[cpu] = 0;
+    return time_of(cpu < times->by_cpu.count ? times->by_cpu.items[cpu] : 0);
+}
+
+bool spf_move_times(spf_text_times *earlier, spf_text_times *chunk)
+{
+    if (!SPF_EXTEND(earlier->by_cpu, chunk->by_cpu.count))
+        return false;
+    for (size_t cpu = 0; cpu < chunk->by_cpu.count; cpu++) {
+        if (chunk->by_cpu.items[cpu])
+            earlier->by_cpu.items[cpu] = chunk->by_cpu.items[cpu];
+        chunk->by_cpu.items[cpu] = 0;
     }
     if (chunk->of_any)
         earlier->of_any = chunk->of_any;
     chunk->of_any = 0;
-    chunk->cpu_count = 0;
+    return true;
 }
 
 /* The step's `ts` is when the gap closes and its `dur` when it opens, if the chunk has those. */
@@ -37,7 +44,7 @@ spf_graph_step spf_meet_gap(const spf_text_times *chunk, spf_sink *sink, uint16_
                             .is_wrap = is_wrap,
                             .cpu = cpu,
                             .ts = time_of(chunk->of_any),
-                            .dur = cpu == SPF_NO_CPU ? SPF_TIMELESS : time_of(chunk->by_cpu[cpu])};
+                            .dur = time_on(chunk, cpu)};
 }
 
 /* Records of equal time keep the order of commits, so this one goes before the chunk's own. */
@@ -70,9 +77,9 @@ void spf_settle_gap(const spf_text_times *earlier, spf_sink *sink, const spf_gra
     if (step->ts == SPF_TIMELESS)
         (is_sink_in_order ? spf_kernel_gap_closes : close_before_chunk)(sink, step->cpu, until);
     if (step->cpu != SPF_NO_CPU)
-        spf_kernel_gap_opens(
-            sink, step->cpu,
-            step->dur == SPF_TIMELESS ? time_of(earlier->by_cpu[step->cpu]) : step->dur, until);
+        spf_kernel_gap_opens(sink, step->cpu,
+                             step->dur == SPF_TIMELESS ? time_on(earlier, step->cpu) : step->dur,
+                             until);
 }
 
 bool spf_has_binary_bytes(spf_text text)

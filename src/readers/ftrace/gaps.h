@@ -10,18 +10,21 @@
 /* Of the latest lines. It starts as all zero. */
 typedef struct spf_text_times {
     uint64_t of_any; /* these have the sign bit flipped, so that 0 is SPF_TIMELESS */
-    unsigned cpu_count;
-    uint64_t by_cpu[SPF_MAX_CPUS];
+    SPF_ARRAY(uint64_t) by_cpu;
 } spf_text_times;
 
-static inline void spf_note_line_time(spf_text_times *times, uint16_t cpu, int64_t ts)
+static inline void spf_note_line_time(spf_text_times *times, const spf_sink *sink, uint16_t cpu,
+                                      int64_t ts)
 {
-    times->of_any = times->by_cpu[cpu] = (uint64_t)ts ^ (uint64_t)SPF_TIMELESS;
-    times->cpu_count = SPF_MAX(times->cpu_count, cpu + 1U);
+    times->of_any = (uint64_t)ts ^ (uint64_t)SPF_TIMELESS;
+    if (SPF_EXTEND(times->by_cpu, (size_t)cpu + 1))
+        times->by_cpu.items[cpu] = times->of_any;
+    else
+        spf_sink_fail_memory(sink);
 }
 
-/* Brings `earlier` up to the end of a chunk, and empties that chunk's times. */
-void spf_move_times(spf_text_times *earlier, spf_text_times *chunk);
+/* Brings `earlier` up to the end of a chunk, whose times it empties. False if memory runs out. */
+bool spf_move_times(spf_text_times *earlier, spf_text_times *chunk);
 
 /* While decoding: emits what the chunk alone can tell, and gives a step for the call below. */
 spf_graph_step spf_meet_gap(const spf_text_times *chunk, spf_sink *sink, uint16_t cpu,

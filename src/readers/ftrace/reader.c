@@ -160,7 +160,7 @@ static inline bool read_event(const dialect *form, spf_lines *lines, spf_text te
         !(event->kernel.task = task_of(lines, &state->line_tasks, line.task)) ||
         __builtin_add_overflow(line.ts, form->time_shift, &event->kernel.ts))
         return false;
-    spf_note_line_time(&state->times, line.cpu, event->kernel.ts);
+    spf_note_line_time(&state->times, lines->sink, line.cpu, event->kernel.ts);
     event->kernel.cpu = line.cpu;
     event->kernel.place.line = lines->number;
     event->name = line.event;
@@ -415,11 +415,12 @@ static spf_status settle(void *context, spf_chunk *chunk, spf_error *error)
             spf_settle_gap(&form->times, sink, step, form->is_graph);
         else if (form->is_graph && step->kind != SPF_STEP_SWITCH &&
                  step->kind != SPF_STEP_DECORATION)
-            spf_note_line_time(&form->times, step->cpu, step->ts);
+            spf_note_line_time(&form->times, sink, step->cpu, step->ts);
         if (step->kind == SPF_STEP_COMMENT)
             read_graph_comment(chunk, step);
     }
-    spf_move_times(&form->times, &state->times);
+    if (!spf_move_times(&form->times, &state->times))
+        return spf_fail_memory(error);
     if (chunk->is_last)
         spf_graph_emit(&form->graph, sink);
     /* The lines of rendered text are in no file. */
@@ -435,6 +436,7 @@ static void free_state(void *own)
     spf_buffer_free(&state->unquoted);
     SPF_FREE(state->line_ends);
     SPF_FREE(state->steps);
+    SPF_FREE(state->times.by_cpu);
 }
 
 static bool shows_graph(spf_text head)
@@ -475,6 +477,7 @@ static spf_status read_dialect(const spf_reading *reading, dialect form, spf_err
         &form, sizeof(decoder_state), "line", SPF_MAX_LINE, split, decode, settle, free_state};
     spf_status status = spf_read_chunks(reading, &decoder, error);
     spf_graph_free(&form.graph);
+    SPF_FREE(form.times.by_cpu);
     return status;
 }
 

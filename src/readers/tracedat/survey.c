@@ -147,7 +147,7 @@ static spf_text take_string(walk *self, uint64_t *at)
 
 static void count_cpus(walk *self, uint64_t count)
 {
-    if (count > SPF_MAX_CPUS)
+    if (count > SPF_MAX_LINUX_CPUS)
         self->fault = "it is damaged, or has more than 8192 CPUs";
     else
         self->survey->cpu_count = SPF_MAX(self->survey->cpu_count, (unsigned)count);
@@ -378,7 +378,7 @@ static void walk_v7(walk *self, uint64_t at)
     }
     /* Compressed options hide the count, and CPUs that do not exist cost little. */
     if (next)
-        self->survey->cpu_count = SPF_MAX_CPUS;
+        self->survey->cpu_count = SPF_MAX_LINUX_CPUS;
 }
 
 static void walk_file(walk *self)

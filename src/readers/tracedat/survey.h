@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "model/ingest.h"
 
+#define SPF_MAX_LINUX_CPUS 8192
 #define SPF_TRACEDAT_MAGIC "\x17\x08\x44tracing"
 
 typedef struct spf_survey {
@@ -18,10 +19,10 @@ typedef struct spf_survey {
     unsigned cpu_count;
     bool has_bad_chunk;
     bool has_bad_page;
-    bool ends_early[SPF_MAX_CPUS]; /* a CPU's last events are in one of those */
-    bool counts_ticks;             /* its clock has no unit */
-    uint64_t overwritten;          /* events, as the buffer wrapped */
-    char release[64];              /* these two are empty if the file has no uname */
+    bool ends_early[SPF_MAX_LINUX_CPUS]; /* a CPU's last events are in one of those */
+    bool counts_ticks;                   /* its clock has no unit */
+    uint64_t overwritten;                /* events, as the buffer wrapped */
+    char release[64];                    /* these two are empty if the file has no uname */
     char machine[32];
     /* Where gpuvis put an option of its own under the id that later meant the CPU count, or 0. */
     uint64_t foreign_option;
