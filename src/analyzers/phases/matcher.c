@@ -26,6 +26,7 @@ typedef struct tester {
 typedef struct matching {
     spf_matcher *matcher;
     const spf_trace *trace;
+    spf_pool *sets;
     rule_bits without[SPF_RULE_KEYS]; /* the rules that have keys, but not this one */
     uint32_t string_count;
     uint32_t next_string;
@@ -53,7 +54,7 @@ static spf_status make_tester(matching *self, unsigned slot, spf_error *error)
     tester *made = self->testers[slot] = calloc(1, sizeof *made);
     if (!made)
         return spf_fail_memory(error);
-    spf_interner_start(&made->sets, self->matcher->sets);
+    spf_interner_start(&made->sets, self->sets);
     const spf_rule_set *set = self->matcher->set;
     for (size_t i = 0; i < set->patterns.count; i++) {
         const spf_rule_pattern *given = &set->patterns.items[i];
@@ -189,6 +190,16 @@ static void try_surroundings(const matching *self, tester *means)
     spf_buffer_free(&cell);
 }
 
+static bool list_sets(const matching *self)
+{
+    spf_matcher *matcher = self->matcher;
+    matcher->sets = SPF_ALLOCATE(uint64_t, matcher->store, self->sets->count * matcher->words);
+    for (uint32_t i = 0; matcher->sets && i < self->sets->count; i++)
+        spf_put_text((char *)&matcher->sets[i * matcher->words],
+                     spf_string_text(spf_pool_get(self->sets, i)));
+    return matcher->sets;
+}
+
 static spf_status try_all(matching *self, spf_error *error)
 {
     spf_matcher *matcher = self->matcher;
@@ -207,7 +218,7 @@ static spf_status try_all(matching *self, spf_error *error)
                              .work = try_block};
     SPF_TRY(spf_pipeline_run(&pipeline, error));
     SPF_TRY(tester_status(means, error));
-    return spf_store_status(self->trace->store, error);
+    return list_sets(self) ? spf_store_status(self->trace->store, error) : spf_fail_memory(error);
 }
 
 spf_status spf_matcher_start(spf_matcher *matcher, const spf_rule_set *set, const spf_trace *trace,
@@ -218,13 +229,12 @@ spf_status spf_matcher_start(spf_matcher *matcher, const spf_rule_set *set, cons
         .set = set,
         .store = trace->store,
         .words = (set->rules.count + 63) / 64,
-        .sets = spf_pool_create(trace->store, false),
         .by_name = spf_store_allocate(trace->store, self.string_count, sizeof(uint32_t)),
         .by_category = spf_store_allocate(trace->store, self.string_count, sizeof(uint32_t)),
         .by_track = spf_store_allocate(trace->store, trace->tracks.count, sizeof(uint32_t)),
         .by_outer = calloc(set->rules.count, sizeof(uint32_t))};
-    if (!matcher->sets || !matcher->by_name || !matcher->by_category || !matcher->by_track ||
-        !matcher->by_outer)
+    if (!matcher->by_name || !matcher->by_category || !matcher->by_track || !matcher->by_outer ||
+        !(self.sets = spf_pool_create(trace->store, false)))
         return spf_fail_memory(error);
     for (size_t i = 0; i < set->rules.count; i++)
         for (unsigned key = 0; key < SPF_RULE_KEYS; key++)
@@ -233,13 +243,13 @@ spf_status spf_matcher_start(spf_matcher *matcher, const spf_rule_set *set, cons
     spf_status status = try_all(&self, error);
     for (size_t slot = 0; slot < SPF_COUNT(self.testers); slot++)
         free_tester(self.testers[slot]);
+    spf_pool_destroy(self.sets);
     return status;
 }
 
 void spf_matcher_free(spf_matcher *matcher)
 {
-    if (matcher->sets)
-        spf_pool_destroy(matcher->sets);
+    spf_store_free(matcher->store, matcher->sets);
     spf_store_free(matcher->store, matcher->by_name);
     spf_store_free(matcher->store, matcher->by_category);
     spf_store_free(matcher->store, matcher->by_track);

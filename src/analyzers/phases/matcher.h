@@ -19,7 +19,7 @@ typedef struct spf_matcher {
     const spf_rule_set *set;
     spf_store *store;
     size_t words;   /* in a set of rules */
-    spf_pool *sets; /* few are distinct, so the arrays below hold their numbers */
+    uint64_t *sets; /* few are distinct, so the arrays below hold their numbers */
     uint32_t *by_name;
     uint32_t *by_category;
     uint32_t *by_track;
@@ -34,9 +34,7 @@ void spf_matcher_free(spf_matcher *matcher);
 
 static inline uint64_t spf_rule_word(const spf_matcher *matcher, uint32_t set, size_t word)
 {
-    uint64_t bits;
-    memcpy(&bits, spf_pool_get(matcher->sets, set)->data + word * sizeof bits, sizeof bits);
-    return bits;
+    return matcher->sets[set * matcher->words + word];
 }
 
 static inline uint64_t spf_rules_met(const spf_matcher *matcher, const spf_span *span, size_t word)
