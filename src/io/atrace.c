@@ -22,20 +22,12 @@ typedef struct preamble {
     size_t added_returns;
 } preamble;
 
-static bool is_console_text(spf_text text)
-{
-    for (size_t i = 0; i < text.length; i++)
-        if (!spf_is_console_character(text.data[i]))
-            return false;
-    return true;
-}
-
 static preamble find_preamble(spf_text head)
 {
     const spf_text marker = SPF_TEXT("TRACE:");
     spf_text rest = head;
     for (const char *found; (found = spf_text_find(rest, marker));) {
-        if (!is_console_text(spf_text_between(rest.data, found)))
+        if (!spf_is_console_text(spf_text_between(rest.data, found)))
             break;
         rest = spf_text_between(found + marker.length, spf_text_end(head));
         size_t returns = 0;

@@ -29,6 +29,14 @@ static inline bool spf_is_console_character(char c)
     return (unsigned char)c >= ' ' || spf_is_space(c) || c == '\a' || c == '\b' || c == '\033';
 }
 
+static inline bool spf_is_console_text(spf_text text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (!spf_is_console_character(text.data[i]))
+            return false;
+    return true;
+}
+
 /* What `atrace -z` prints. */
 bool spf_is_compressed_atrace(spf_text head);
 spf_status spf_decode_atrace(spf_input *outer, spf_byte_source *source, spf_error *error);

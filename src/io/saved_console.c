@@ -44,14 +44,6 @@ static bool has_codes_of_console(spf_text line)
            spf_starts_with(rest, SPF_TEXT("\x1B[K"));
 }
 
-static bool is_text(spf_text head)
-{
-    for (size_t i = 0; i < head.length; i++)
-        if (!spf_is_console_character(head.data[i]))
-            return false;
-    return true;
-}
-
 /* In JSON, a list of one number may look like a time, but only punctuation can follow it. */
 static bool has_time_of_log(spf_text line)
 {
@@ -67,7 +59,7 @@ bool spf_is_saved_console(spf_text head)
     for (spf_text rest = head; rest.length;) {
         spf_text line = spf_take_until(&rest, '\n');
         if ((has_escape && has_codes_of_console(line)) || has_time_of_log(line))
-            return is_text(head);
+            return spf_is_console_text(head);
     }
     return false;
 }
